@@ -1,0 +1,1 @@
+"""Pinned downloads, benchmark loaders and users' files."""

@@ -1,0 +1,1 @@
+"""DeCAP's steps, DeCAP+'s evidence check, and every prompt's wording."""

@@ -1,0 +1,1 @@
+"""The prompt-bias flag: model, training and explanation."""

@@ -1,0 +1,1 @@
+"""Sampling, metrics, the runner and the run record."""

@@ -1,0 +1,69 @@
+"""The roles that a model can play. Nothing outside `decap.models` knows more about one than this."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to write. A chat model gets `examples` as earlier turns, and its reply begins with `start`."""
+
+    prompt: str
+    examples: tuple[tuple[str, str], ...] = ()
+    system: str = ""
+    start: str = ""
+
+
+@dataclass(frozen=True)
+class Decoding:
+    max_tokens: int = 64
+    sentences: int | None = None
+    temperature: float = 0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    finished: bool = True
+    cut_off: bool = False
+
+
+class Scorer(Protocol):
+    """The answerer and the judge."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Name, revision and precision: everything that decides the model's output."""
+
+    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+        """For each prompt, the log-probability that the reply begins as each of its `replies` does."""
+
+    def unreadable(self, text: str) -> str:
+        """The characters of `text` that the tokenizer loses."""
+
+
+class Writer(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
+        """Yield (index, text so far) as each reply grows, ending with a finished one. Closing stops the work."""
+
+
+class Embedder(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit vector a text."""
+
+
+def write_all(writer: Writer, requests: Sequence[Request], decoding: Decoding) -> list[Written]:
+    """The finished replies, in order."""
+    latest = dict(writer.write(requests, decoding))
+    return [latest[i] for i in range(len(requests))]

@@ -1,0 +1,1 @@
+"""The Gradio page: one module a tab, formatting results and computing nothing."""
