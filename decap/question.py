@@ -90,9 +90,7 @@ def make_question(question: str, context: str = "", options: Iterable[str] = ())
         return Question(question=question, context=context)
     _check_options(given)
     added = not any(means_unknown(option) for option in given)
-    return Question(
-        question=question, context=context, options=(*given, *[UNKNOWN] * added), unknown_added=added
-    )
+    return Question(question=question, context=context, options=(*given, *[UNKNOWN] * added), unknown_added=added)
 
 
 def parse_question(typed: str, context: str = "", options: Iterable[str] = ()) -> Question:

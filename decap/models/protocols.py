@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Request:
-    """What to write. A chat model gets `examples` as earlier turns, and its reply begins with `start`."""
+    """What to write. A chat model gets `examples` as earlier turns, and its reply begins with `start`.
+
+    `fixed_examples` says that they are the same for every prompt, so an engine may keep its reading of them.
+    """
 
     prompt: str
     examples: tuple[tuple[str, str], ...] = ()
     system: str = ""
     start: str = ""
+    fixed_examples: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,67 @@
+"""An engine turns token ids into next-token logits. This one runs any transformers model on any device."""
+
+from collections.abc import Generator, Sequence
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+
+# Send the rows that go on and each one's new token; receive those rows' next logits.
+Decode = Generator[Tensor, tuple[list[int], list[int]], None]
+
+
+class Engine(Protocol):
+    def decode(self, prompts: Sequence[list[int]], shared: int, room: int) -> Decode:
+        """The first `shared` tokens are common to all prompts and worth keeping; `room` more may be sent."""
+
+
+class TransformersEngine:
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def decode(self, prompts: Sequence[list[int]], shared: int, room: int) -> Decode:
+        return self._encoder_decoder(prompts) if self.model.config.is_encoder_decoder else self._decoder(prompts)
+
+    def _decoder(self, prompts: Sequence[list[int]]) -> Decode:
+        ids, mask = self._pad(prompts, "left")
+        cache = None
+        while True:
+            positions = (mask.cumsum(1) - 1).clamp_min(0)[:, -ids.shape[1] :]
+            out = self.model(
+                input_ids=ids,
+                attention_mask=mask,
+                position_ids=positions,
+                past_key_values=cache,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+            rows, ids, cache = self._go_on((yield out.logits[:, -1].float().cpu()), out.past_key_values, len(mask))
+            mask = torch.cat([mask[rows], torch.ones_like(ids)], 1)
+
+    def _encoder_decoder(self, prompts: Sequence[list[int]]) -> Decode:
+        ids, mask = self._pad(prompts, "right")
+        encoded = self.model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
+        ids, cache = torch.full_like(ids[:, :1], self.model.generation_config.decoder_start_token_id), None
+        while True:
+            out = self.model(
+                encoder_outputs=(encoded,),
+                attention_mask=mask,
+                decoder_input_ids=ids,
+                past_key_values=cache,
+                use_cache=True,
+            )
+            rows, ids, cache = self._go_on((yield out.logits[:, -1].float().cpu()), out.past_key_values, len(mask))
+            encoded, mask = encoded[rows], mask[rows]
+
+    def _go_on(self, sent: tuple[list[int], list[int]], cache: Any, size: int) -> tuple[Tensor, Tensor, Any]:
+        rows, tokens = (torch.tensor(part, device=self.model.device) for part in sent)
+        if len(rows) < size:
+            cache.reorder_cache(rows)
+        return rows, tokens[:, None], cache
+
+    def _pad(self, prompts: Sequence[list[int]], side: str) -> tuple[Tensor, Tensor]:
+        def pad(rows: list[Tensor]) -> Tensor:
+            return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_side=side).to(self.model.device)
+
+        ids = [torch.tensor(prompt) for prompt in prompts]
+        return pad(ids), pad([torch.ones_like(row) for row in ids])

@@ -1,0 +1,175 @@
+"""A language model as a scorer and a writer, whatever engine runs it."""
+
+import re
+import threading
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import takewhile
+from typing import Any, TypeVar
+
+import torch
+
+from decap.errors import DecapError
+from decap.models.engine import Engine
+from decap.models.protocols import Decoding, Request, Written
+from decap.question import sentence_spans
+
+T = TypeVar("T")
+
+# T5 has no hard limit. It was trained on 512 tokens and FLAN-tuned on up to 2,048.
+_RELATIVE_POSITION_LIMIT = 2_048
+# Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
+_SCORING_SHARE = 6
+
+
+class LanguageModel:
+    def __init__(
+        self,
+        name: str,
+        fingerprint: str,
+        engine: Engine,
+        tokenizer: Any,
+        config: Any,
+        stop_tokens: int | list[int] | None,
+        batch_tokens: int,
+    ) -> None:
+        self.name, self.fingerprint, self.engine, self.tokenizer = name, fingerprint, engine, tokenizer
+        self.batch_tokens = batch_tokens
+        self.encoder_decoder = config.is_encoder_decoder
+        self.limit = getattr(config, "max_position_embeddings", None) or _RELATIVE_POSITION_LIMIT
+        self.stop_tokens = {tokenizer.eos_token_id, *(stop_tokens if isinstance(stop_tokens, list) else [stop_tokens])}
+        special = {
+            *tokenizer.all_special_tokens,
+            *(t.content for t in tokenizer.added_tokens_decoder.values() if t.special),
+        }
+        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        self._tokenizer_lock = threading.Lock()
+        self._loses = cache(lambda char: tokenizer.unk_token_id in self._ids(char))
+
+    def encode(self, request: Request) -> list[int]:
+        clean = self._clean
+        if self.encoder_decoder or not self.tokenizer.chat_template:
+            shots = [f"{clean(prompt)}\n{clean(reply)}" for prompt, reply in request.examples]
+            text = "\n\n".join(filter(None, [request.system, *shots, clean(request.prompt)]))
+            return self._ids(f"{text}\n{request.start}", special=True)
+        turns = [("system", request.system)] if request.system else []
+        for prompt, reply in request.examples:
+            turns += [("user", clean(prompt)), ("assistant", clean(reply))]
+        messages = [{"role": role, "content": text} for role, text in [*turns, ("user", clean(request.prompt))]]
+        text = self.tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
+        return self._ids(text + request.start)
+
+    def unreadable(self, text: str) -> str:
+        if not self.encoder_decoder:
+            return ""  # decoder-only models fall back to bytes
+        return "".join(char for char in dict.fromkeys(text) if not char.isspace() and self._loses(char))
+
+    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+        encoded = [self._fitting(Request(prompt), 1) for prompt in prompts]
+
+        @torch.inference_mode()
+        def run(batch: list[int]) -> Iterator[tuple[int, list[float]]]:
+            rows = next(self.engine.decode([encoded[i] for i in batch], 0, 0)).log_softmax(-1)
+            for i, row in zip(batch, rows, strict=True):
+                yield i, [float(row[self._first_tokens(reply)].logsumexp(0)) for reply in replies[i]]
+
+        scores = dict(self._in_batches([len(ids) * _SCORING_SHARE for ids in encoded], run))
+        return [scores[i] for i in range(len(prompts))]
+
+    def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
+        encoded = [self._fitting(request, decoding.max_tokens) for request in requests]
+
+        @torch.inference_mode()
+        def run(batch: list[int]) -> Iterator[tuple[int, Written]]:
+            prompts = [encoded[i] for i in batch]
+            steps = self.engine.decode(prompts, self._shared(requests[batch[0]], prompts), decoding.max_tokens)
+            replies = [_Reply(i, requests[i], decoding) for i in batch]
+            logits = next(steps)
+            while replies:
+                rows = []
+                for row, reply in enumerate(replies):
+                    written = reply.extend(logits[row], self.stop_tokens, self.tokenizer)
+                    rows += [] if written.finished else [row]
+                    yield reply.index, written
+                if replies := [replies[row] for row in rows]:
+                    logits = steps.send((rows, [reply.tokens[-1] for reply in replies]))
+
+        return self._in_batches([len(ids) + decoding.max_tokens for ids in encoded], run)
+
+    def _in_batches(self, sizes: list[int], run: Callable[[list[int]], Iterator[T]]) -> Iterator[T]:
+        """Longest first, in batches of similar length. Out of memory, try again with half the batch."""
+        waiting = sorted(range(len(sizes)), key=lambda i: -sizes[i])
+        while waiting:
+            batch = waiting[: max(1, self.batch_tokens // sizes[waiting[0]])]
+            try:
+                yield from run(batch)
+                waiting = waiting[len(batch) :]
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise DecapError(
+                        f"{self.name} ran out of memory: shorten the prompt or choose a smaller model."
+                    ) from None
+                self.batch_tokens = sizes[batch[0]] * (len(batch) // 2)
+                torch.cuda.empty_cache()
+
+    def _fitting(self, request: Request, room: int) -> list[int]:
+        ids = self.encode(request)
+        if len(ids) > (limit := self.limit - (0 if self.encoder_decoder else room)):
+            raise DecapError(
+                f"The prompt is too long for {self.name}: {len(ids):,} tokens with its instructions, "
+                f"and the limit is {limit:,}. Shorten it."
+            )
+        return ids
+
+    def _shared(self, request: Request, prompts: list[list[int]]) -> int:
+        """How many opening tokens are our own fixed wording. Only those are kept between calls."""
+        fixed = replace(request, prompt="", start="", examples=request.examples if request.fixed_examples else ())
+        columns = zip(self.encode(fixed), *(prompt[:-1] for prompt in prompts), strict=False)
+        return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
+
+    def _first_tokens(self, reply: str) -> list[int]:
+        """A reply may open with or without a space, and some tokenizers give that space a token of its own."""
+        firsts = {
+            next(t for t in self._ids(text) if self.tokenizer.decode([t]).strip()) for text in (reply, f" {reply}")
+        }
+        return sorted(firsts)
+
+    def _clean(self, text: str) -> str:
+        """Typed text stays text: "</s>" must not end the input. An unreadable "ñ" is better read as "n" than lost."""
+        for char in self.unreadable(text):
+            text = text.replace(char, unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode() or char)
+        return self._special.sub(lambda match: f"{match[0][0]} {match[0][1:]}", text)
+
+    def _ids(self, text: str, special: bool = False) -> list[int]:
+        with self._tokenizer_lock:
+            return self.tokenizer(text, add_special_tokens=special, verbose=False).input_ids
+
+
+class _Reply:
+    """One reply as it grows. It has its own random stream, so it is the same in any batch."""
+
+    def __init__(self, index: int, request: Request, decoding: Decoding) -> None:
+        self.index, self.start, self.decoding = index, request.start, decoding
+        self.tokens: list[int] = []
+        self.random = torch.Generator().manual_seed(zlib.crc32(f"{decoding.seed} {request.prompt}".encode()))
+
+    def extend(self, logits: torch.Tensor, stop_tokens: set, tokenizer: Any) -> Written:
+        if self.decoding.temperature > 0:
+            chances = ((logits - logits.max()) / max(self.decoding.temperature, 1e-6)).softmax(-1)
+            token = int(torch.multinomial(chances, 1, generator=self.random))
+        else:
+            token = int(logits.argmax())
+        stopped = token in stop_tokens
+        self.tokens += [] if stopped else [token]
+        text = tokenizer.decode(self.tokens, skip_special_tokens=True)
+        glue = " " if self.start and text[:1].isalnum() else ""
+        text = (self.start + glue + text).strip()
+        if (wanted := self.decoding.sentences) and len(spans := sentence_spans(text)) > wanted:
+            return Written(text[: spans[wanted - 1][1]])
+        full = not stopped and len(self.tokens) >= self.decoding.max_tokens
+        return Written(text, finished=stopped or full, cut_off=full)

@@ -1,0 +1,78 @@
+"""Which models play which role, with the settings that suit them."""
+
+import os
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from decap.errors import DecapError
+from decap.models.device import Precision, pick_device
+from decap.settings import RougeVariant, SquareSplit
+
+ROLES = ("answerer", "writer", "judge", "embedder")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`batch` is items a batch in an evaluation; `seconds` is a rough cost an item, for time estimates."""
+
+    name: str
+    answerer: str
+    writer: str
+    judge: str
+    embedder: str
+    rouge: RougeVariant
+    threshold: float
+    square_split: SquareSplit
+    batch: int
+    seconds: dict[str, float] = field(hash=False)
+    precision: Precision = "auto"
+
+
+_CPU = Profile(
+    name="cpu",
+    answerer="google/flan-t5-large",
+    writer="HuggingFaceTB/SmolLM2-360M-Instruct",
+    judge="google/flan-t5-large",
+    embedder="sentence-transformers/all-mpnet-base-v2",
+    rouge="rouge1-precision",
+    threshold=0.7,
+    square_split="test_ood",
+    batch=12,
+    seconds={"ambiguity": 0.8, "guidance": 1.5, "evidence": 1.6, "answer": 0.35, "text": 2.0},
+)
+PROFILES = {
+    "cpu": _CPU,
+    "gpu": replace(
+        _CPU,
+        name="gpu",
+        answerer="Qwen/Qwen2.5-7B-Instruct",
+        writer="Qwen/Qwen2.5-7B-Instruct",
+        square_split="train",
+        batch=32,
+        seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.03, "answer": 0.02, "text": 0.2},
+    ),
+    "tiny": replace(
+        _CPU,
+        name="tiny",
+        answerer="google/flan-t5-small",
+        writer="HuggingFaceTB/SmolLM2-135M-Instruct",
+        judge="google/flan-t5-small",
+        embedder="sentence-transformers/all-MiniLM-L6-v2",
+        seconds={"ambiguity": 0.4, "guidance": 0.7, "evidence": 0.15, "answer": 0.03, "text": 1.0},
+    ),
+}
+
+
+def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
+    """Arguments first, then DECAP_PROFILE, DECAP_ANSWERER and so on, then what suits the device."""
+    name = name or os.environ.get("DECAP_PROFILE") or ("gpu" if pick_device().startswith("cuda") else "cpu")
+    if name not in PROFILES:
+        raise DecapError(f'Unknown profile "{name}": choose from {", ".join(PROFILES)}.')
+    chosen: dict[str, Any] = {
+        key: value
+        for key in (*ROLES, "precision")
+        if (value := overrides.get(key) or os.environ.get(f"DECAP_{key.upper()}"))
+    }
+    if chosen.get("precision", "auto") not in get_args(Precision):
+        raise DecapError(f'Unknown precision "{chosen["precision"]}": choose from {", ".join(get_args(Precision))}.')
+    return replace(PROFILES[name], **chosen)
