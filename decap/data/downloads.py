@@ -123,7 +123,7 @@ def _download(source: Source) -> Path:
             full = error.errno in (errno.ENOSPC, errno.EDQUOT)
             cause, cure = ("the disk is full", "Free some space") if full else (error.strerror, "Make it writable")
             raise Unavailable(
-                f"Cannot save {source.file} in {cache_dir()}: {cause}. {cure}, or set DECAP_CACHE_DIR to another folder."
+                f"Cannot save {source.file} in {cache_dir()}: {cause}. {cure}, or set DECAP_CACHE_DIR elsewhere."
             ) from None
         status = getattr(getattr(error, "response", None), "status_code", None)
         reason = f"the server answered {status}" if status else "the transfer was cut off"
@@ -170,5 +170,5 @@ def _unavailable(source: Source, reason: str) -> Unavailable:
     if (copy := _users_copy(source)) and copy.exists():
         reason = f"the copy in DECAP_DATA_DIR does not match its pinned hash, and {reason}"
     return Unavailable(
-        f"Cannot get {source.file}: {reason}. Try again with a network, or set DECAP_DATA_DIR to a folder that holds it."
+        f"Cannot get {source.file}: {reason}. Try again with a network, or set DECAP_DATA_DIR to a folder with it."
     )

@@ -1,14 +1,53 @@
-"""The only place where the page touches models."""
+"""The only place where the page touches models.
 
-from collections.abc import Iterator, Sequence
+On ZeroGPU each action is one call into a forked process, so the functions under `_on_gpu` take and yield plain data
+and change nothing that has to last. Anywhere else the same functions take turns at the gate.
+"""
+
+import html
+import math
+import os
+import re
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from functools import wraps
+from typing import Any, NamedTuple
+
+import gradio as gr
+from gradio.context import LocalContext
 
 from decap import pipeline
+from decap.errors import DecapError
 from decap.kit import Kit
 from decap.settings import Method
 from decap.steps import Flag, Step, Trace
+from decap.ui.gate import Gate
+
+ZERO_GPU = os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+
+# Keywords for the events that call this module. Gradio has to let prompts through to the gate, which orders them and
+# turns away those it has no room for; in Gradio's own queue each would sit through a batch. The two limits leave a few
+# of Gradio's 40 threads for events that use no model.
+PROMPT_EVENT: dict[str, Any] = {"concurrency_id": "prompts", "concurrency_limit": 28}
+BATCH_EVENT: dict[str, Any] = {"concurrency_id": "batches", "concurrency_limit": 4}
+ROOM = 24
+
+# ZeroGPU charges a call's stated duration up front and refuses it if the visitor has less than that left.
+START_SECONDS = 8
+PROMPT_SECONDS = 25
+BATCH_SECONDS = 20
+FLAGS_A_SECOND = 100
+
+Work = Callable[..., Generator[Any, None, None]]
 
 _kit: Kit | None = None
+_gate = Gate(ROOM)
+
+
+class _Refusal(NamedTuple):
+    """A DecapError on its way out of a GPU call. ZeroGPU keeps only the class name of an exception."""
+
+    message: str
 
 
 def setup(kit: Kit) -> None:
@@ -22,15 +61,102 @@ def kit() -> Kit:
     return _kit
 
 
-def stream(trace: Trace, methods: Sequence[Method]) -> Iterator[Step]:
+def stream(trace: Trace, methods: Sequence[Method]) -> Generator[Step, None, None]:
+    """The steps that a typed prompt's trace lacks, as each is known. Closing it ends the work."""
+    return _call(_stream, trace, tuple(methods), typed=True)
+
+
+def run_batch(traces: Sequence[Trace], methods: Sequence[Method], cached: bool, *, typed: bool = False) -> list[Trace]:
+    """Finished traces. `typed` is for the one or two that a visitor is waiting to see, which go before batches."""
+    done = list(traces)
+    for index, step in _call(_batch, list(traces), tuple(methods), cached, typed=typed):
+        done[index] = done[index].add(step)
+    return done
+
+
+def flag(texts: Sequence[str], explain: bool = False) -> list[Flag]:
+    """One text is a typed prompt; more are a batch from a file."""
+    [flags] = _call(_flag, list(texts), explain, typed=len(texts) == 1)
+    return flags
+
+
+def batch_size(methods: Sequence[Method]) -> int:
+    """How many items to give `run_batch` at a time, so that a call is short and the end of a quota loses little."""
+    profile = kit().profile
+    return max(1, min(profile.batch, int(BATCH_SECONDS / pipeline.seconds_per_item(methods, profile))))
+
+
+def _batch_duration(traces: list[Trace], methods: tuple[Method, ...], cached: bool) -> int:
+    # The profile's figures are for full batches; a few items take as long as a typed prompt does.
+    work = len(traces) * pipeline.seconds_per_item(methods, kit().profile)
+    return max(PROMPT_SECONDS, START_SECONDS + math.ceil(work))
+
+
+def _flag_duration(texts: list[str], explain: bool) -> int:
+    return START_SECONDS + math.ceil(len(texts) * (10 if explain else 1) / FLAGS_A_SECOND)
+
+
+def _on_gpu(duration: int | Callable[..., int]) -> Callable[[Work], Work]:
+    def decorate(work: Work) -> Work:
+        if not ZERO_GPU:
+            return work
+        import spaces
+
+        @wraps(work)
+        def guarded(*arguments: Any) -> Generator[Any, None, None]:
+            try:
+                yield from work(*arguments)
+            except DecapError as error:
+                yield _Refusal(str(error))
+
+        return spaces.GPU(guarded, duration=duration)
+
+    return decorate
+
+
+@_on_gpu(PROMPT_SECONDS)
+def _stream(trace: Trace, methods: tuple[Method, ...]) -> Generator[Step, None, None]:
     with closing(pipeline.steps([trace], methods, kit(), watch=True)) as steps:
         for _, step in steps:
             yield step
 
 
-def run_batch(traces: Sequence[Trace], methods: Sequence[Method], cached: bool) -> list[Trace]:
-    return pipeline.run(traces, methods, kit().cached() if cached else kit())
+@_on_gpu(_batch_duration)
+def _batch(traces: list[Trace], methods: tuple[Method, ...], cached: bool) -> Generator[tuple[int, Step], None, None]:
+    # Step by step, so that Stop does not have to wait for the whole batch.
+    yield from pipeline.steps(traces, methods, kit().cached() if cached else kit())
 
 
-def flag(texts: Sequence[str], explain: bool = False) -> list[Flag]:
-    return kit().detector.flag(texts, explain=explain)
+@_on_gpu(_flag_duration)
+def _flag(texts: list[str], explain: bool) -> Generator[list[Flag], None, None]:
+    yield kit().detector.flag(texts, explain=explain)
+
+
+def _call(work: Work, *arguments: Any, typed: bool) -> Generator[Any, None, None]:
+    if not ZERO_GPU:
+        yield from _gate.run(lambda: work(*arguments), typed=typed, wanted=_visitor_is_waiting())
+        return
+    # ZeroGPU lends each call a device and keeps its own queue, so visitors need not wait for each other here.
+    try:
+        with closing(work(*arguments)) as results:
+            for result in results:
+                if isinstance(result, _Refusal):
+                    raise DecapError(result.message)
+                yield result
+    except gr.Error as error:  # The quota has ended, or no GPU came free.
+        message = " ".join(html.unescape(re.sub("<[^>]*>", "", error.message)).split())
+        raise DecapError(f"{error.title}: {message}") from None
+
+
+def _visitor_is_waiting() -> Callable[[], bool]:
+    """A test of whether the current event has been neither stopped nor left by a closed tab.
+
+    Gradio closes a generator only between yields, too late for one that is still waiting its turn. It has no public
+    way to ask, so this reads its queue as the `spaces` package does.
+    """
+    blocks, event_id = LocalContext.blocks.get(None), LocalContext.event_id.get(None)
+
+    def running() -> bool:
+        return any(event._id == event_id and event.alive for job in blocks._queue.active_jobs for event in job or ())
+
+    return running if blocks is not None and running() else lambda: True
