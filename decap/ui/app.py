@@ -1,0 +1,62 @@
+"""The app: a masthead and one tab a module. Building it is apart from launching it."""
+
+import gradio as gr
+
+from decap import limits
+from decap.errors import DecapError
+from decap.kit import Kit
+from decap.paths import ASSETS
+from decap.ui import about, endpoints, playground, status, theme, worker
+
+QUEUE_SIZE = 64
+
+_MASTHEAD = """<div class="masthead"><h1><i aria-hidden="true"></i>decap</h1>
+<p>See social bias enter a language model's answer, and take it out.</p></div>"""
+
+
+def build_app(kit: Kit) -> gr.Blocks:
+    """The page on `kit`'s models, none of which is loaded here."""
+    worker.setup(kit)
+    with gr.Blocks(title="decap", analytics_enabled=False, fill_width=True, delete_cache=(600, 1800)) as app:
+        with gr.Row(elem_id="top"):
+            gr.HTML(_MASTHEAD, apply_default_css=False, js_on_load=None)
+            status.build(app)
+        with gr.Tabs(elem_id="tabs") as tabs:
+            with gr.Tab("Playground", id="playground"):
+                send_to_playground = playground.build(app, tabs)  # noqa: F841
+            # TABS
+            with gr.Tab("How it works", id="about"):
+                about.build(kit.profile)
+        endpoints.build()
+    return app.queue(max_size=QUEUE_SIZE, api_open=False)
+
+
+def launch(app: gr.Blocks, host: str | None = None, port: int | None = None, *, block: bool = True) -> str:
+    """Serve the page, then load the models behind it, and return its address.
+
+    Without a host or port, Gradio's own settings hold: 127.0.0.1 and the first free port from 7860, or a Space's.
+    """
+    try:
+        _, url, _ = app.launch(
+            server_name=host,
+            server_port=port,
+            theme=theme.gradio_theme(),
+            css=theme.stylesheet(),
+            favicon_path=ASSETS / "icon.svg",
+            footer_links=["api"],
+            max_file_size=limits.MAX_UPLOAD_BYTES,
+            state_session_capacity=200,
+            ssr_mode=False,
+            run_history=False,
+            enable_monitoring=False,
+            quiet=True,
+            prevent_thread_lock=True,
+        )
+    except OSError:
+        place = f"{host or '127.0.0.1'}:{port or 7860}"
+        raise DecapError(f"Cannot listen on {place}: the port is in use, or the host is not this machine.") from None
+    print(f"decap is at {url}", flush=True)
+    status.load_in_background()
+    if block:
+        app.block_thread()
+    return url

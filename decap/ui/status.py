@@ -1,0 +1,59 @@
+"""Loading the models behind the page, and the line that names them and says whether they are ready."""
+
+import threading
+
+import gradio as gr
+
+from decap.errors import DecapError
+from decap.ui import worker
+from decap.ui.markup import esc
+
+_problem = ""
+
+
+def load_in_background() -> None:
+    if not worker.kit().loaded:
+        threading.Thread(target=_load, name="load-models", daemon=True).start()
+
+
+def build(app: gr.Blocks) -> None:
+    line = gr.HTML(_line(), apply_default_css=False, js_on_load=None, elem_id="status")
+    timer = gr.Timer(2, active=False)
+    gr.on(
+        [app.load, timer.tick],
+        lambda: (_line(), gr.Timer(active=not worker.kit().loaded)),
+        outputs=[line, timer],
+        queue=False,
+        show_progress="hidden",
+        api_visibility="private",
+    )
+
+
+def _load() -> None:
+    global _problem
+    try:
+        worker.kit().load()
+    except DecapError as error:
+        _problem = str(error)
+        print(f"The models did not load. {error}", flush=True)
+    except Exception as error:
+        _problem = f"{type(error).__name__}: the server's output has the details."
+        print("The models did not load.", flush=True)
+        raise
+    else:
+        print("The models are ready.", flush=True)
+
+
+def _line() -> str:
+    kit = worker.kit()
+    if kit.loaded:
+        state, words = "ready", f"Models ready on {kit.device.upper()}"
+    elif _problem:
+        state, words = "failed", f"The models did not load. {_problem}"
+    else:
+        state, words = "loading", "Models are loading. The examples work meanwhile."
+    answerer, writer = (name.rstrip("/").rpartition("/")[2] for name in (kit.profile.answerer, kit.profile.writer))
+    return (
+        f'<div class="status {state}" role="status"><b>{esc(words)}</b>'
+        f"<span>{esc(answerer)} answers, {esc(writer)} writes</span></div>"
+    )
