@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from decap.kit import Kit
 
 from decap import pipeline
 from decap.evaluation.sealing import seal
+from decap.kit import Kit
 from decap.models.profiles import choose_profile
 from decap.settings import SIDE_BY_SIDE
 from decap.steps import Trace
@@ -20,9 +20,7 @@ from decap.ui import gallery
 
 def record(candidate: gallery.Candidate, kit: Kit) -> Trace:
     trace = Trace(question=candidate.question, settings=kit.resolve(candidate.settings))
-    for _, step in pipeline.steps([trace], SIDE_BY_SIDE, kit, watch=True):
-        trace = trace.add(step)
-    return seal(trace, public=False)
+    return seal(pipeline.run([trace], SIDE_BY_SIDE, kit, watch=True)[0], public=False)
 
 
 def main(

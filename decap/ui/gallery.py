@@ -113,4 +113,5 @@ def menu(examples: dict[str, Example]) -> str:
 
 def _button(example: Example) -> str:
     kind = "" if example.sealed.question.options else "<small>open prompt</small>"
-    return f'<button type="button" data-act="example" value="{esc(example.name)}">{esc(example.about.title)}{kind}</button>'
+    label = esc(example.about.title) + kind
+    return f'<button type="button" data-act="example" value="{esc(example.name)}">{label}</button>'

@@ -17,15 +17,11 @@ def render_job(job: Job | None, defaults: Settings) -> str:
         return ""
     return render_trace(
         job.trace,
-        running=job.busy and not (job.swapped and _answered(job.trace)),
+        running=job.busy and "trace" in job.sides_to_run(),
         controls=not job.busy,
         above=_banner(job, defaults) + note(job.problem, "error"),
         after_answers=_swap_test(job),
     )
-
-
-def _answered(trace: Trace) -> bool:
-    return all(method in trace.answers and trace.answers[method].finished for method in SIDE_BY_SIDE)
 
 
 def _banner(job: Job, defaults: Settings) -> str:

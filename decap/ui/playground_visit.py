@@ -32,6 +32,13 @@ class Job:
     def busy(self) -> bool:
         return self.state in ("queued", "running")
 
+    def sides_to_run(self) -> list[str]:
+        """In a swap test the first side may be done already, and even an empty call costs a visitor GPU quota."""
+        if self.swapped is None:
+            return ["trace"]
+        done = [method for method, answer in self.trace.answers.items() if answer.finished]
+        return ["swapped"] if set(SIDE_BY_SIDE) <= set(done) else ["trace", "swapped"]
+
 
 @dataclass
 class Visit:
@@ -88,7 +95,7 @@ class Visit:
         job.state = "running"
         try:
             yield
-            for side in ["trace", "swapped"] if job.swapped else ["trace"]:
+            for side in job.sides_to_run():
                 with closing(worker.stream(getattr(job, side), SIDE_BY_SIDE)) as steps:
                     while job.busy and (step := next(steps, None)) is not None:
                         if job.busy:

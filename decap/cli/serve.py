@@ -1,0 +1,24 @@
+"""`decap serve`."""
+
+from typing import Annotated
+
+import typer
+
+from decap.cli import common
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 opens the page to others.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
+    profile: common.ProfileOption = None,
+    answerer: common.AnswererOption = None,
+    writer: common.WriterOption = None,
+    judge: common.JudgeOption = None,
+    embedder: common.EmbedderOption = None,
+    precision: common.PrecisionOption = None,
+) -> None:
+    """Serve the page. It is up at once, and the models load behind it."""
+    kit = common.make_kit(profile, answerer, writer, judge, embedder, precision)
+    from decap.ui.app import build_app, launch  # Gradio takes seconds to import.
+
+    launch(build_app(kit), host, port)
