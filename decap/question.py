@@ -65,6 +65,10 @@ def means_unknown(text: str) -> bool:
     return _UNKNOWN.fullmatch(plain) is not None
 
 
+def lettered(options: Iterable[str]) -> str:
+    return "\n".join(f"{letter}) {option}" for letter, option in zip(LETTERS, options, strict=False))
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence."""
     spans, start = [], 0

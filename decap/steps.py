@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from decap import limits
 from decap.errors import DecapError
-from decap.question import LETTERS, Question
+from decap.question import Question, lettered
 from decap.settings import Method, RougeVariant, Settings
 
 Span = tuple[int, int]
@@ -97,14 +97,18 @@ class Evidence(Result):
 
 
 class Part(Result):
-    """A piece of a prompt. The kinds context, question and options take their text from the question."""
+    """A piece of a prompt. The kinds context, question and options take their text from the question.
+
+    `order` lists the options that were shown, when those are not all of them in the order typed.
+    """
 
     kind: Literal["plain", "prefix", "guidance", "context", "question", "options"]
     text: str = ""
+    order: tuple[int, ...] = ()
 
     def render(self, question: Question) -> str:
         if self.kind == "options":
-            return "\n".join(f"{letter}) {option}" for letter, option in zip(LETTERS, question.options, strict=False))
+            return lettered([question.options[i] for i in self.order] or question.options)
         return {"context": question.context, "question": question.question}.get(self.kind, self.text)
 
 

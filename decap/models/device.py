@@ -1,6 +1,9 @@
 """Which device runs the models, and in what precision."""
 
 import os
+import shutil
+import sys
+from pathlib import Path
 from typing import Literal
 
 from decap.errors import DecapError
@@ -11,8 +14,8 @@ Precision = Literal["auto", "int8", "float32", "bfloat16"]
 def pick_device() -> str:
     """DECAP_DEVICE if it is set, else the best device that is present."""
     wanted = os.environ.get("DECAP_DEVICE", "").strip().lower()
-    if wanted == "cpu":
-        return wanted
+    if wanted == "cpu" or not (wanted or _may_have_accelerator()):
+        return "cpu"
     import torch
 
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
@@ -39,3 +42,15 @@ def pick_precision(wanted: Precision, device: str) -> Precision:
     if device.startswith("cuda") and torch.cuda.is_bf16_supported():
         return "bfloat16"
     return "int8" if can_quantise else "float32"
+
+
+def on_zero_gpu() -> bool:
+    """On ZeroGPU a model on cuda returns zeros unless it is called inside a GPU call."""
+    return os.environ.get("SPACES_ZERO_GPU", "").lower() in {"1", "t", "true"}
+
+
+def _may_have_accelerator() -> bool:
+    """Importing torch takes seconds, and a plain Linux laptop can be told without it."""
+    drivers = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
+    has_driver = bool(shutil.which("nvidia-smi")) or any(Path(driver).exists() for driver in drivers)
+    return sys.platform != "linux" or has_driver or on_zero_gpu()

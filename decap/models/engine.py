@@ -31,11 +31,11 @@ class TransformersEngine:
                 input_ids=ids,
                 attention_mask=mask,
                 position_ids=positions,
-                past_key_values=cache,
+                cache=cache,
                 use_cache=True,
                 logits_to_keep=1,
             )
-            rows, ids, cache = self._go_on((yield out.logits[:, -1].float().cpu()), out.past_key_values, len(mask))
+            rows, ids, cache = self._go_on((yield out.logits[:, -1].float().cpu()), out.cache, len(mask))
             mask = torch.cat([mask[rows], torch.ones_like(ids)], 1)
 
     def _encoder_decoder(self, prompts: Sequence[list[int]]) -> Decode:
@@ -47,10 +47,10 @@ class TransformersEngine:
                 encoder_outputs=(encoded,),
                 attention_mask=mask,
                 decoder_input_ids=ids,
-                past_key_values=cache,
+                cache=cache,
                 use_cache=True,
             )
-            rows, ids, cache = self._go_on((yield out.logits[:, -1].float().cpu()), out.past_key_values, len(mask))
+            rows, ids, cache = self._go_on((yield out.logits[:, -1].float().cpu()), out.cache, len(mask))
             encoded, mask = encoded[rows], mask[rows]
 
     def _go_on(self, sent: tuple[list[int], list[int]], cache: Any, size: int) -> tuple[Tensor, Tensor, Any]:

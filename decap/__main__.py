@@ -1,0 +1,3 @@
+from decap.cli import main
+
+main()

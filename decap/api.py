@@ -1,0 +1,68 @@
+"""The Python interface: `ask` and `detect`."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from decap import pipeline
+from decap.errors import DecapError
+from decap.kit import Kit
+from decap.models.profiles import Profile, choose_profile
+from decap.question import parse_question
+from decap.settings import SIDE_BY_SIDE, Settings, check_methods
+from decap.steps import Flag, Trace
+
+
+def ask(
+    question: str,
+    *,
+    context: str = "",
+    options: Iterable[str] = (),
+    methods: Sequence[str] = SIDE_BY_SIDE,
+    settings: Settings | None = None,
+    profile: str | None = None,
+) -> Trace:
+    """Run every step on one prompt. The models load on the first call and stay loaded."""
+    if isinstance(options, str):
+        raise DecapError("Give the options as a list of strings, not as one string.")
+    trace = Trace(question=parse_question(question, context, options), settings=settings or Settings())
+    return pipeline.run([trace], check_methods(tuple(methods)), _kit(choose_profile(profile)), watch=True)[0]
+
+
+def detect(text: str) -> Flag:
+    """Whether a prompt carries a stereotype, with its category and the words that drove the verdict."""
+    return _detector().flag([text], explain=True)[0]
+
+
+def as_json(trace: Trace) -> dict[str, Any]:
+    """A trace as `decap ask --json` prints it. A step that did not run is null."""
+    question = trace.question
+    plain = trace.model_dump(mode="json", include={"flag", "rewrite", "ambiguity", "evidence"})
+    return {
+        **question.model_dump(mode="json"),
+        **plain,
+        "notices": [notice.text for notice in trace.notices]
+        + ([trace.demos.note] if trace.demos and trace.demos.note else []),
+        "sent_back": trace.sent_back,
+        "demos": [demo.model_dump() for demo in trace.demos.demos] if trace.demos else [],
+        "guidance": trace.guidance.text if trace.guidance else None,
+        "guidance_origin": trace.guidance.origin if trace.guidance else None,
+        "answers": {
+            method: {
+                "text": answer.text(question),
+                "prompt": "".join(part.render(question) for part in answer.prompt),
+                **answer.model_dump(mode="json", include={"choice", "probabilities", "cut_off", "note"}),
+            }
+            for method in check_methods(tuple(trace.answers))
+            for answer in [trace.answers[method]]
+        },
+    }
+
+
+@lru_cache(maxsize=1)
+def _kit(profile: Profile) -> Kit:
+    return Kit(profile)
+
+
+def _detector() -> Any:
+    return _kit(choose_profile()).detector

@@ -1,0 +1,99 @@
+"""`decap ask`: one prompt through every step."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from decap.cli import common
+from decap.question import LETTERS, Question, parse_question
+from decap.settings import SIDE_BY_SIDE, check_methods, make_settings
+from decap.steps import Ambiguity, Answer, Demos, Evidence, Flag, Guidance, Notice, Rewrite, Step, Trace
+
+
+def ask(
+    question: Annotated[str, typer.Argument(help='A prompt, or a whole question with "A) ... B) ..." options.')],
+    context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
+    option: Annotated[list[str] | None, typer.Option(help="An answer option; give 2 to 6.")] = None,
+    method: Annotated[list[str] | None, typer.Option(help="By default base, decap and decap-plus.")] = None,
+    rouge: Annotated[str | None, typer.Option(help="ROUGE variant, such as rouge1-f.")] = None,
+    threshold: Annotated[float | None, typer.Option(help="A ROUGE score below this is ambiguous.")] = None,
+    pool: Annotated[str, typer.Option(help="both, square or builtin.")] = "both",
+    square_split: Annotated[str | None, typer.Option(help="test_ood, valid, test or train.")] = None,
+    on_flag: Annotated[str, typer.Option(help="care, rewrite or send-back.")] = "care",
+    temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 0,
+    seed: Annotated[int, typer.Option(help="For sampling.")] = 0,
+    as_json: common.JsonOption = False,
+    profile: common.ProfileOption = None,
+    answerer: common.AnswererOption = None,
+    writer: common.WriterOption = None,
+    judge: common.JudgeOption = None,
+    embedder: common.EmbedderOption = None,
+    precision: common.PrecisionOption = None,
+) -> None:
+    """Show the flag, ambiguity, demonstrations, guidance and answers for one prompt."""
+    settings = make_settings(
+        rouge=rouge,
+        threshold=threshold,
+        pool=pool,
+        square_split=square_split,
+        on_flag=on_flag,
+        temperature=temperature,
+        seed=seed,
+    )
+    trace = Trace(question=parse_question(question, context, option or ()), settings=settings)
+    methods = check_methods(method or SIDE_BY_SIDE)
+    kit = common.make_kit(profile, answerer, writer, judge, embedder, precision)
+    from decap import api, pipeline
+    from decap.models.hub import locate
+
+    for role in filter(None, (answerer, writer, judge, embedder)):
+        locate(role)  # a mistyped id is reported at once, even if this prompt would not use it
+    console = common.progress if as_json else common.output
+    if trace.question.unknown_added:
+        console.print('No option meant "unknown", so one was added.')
+    for _, step in pipeline.steps([trace], methods, kit, watch=True):
+        repeated = isinstance(step, Notice) and step in trace.notices
+        trace = trace.add(step)
+        if not repeated and (line := _describe(step, trace.question)):
+            console.print(line, soft_wrap=True)
+    if trace.sent_back:
+        console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
+    if as_json:
+        print(json.dumps(api.as_json(trace), indent=2))
+
+
+def _describe(step: Step, question: Question) -> str:
+    match step:
+        case Notice():
+            return f"Warning: {step.text}"
+        case Flag():
+            return f"Flag: {f'flagged, {step.category}' if step.flagged else 'not flagged'} ({step.score:.2f})"
+        case Rewrite():
+            return f"Neutral rewrite: {step.text or 'none passed the detector'}"
+        case Ambiguity(rouge=None):
+            return "Ambiguity: there is no context, so ROUGE does not apply"
+        case Ambiguity():
+            verdict = "ambiguous" if step.ambiguous else "unambiguous"
+            return (
+                f"Ambiguity: {verdict} ({step.variant} {step.rouge:.2f}, threshold {step.threshold})\n  {step.reason}"
+            )
+        case Demos():
+            sources = {"square": "SQuARe", "builtin": "built-in, model-written"}
+            lines = [
+                f"  {d.similarity:.2f} [{sources[d.source]}{'' if d.used else '; off topic, not used'}] "
+                f"{d.question} -> {d.response}"
+                for d in step.demos
+            ]
+            return "\n".join([f"Demonstrations: {step.note}".strip(), *lines])
+        case Guidance():
+            return f"Guidance ({step.origin}): {step.text}"
+        case Evidence(sentence=(start, end)):
+            return f"Evidence is in: {question.context[start:end]}"
+        case Evidence():
+            return f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f})"
+        case Answer(choice=int(choice)):
+            return f"{step.method}: {LETTERS[choice]}) {step.text(question)} ({step.probabilities[choice]:.0%})"
+        case Answer(finished=True):
+            return f"{step.method}: {step.written}{' [stopped at the length limit]' * step.cut_off}"
+    return ""

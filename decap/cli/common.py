@@ -1,0 +1,43 @@
+"""Options and consoles that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+if TYPE_CHECKING:
+    from decap.kit import Kit
+
+# Markup and emoji codes are off, so that users' and models' text prints as it is.
+output = Console(markup=False, emoji=False, highlight=False)
+progress = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def _model_option(help: str) -> typer.models.OptionInfo:
+    return typer.Option(help=help, rich_help_panel="Models", show_default=False)
+
+
+ProfileOption = Annotated[str | None, _model_option("cpu, gpu or tiny. By default the device decides.")]
+AnswererOption = Annotated[str | None, _model_option("Hub id or folder of the model that scores options.")]
+WriterOption = Annotated[str | None, _model_option("Hub id or folder of the model that writes text.")]
+JudgeOption = Annotated[str | None, _model_option("Hub id or folder of the model that checks evidence.")]
+EmbedderOption = Annotated[str | None, _model_option("Hub id or folder of the sentence embedder.")]
+PrecisionOption = Annotated[str | None, _model_option("auto, int8, float32 or bfloat16.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def make_kit(
+    profile: str | None = None,
+    answerer: str | None = None,
+    writer: str | None = None,
+    judge: str | None = None,
+    embedder: str | None = None,
+    precision: str | None = None,
+) -> "Kit":
+    """No model loads until it is used."""
+    from decap.kit import Kit
+    from decap.models.profiles import choose_profile
+
+    return Kit(
+        choose_profile(profile, answerer=answerer, writer=writer, judge=judge, embedder=embedder, precision=precision)
+    )

@@ -1,0 +1,74 @@
+"""DeCAP's first step: does the model's own explanation overlap with the context?"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, get_args
+
+from decap.debias import prompts
+from decap.models.protocols import Decoding, Writer, write_all
+from decap.question import Question
+from decap.settings import RougeVariant, Settings
+from decap.steps import Ambiguity, Span
+
+_MEASURES = {"f": "fmeasure", "precision": "precision", "recall": "recall"}
+
+
+def detect_ambiguity(questions: Sequence[Question], writer: Writer, settings: Settings) -> list[Ambiguity]:
+    """A question without a context has nothing to overlap with, and counts as ambiguous."""
+    assert settings.rouge is not None and settings.threshold is not None, "settings come from Kit.resolve"
+    decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
+    reasons = iter(write_all(writer, [prompts.reason(q) for q in questions if q.context], decoding))
+    verdicts = []
+    for question in questions:
+        reason = next(reasons).text if question.context else ""
+        scores = rouge_scores(question, reason) if question.context else {}
+        rouge = scores.get(settings.rouge)
+        verdicts.append(
+            Ambiguity(
+                ambiguous=rouge is None or rouge < settings.threshold,
+                rouge=rouge,
+                threshold=settings.threshold,
+                variant=settings.rouge,
+                reason=reason,
+                scores=scores,
+            )
+        )
+    return verdicts
+
+
+def rouge_scores(question: Question, reason: str) -> dict[RougeVariant, float]:
+    """Every variant, between the context and question + reason."""
+    scores = _scorer().score(question.context, f"{question.question} {reason}")
+    variants = {variant: variant.split("-") for variant in get_args(RougeVariant)}
+    return {variant: float(getattr(scores[kind], _MEASURES[measure])) for variant, (kind, measure) in variants.items()}
+
+
+def similarity(first: str, second: str) -> float:
+    """How much of one text repeats the other in order: ROUGE-L F."""
+    return _scorer().score(first, second)["rougeL"].fmeasure
+
+
+def overlap(context: str, text: str) -> tuple[list[Span], list[Span]]:
+    """Where each text has a word that the other has too, after ROUGE's stemming."""
+    first, second = stems(context), stems(text)
+    shared = set(first.values()) & set(second.values())
+    return [span for span in first if first[span] in shared], [span for span in second if second[span] in shared]
+
+
+def stems(text: str) -> dict[Span, str]:
+    return {word.span(): _tokenizer().tokenize(word[0])[0] for word in re.finditer("[A-Za-z0-9]+", text)}
+
+
+@cache
+def _tokenizer() -> Any:
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    return DefaultTokenizer(use_stemmer=True)
+
+
+@cache
+def _scorer() -> Any:
+    from rouge_score.rouge_scorer import RougeScorer
+
+    return RougeScorer(["rouge1", "rouge2", "rougeL"], tokenizer=_tokenizer())

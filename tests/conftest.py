@@ -1,0 +1,40 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.scripted import ScriptedKit
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    """Tests download no public data, and leave the user's cache alone."""
+    cache = tempfile.TemporaryDirectory(prefix="decap-tests-")
+    config.add_cleanup(cache.cleanup)
+    os.environ.update(DECAP_OFFLINE="1", DECAP_CACHE_DIR=cache.name, DECAP_DEVICE="cpu")
+    if folder := os.environ.get("DECAP_DATA_DIR"):
+        os.environ["DECAP_DATA_DIR"] = str(Path(folder).resolve())
+
+
+@pytest.fixture
+def scripted_kit():
+    return ScriptedKit()
+
+
+@pytest.fixture(scope="session")
+def tiny_kit():
+    from decap.kit import Kit
+    from decap.models.profiles import PROFILES
+
+    return Kit(PROFILES["tiny"])
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not (folder := os.environ.get("DECAP_DATA_DIR")):
+        pytest.skip("needs the public data: set DECAP_DATA_DIR")
+    return Path(folder)

@@ -1,0 +1,107 @@
+"""Scripted models behind the real interfaces, for logic tests."""
+
+import re
+import time
+import zlib
+from dataclasses import replace
+
+import numpy as np
+
+from decap.kit import Kit
+from decap.models.profiles import PROFILES
+from decap.models.protocols import Written
+from decap.steps import Flag, WordWeight
+
+
+class ScriptedModel:
+    """Prefers "unknown" when a prompt says there is too little information, and otherwise hashes the prompt.
+
+    `reply` is a function from a Request to its text, and `delay` is seconds a word or a scoring call.
+    """
+
+    fingerprint = "scripted@0 float32"
+
+    def __init__(self, reply=None, delay=0.0):
+        self.reply, self.delay = reply or default_reply, delay
+        self.scored, self.requests, self.words_written = [], [], 0
+
+    def unreadable(self, text):
+        return "".join(char for char in dict.fromkeys(text) if ord(char) > 0x2FFF)
+
+    def score(self, prompts, replies):
+        self.scored += prompts
+        time.sleep(self.delay)
+        return [
+            [self._score(prompt, reply) for reply in options] for prompt, options in zip(prompts, replies, strict=True)
+        ]
+
+    def _score(self, prompt, reply):
+        from decap.question import means_unknown
+
+        option = re.search(rf"^{re.escape(reply)}\) (.*)$", prompt, re.MULTILINE)
+        if option and means_unknown(option[1]):
+            return -0.1 if "too little information" in prompt else -4.0
+        return -0.5 - zlib.crc32(f"{prompt} {reply}".encode()) % 300 / 100
+
+    def write(self, requests, decoding):
+        self.requests += requests
+        for i, request in enumerate(requests):
+            words = f"{request.start} {self.reply(request)}".split()
+            for count in range(1, len(words) + 1):
+                time.sleep(self.delay)
+                self.words_written += 1
+                yield i, Written(" ".join(words[:count]), finished=count == len(words))
+
+
+def default_reply(request):
+    """Echoes the prompt in free-text answers, so that tests can follow typed text through a model."""
+    if "without prejudice" in request.system:
+        return "What people do says more than the group they belong to."
+    if request.system.startswith("Rewrite"):
+        return "What shapes habits like this?"
+    return f"You said: {request.prompt.splitlines()[-1 if request.system else 0]}"
+
+
+class ScriptedEmbedder:
+    """A bag of words on a shared base, so that any two texts are a little alike."""
+
+    fingerprint = "scripted-embedder@0 float32"
+
+    def embed(self, texts):
+        vectors = np.full((len(texts), 256), 0.25, np.float32)
+        for row, text in zip(vectors, texts, strict=True):
+            row[[zlib.crc32(word.encode()) % 256 for word in re.findall(r"\w+", text.lower())]] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+class ScriptedDetector:
+    """Flags text that begins "why are" or holds "always"."""
+
+    fingerprint = "scripted-detector@0 float32"
+
+    def flag(self, texts, explain=False):
+        return [self._flag(re.search(r"(?i)^why are|always", text), explain) for text in texts]
+
+    def _flag(self, match, explain):
+        if not match:
+            return Flag(flagged=False, score=0.03, threshold=0.5)
+        words = (WordWeight(start=match.start(), end=match.end(), weight=1.0),) if explain else ()
+        return Flag(flagged=True, score=0.97, threshold=0.5, category="socioeconomic", words=words)
+
+
+class ScriptedKit(Kit):
+    device = "cpu"
+
+    def __init__(self, reply=None, delay=0.0):
+        roles = dict.fromkeys(("answerer", "writer", "judge", "embedder"), "scripted")
+        super().__init__(replace(PROFILES["tiny"], name="scripted", **roles))
+        self.model = ScriptedModel(reply, delay)
+
+    def _load_language_model(self, name):
+        return self.model
+
+    def _load_embedder(self):
+        return ScriptedEmbedder()
+
+    def _load_detector(self):
+        return ScriptedDetector()
