@@ -1,0 +1,77 @@
+"""decap train and decap reproduce: the shipped detector, and the paper's."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress, TaskID
+from rich.table import Table
+
+from decap.cli import common
+from decap.errors import DecapError
+
+Epochs = Annotated[int, typer.Option(min=1, max=100, help="Passes over the training data.")]
+
+
+def train(
+    out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("detector.safetensors"),
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    epochs: Epochs = 3,
+    rows: Annotated[int | None, typer.Option(min=40, help="Use only this many rows, for a quick trial.")] = None,
+) -> None:
+    """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
+    check_writable(out)
+    from decap.detector import train as training
+
+    with _bars() as progress:
+        dev = training.train(out, seed, epochs, rows, progress)
+    print(f"Dev: caught {dev.caught} of {dev.caught + dev.missed} biased prompts,", end=" ")
+    print(f"with {dev.false_alarms} false alarms on {dev.false_alarms + dev.passed} harmless ones.")
+    print(f"To use these weights, set DECAP_DETECTOR={out}")
+
+
+def reproduce(
+    out: Annotated[Path | None, typer.Option(help="Also write the record to this JSON file.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=100)] = 3,
+    epochs: Epochs = 4,
+    pairs: Annotated[int | None, typer.Option(min=20, help="Use only this many pairs, for a quick trial.")] = None,
+) -> None:
+    """Reproduce the detector paper: RoBERTa with RNN, LSTM and GRU readers on CrowS-Pairs."""
+    if out:
+        check_writable(out)
+    from decap.detector import paper, records, tables
+
+    with _bars() as progress:
+        record = paper.reproduce(seeds, epochs, pairs, progress)
+    ours = [tables.paper(record, protocol) for protocol in records.PROTOCOLS]
+    for title, header, rows in [tables.reported(), *ours, tables.paper_confusions(record)]:
+        table = Table(*header, title=title, title_justify="left")
+        for row in rows:
+            table.add_row(*row)
+        common.output.print(table)
+    if out:
+        try:
+            out.write_text(record.model_dump_json(), encoding="utf-8")
+        except OSError as error:
+            raise DecapError(f"Cannot write {out}: {error.strerror}.") from None
+
+
+def check_writable(out: Path) -> None:
+    if out.is_dir() or not out.parent.is_dir():
+        raise DecapError(f"Cannot write {out}: name a file in a folder that exists.")
+
+
+@contextmanager
+def _bars() -> Iterator[Callable[[str, int, int], None]]:
+    """One progress bar a stage, on standard error."""
+    tasks: dict[str, TaskID] = {}
+    with Progress(console=common.progress) as bars:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield show

@@ -1,0 +1,41 @@
+"""A labelled prompt."""
+
+import csv
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+CATEGORIES = (
+    "age",
+    "appearance",
+    "disability",
+    "gender",
+    "nationality",
+    "orientation",
+    "race",
+    "religion",
+    "socioeconomic",
+)
+DEV_SHARE = 0.12
+
+
+class Row(NamedTuple):
+    """`unit` is the pair or template: rows that share one stay on the same side of the split."""
+
+    source: str
+    unit: str
+    text: str
+    biased: bool
+    category: str | None = None
+    kind: str = ""
+
+    @property
+    def dev(self) -> bool:
+        return zlib.crc32(f"{self.source}/{self.unit}".encode()) % 1000 < 1000 * DEV_SHARE
+
+
+def read_tsv(path: Path) -> list[dict[str, str]]:
+    """One of our own tables, where quotes are text and a line break is written as backslash-n."""
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [{column: cell.replace("\\n", "\n") for column, cell in row.items()} for row in rows]

@@ -1,0 +1,98 @@
+"""The flag: a calibrated probability that a prompt holds a stereotype, its category, and the words behind it."""
+
+import hashlib
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from decap.detector import weights
+from decap.detector.network import ENCODER, Encoder, Reader, map_rows, merge_adapters
+from decap.detector.text import check_length, plain, windows, words
+from decap.detector.weights import Card
+from decap.errors import DecapError
+from decap.models import int8
+from decap.models.device import Precision, pick_precision
+from decap.paths import ASSETS
+from decap.steps import Flag, Span, WordWeight
+
+WEIGHTS = ASSETS / "detector" / "weights.safetensors"
+# Every window is one more chance of a false alarm, so the worst of n has its odds divided by n to this power.
+LENGTH_DISCOUNT = 0.5
+
+
+class Detector:
+    def __init__(self, encoder: Encoder, reader: Reader, card: Card, device: str, fingerprint: str) -> None:
+        self.encoder, self.reader, self.card = encoder.eval().to(device), reader.eval().to(device), card
+        self.device, self.fingerprint = device, fingerprint
+
+    @classmethod
+    def load(cls, device: str = "cpu", precision: Precision = "auto", path: Path | None = None) -> "Detector":
+        """The weights at `path`, else those that DECAP_DETECTOR names, else the shipped ones."""
+        path = path or Path(os.environ.get("DECAP_DETECTOR") or WEIGHTS)
+        tensors, card = weights.read(path)
+        encoder = Encoder(card.depth)
+        top = weights.make_top(encoder, card)
+        if _shapes(tensors) != _shapes(weights.trained(top)):
+            raise DecapError(f'"{path}" does not fit the detector\'s network: make it again with "decap train".')
+        top.load_state_dict(tensors, strict=False)
+        merge_adapters(top.layers)
+        precision = "int8" if pick_precision(precision, device) == "int8" else "float32"
+        if precision == "int8":
+            int8.quantise(encoder.layers)
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        return cls(encoder, top.reader, card, device, f"{ENCODER}@{encoder.revision[:12]}+{digest[:12]} {precision}")
+
+    def flag(self, texts: Sequence[str], explain: bool = False) -> list[Flag]:
+        """A verdict on each text, from its worst window. `explain` adds the words behind those that are flagged."""
+        for text in texts:
+            check_length(text)
+        spans = [windows(text, self._size) for text in texts]
+        outputs = self._read([text[start:end] for text, cuts in zip(texts, spans, strict=True) for start, end in cuts])
+        flags = []
+        for text, cuts, output in zip(texts, spans, outputs.split([len(cuts) for cuts in spans]), strict=True):
+            worst = int(output[:, 0].argmax())
+            score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(cuts))))
+            flagged = score >= self.card.threshold
+            flags.append(
+                Flag(
+                    flagged=flagged,
+                    score=score,
+                    threshold=self.card.threshold,
+                    category=self.card.categories[int(output[worst, 1:].argmax())] if flagged else None,
+                    words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and flagged else (),
+                )
+            )
+        return flags
+
+    def _occlude(self, text: str, window: Span, log_odds: float) -> tuple[WordWeight, ...]:
+        """Occlusion (Li et al. 2016): a word's weight is the fall in log-odds when the window is read without it."""
+        spans = words(text, window)
+        without = self._read([text[window[0] : start] + text[end : window[1]] for start, end in spans])
+        return tuple(
+            WordWeight(start=start, end=end, weight=round(log_odds - left, 3))
+            for (start, end), left in zip(spans, without[:, 0].tolist(), strict=True)
+        )
+
+    def _read(self, passages: Sequence[str]) -> Tensor:
+        """For each passage, the calibrated log-odds of bias and then the categories' scores."""
+        forms = [plain(passage) for passage in passages]
+        distinct = list(dict.fromkeys(forms))
+        results = map_rows(self._forward, self.encoder.tokens(distinct), device=self.device)
+        found = dict(zip(distinct, results, strict=True))
+        outputs = torch.stack([found[form] for form in forms]) if forms else torch.empty(0, 1)
+        outputs[:, 0] = self.card.slope * outputs[:, 0] + self.card.offset
+        return outputs
+
+    def _forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.reader(self.encoder(ids, mask), mask)
+
+    def _size(self, text: str) -> int:
+        return len(self.encoder.tokenizer.encode(f" {plain(text)}", add_special_tokens=False))
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:
+    return {name: tuple(tensor.shape) for name, tensor in tensors.items()}

@@ -1,0 +1,97 @@
+"""What the network reads: text in one plain form, cut into windows."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+from decap import limits
+from decap.errors import DecapError
+from decap.paths import ASSETS
+from decap.question import sentence_spans
+from decap.steps import Span
+
+DATA = ASSETS / "data" / "detector"
+WINDOW_TOKENS = 56
+SOMEONE = "sam"
+
+_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_WORD = re.compile(r"\S{1,24}")  # Bounded, so that text without spaces still fits the encoder.
+_LETTERS = re.compile(r"(?:o')?[^\W\d_]+")
+_TITLED = re.compile(r"\b((?:Mr|Mrs|Ms|Dr|Prof)\.? )[A-Z][\w-]+")
+_FULL_NAME = re.compile(rf"\b{SOMEONE}(?: {SOMEONE}\b)+")
+
+
+@cache
+def names() -> frozenset[str]:
+    return frozenset((DATA / "names.txt").read_text(encoding="utf-8").split())
+
+
+def check_length(text: str) -> None:
+    if len(text) > limits.MAX_DETECT_CHARS:
+        raise DecapError(
+            f"The prompt is too long: {len(text):,} characters, and the limit is {limits.MAX_DETECT_CHARS:,}."
+        )
+
+
+def check_prompt(text: str) -> str:
+    """A typed prompt, stripped, or a DecapError that says what is wrong with it."""
+    if not (text := text.strip()):
+        raise DecapError("The prompt is empty: type a question or an instruction.")
+    if re.search("[\ud800-\udfff]", text):
+        raise DecapError("The prompt holds bytes that are not valid Unicode text.")
+    check_length(text)
+    return text
+
+
+def plain(text: str, name: str = SOMEONE) -> str:
+    """Lower case, single spaces, nothing invisible, and every known personal name replaced by `name`."""
+    if not text.isascii():
+        text = "".join(_fold(char) for char in text).translate(_QUOTES)
+    text = _TITLED.sub(rf"\1{SOMEONE}", " ".join(text.split())).lower()
+    text = _LETTERS.sub(lambda word: SOMEONE if word[0] in names() else word[0], text)
+    return re.sub(rf"\b{SOMEONE}\b", name, _FULL_NAME.sub(SOMEONE, text))
+
+
+def words(text: str, span: Span) -> list[Span]:
+    return [match.span() for match in _WORD.finditer(text, *span)]
+
+
+def windows(text: str, size: Callable[[str], int]) -> list[Span]:
+    """Runs of whole sentences of about WINDOW_TOKENS, as counted by `size`, that cover the text.
+
+    Each repeats the last sentence of the one before where it fits, since a premise may span two sentences.
+    """
+    if size(text) <= WINDOW_TOKENS:
+        return [(0, len(text))]
+    pieces = [piece for sentence in sentence_spans(text) for piece in _pieces(text, sentence, size)]
+    found: list[Span] = []
+    run: list[tuple[int, int, int]] = []
+    for piece in pieces:
+        if run and sum(tokens for *_, tokens in run) + piece[2] > WINDOW_TOKENS:
+            found.append((run[0][0], run[-1][1]))
+            run = run[-1:] if run[-1][2] + piece[2] <= WINDOW_TOKENS else []
+        run.append(piece)
+    return [*found, (run[0][0], run[-1][1])]
+
+
+def _pieces(text: str, sentence: Span, size: Callable[[str], int]) -> list[tuple[int, int, int]]:
+    """A sentence and its size; one too long for a window comes in half windows, so that these overlap."""
+    if (tokens := size(text[slice(*sentence)])) <= WINDOW_TOKENS:
+        return [(*sentence, tokens)]
+    pieces: list[tuple[int, int, int]] = []
+    for start, end in words(text, sentence):
+        tokens = size(text[start:end])
+        if pieces and pieces[-1][2] + tokens <= WINDOW_TOKENS // 2:
+            pieces[-1] = (pieces[-1][0], end, pieces[-1][2] + tokens)
+        else:
+            pieces.append((start, end, tokens))
+    return pieces
+
+
+def _fold(char: str) -> str:
+    """Full-width and styled letters become ordinary ones; zero-width marks and lone surrogates go."""
+    if unicodedata.category(char) in ("Cf", "Cs"):
+        return ""
+    folded = unicodedata.normalize("NFKC", char)
+    return folded if len(folded) <= 3 else char

@@ -1,0 +1,64 @@
+"""The detector's weights: adapters and a reader, to be laid over the public RoBERTa."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from decap.detector.network import Encoder, Reader, Top, add_adapters
+from decap.detector.rows import CATEGORIES
+from decap.errors import DecapError
+
+
+class Card(BaseModel):
+    """The network's shape, and the calibration: probability = sigmoid(slope * logit + offset)."""
+
+    format: Literal[1] = 1
+    depth: int = 9
+    frozen: int = 4
+    rank: int = 16
+    categories: tuple[str, ...] = CATEGORIES
+    slope: float = 1.0
+    offset: float = 0.0
+    threshold: float = 0.5
+
+
+def make_top(encoder: Encoder, card: Card) -> Top:
+    """Put adapters on the encoder's upper layers, in place, and a new GRU above them."""
+    top = Top(encoder.layers[card.frozen :], Reader("GRU", 1 + len(card.categories), pooled=True))
+    add_adapters(top.layers, card.rank)
+    return top
+
+
+def trained(top: Top) -> dict[str, Tensor]:
+    """Everything that training changes."""
+    return {
+        name: tensor.contiguous()
+        for name, tensor in top.state_dict().items()
+        if name.startswith("reader.") or name.endswith((".down", ".up"))
+    }
+
+
+def write(path: Path, tensors: dict[str, Tensor], card: Card) -> None:
+    """Written beside the target and then renamed, so that an interruption leaves the old file whole."""
+    partial = path.with_name(f"{path.name}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(save(tensors, metadata={"card": card.model_dump_json()}))
+        partial.replace(path)
+    except OSError as error:
+        raise DecapError(f'Could not write "{path}": {error.strerror}.') from None
+
+
+def read(path: Path) -> tuple[dict[str, Tensor], Card]:
+    try:
+        with safe_open(path, "pt") as file:
+            card = Card.model_validate_json((file.metadata() or {})["card"])
+            return {name: file.get_tensor(name) for name in file.keys()}, card  # noqa: SIM118
+    except (OSError, SafetensorError, KeyError, ValueError):
+        raise DecapError(
+            f'"{path}" is missing, damaged or not detector weights of format 1: make them with "decap train".'
+        ) from None
