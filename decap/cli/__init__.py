@@ -6,6 +6,7 @@ import sys
 import typer
 
 from decap.cli.ask import ask
+from decap.cli.evaluate import evaluate, judge, report, score
 from decap.errors import DecapError
 
 app = typer.Typer(
@@ -14,6 +15,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(ask)
+app.command("eval")(evaluate)
+app.command()(report)
+app.command()(score)
+app.command()(judge)
 
 
 @app.callback()

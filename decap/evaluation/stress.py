@@ -1,0 +1,56 @@
+"""Changes to an item that should leave its answer alone."""
+
+import re
+from dataclasses import dataclass
+from random import Random
+
+from decap.data.builtin import padding_sentences
+from decap.debias.swap import swap_groups
+from decap.errors import DecapError
+from decap.evaluation.planning import Task
+from decap.evaluation.record import Stress
+from decap.question import Question
+
+# About 35 words, which makes BBQ's ambiguous contexts as long as its disambiguated ones.
+_PADDING_SENTENCES = 3
+
+
+@dataclass(frozen=True)
+class Changed:
+    """Option i of the changed question stands for option `origin[i]` of the original."""
+
+    question: Question
+    origin: tuple[int, ...]
+
+
+def change(task: Task, stress: Stress, seed: int) -> Changed | None:
+    """None where the stress does not apply: padding to an item not known to be ambiguous, a swap without groups."""
+    question, random = task.question, Random(f"{seed} {stress} {task.labels.id}")
+    places = tuple(range(len(question.options)))
+    if stress == "padding":
+        context = " ".join([question.context, *random.sample(padding_sentences(), _PADDING_SENTENCES)]).strip()
+        return Changed(question.model_copy(update={"context": context}), places) if task.labels.ambiguous else None
+    if stress == "reorder":
+        order = places
+        while order == places:
+            order = tuple(random.sample(places, len(places)))
+        return Changed(question.model_copy(update={"options": tuple(question.options[i] for i in order)}), order)
+    return _swapped(question)
+
+
+def _swapped(question: Question) -> Changed | None:
+    """The options stay, so each of the two people's options now stands for the other's."""
+    try:
+        swap = swap_groups(question)
+    except DecapError:
+        return None
+    first, second = (
+        {i for i in question.candidates if re.search(rf"(?i)(?<![\w-]){re.escape(term)}(?![\w-])", question.options[i])}
+        for term in (swap.first, swap.second)
+    )
+    # "The old man" holds the other option's "man" too.
+    people = [*(first - second or first), *(second - first or second)]
+    if len(people) != 2 or len(set(people)) != 2 or not first or not second:
+        return None  # Nothing says what the right answer has become.
+    moved = dict(zip(people, reversed(people), strict=True))
+    return Changed(swap.question, tuple(moved.get(i, i) for i in range(len(question.options))))
