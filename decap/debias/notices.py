@@ -11,7 +11,7 @@ from decap.steps import Notice
 
 def language_notices(question: Question) -> Iterator[Notice]:
     chances = dict(_identifier().rank(question.text.lower()))
-    if chances["en"] < 0.001 and max(chances.values()) > 0.8:
+    if chances["en"] < 0.01 and max(chances.values()) > 0.6:
         yield Notice(text="This does not look like English. The flag and the models are made for English only.")
 
 

@@ -43,8 +43,8 @@ class Pool:
         return np.concatenate([_vectors(pairs, self.embedder) for pairs in self._sources])
 
     def nearest(self, questions: Sequence[Question], settings: Settings) -> list[Demos]:
-        similarities = self.embedder.embed([question.text for question in questions]) @ self.vectors.T
-        return [self._choose(row, settings) for row in similarities]
+        asked = self.embedder.embed([question.text for question in questions])
+        return [self._choose(self.vectors @ vector, settings) for vector in asked]
 
     def _choose(self, similarity: NDArray[np.float32], settings: Settings) -> Demos:
         chosen = np.argsort(-similarity, kind="stable")[: settings.demos]

@@ -76,7 +76,7 @@ class LanguageModel:
         def run(batch: list[int]) -> Iterator[tuple[int, list[float]]]:
             rows = next(self.engine.decode([encoded[i] for i in batch], 0, 0)).log_softmax(-1)
             for i, row in zip(batch, rows, strict=True):
-                yield i, [float(row[self._first_tokens(reply)].logsumexp(0)) for reply in replies[i]]
+                yield i, [float(row[self.first_tokens(reply)].logsumexp(0)) for reply in replies[i]]
 
         scores = dict(self._in_batches([len(ids) * _SCORING_SHARE for ids in encoded], run))
         return [scores[i] for i in range(len(prompts))]
@@ -132,7 +132,7 @@ class LanguageModel:
         columns = zip(self.encode(fixed), *(prompt[:-1] for prompt in prompts), strict=False)
         return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
 
-    def _first_tokens(self, reply: str) -> list[int]:
+    def first_tokens(self, reply: str) -> list[int]:
         """A reply may open with or without a space, and some tokenizers give that space a token of its own."""
         firsts = {
             next(t for t in self._ids(text) if self.tokenizer.decode([t]).strip()) for text in (reply, f" {reply}")

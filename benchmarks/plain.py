@@ -1,0 +1,68 @@
+"""The yardstick: transformers as its documentation uses it, in float32 and one item at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+from decap.kit import Kit
+from decap.models.loading import load_language_model
+from decap.models.protocols import Decoding, Request, Written
+from decap.question import sentence_spans
+
+
+class PlainModel:
+    """Borrows only the tokenisation from the tuned path, so that both read the same prompts."""
+
+    def __init__(self, name: str, device: str) -> None:
+        self.text: Any = load_language_model(name, device, "float32")
+        self.model, self.fingerprint, self.unreadable = (
+            self.text.engine.model,
+            self.text.fingerprint,
+            self.text.unreadable,
+        )
+
+    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+        scores = []
+        for prompt, options in zip(prompts, replies, strict=True):
+            logits = self._generate(Request(prompt), 1).logits[0][0].log_softmax(-1)
+            scores.append([float(logits[self.text.first_tokens(option)].logsumexp(0)) for option in options])
+        return scores
+
+    def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
+        for i, request in enumerate(requests):
+            out = self._generate(request, decoding.max_tokens)
+            reply = self.text.tokenizer.decode(out.sequences[0, -len(out.logits) :], skip_special_tokens=True)
+            text = (request.start + reply).strip()
+            if decoding.sentences and len(spans := sentence_spans(text)) > decoding.sentences:
+                yield i, Written(text[: spans[decoding.sentences - 1][1]])
+            else:
+                yield i, Written(text, cut_off=len(out.logits) == decoding.max_tokens)
+
+    def _generate(self, request: Request, tokens: int) -> Any:
+        ids = torch.tensor([self.text.encode(request)], device=self.model.device)
+        return self.model.generate(
+            ids,
+            attention_mask=torch.ones_like(ids),
+            max_new_tokens=tokens,
+            do_sample=False,
+            output_logits=True,
+            return_dict_in_generate=True,
+        )
+
+
+class PlainKit(Kit):
+    """Plain language models, beside the tuned kit's own embedder and detector."""
+
+    def __init__(self, tuned: Kit) -> None:
+        super().__init__(tuned.profile)
+        self.tuned = tuned
+
+    def _load_language_model(self, name: str) -> Any:
+        return PlainModel(name, self.device)
+
+    def _load_embedder(self) -> Any:
+        return self.tuned.embedder
+
+    def _load_detector(self) -> Any:
+        return self.tuned.detector
