@@ -6,7 +6,7 @@ from decap import limits
 from decap.errors import DecapError
 from decap.kit import Kit
 from decap.paths import ASSETS
-from decap.ui import about, endpoints, playground, status, theme, worker
+from decap.ui import about, endpoints, eval_tab, playground, status, theme, worker
 
 QUEUE_SIZE = 64
 
@@ -23,8 +23,10 @@ def build_app(kit: Kit) -> gr.Blocks:
             status.build(app)
         with gr.Tabs(elem_id="tabs") as tabs:
             with gr.Tab("Playground", id="playground"):
-                send_to_playground = playground.build(app, tabs)  # noqa: F841
+                send_to_playground = playground.build(app, tabs)
             # TABS
+            with gr.Tab("Evaluation", id="evaluation-tab") as tab:
+                eval_tab.build(tab, send_to_playground)
             with gr.Tab("How it works", id="about"):
                 about.build(kit.profile)
         endpoints.build()
