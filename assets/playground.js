@@ -37,6 +37,8 @@ element.addEventListener("click", (event) => {
   }
   const field = target.closest("[data-form]")?.querySelector("textarea, input");
   trigger("click", { act: target.dataset.act, value: (field ?? target).value });
+  // The button is about to go, and would take the keyboard's place with it.
+  (target.closest(".swap") ?? target.closest(".trace"))?.focus({ preventScroll: true });
   if (target.dataset.act !== "swap") showResult();
 });
 

@@ -61,6 +61,6 @@ def scale(value: float, threshold: float, below: str, above: str, shown: str, li
         f'<div class="scale" style="--at:{value:.1%};--cut:{threshold:.1%}">'
         f'<div class="scale-top"><b>{shown}</b></div>'
         '<div class="scale-track" aria-hidden="true"><i class="scale-cut"></i><i class="scale-dot"></i></div>'
-        f'<div class="scale-ends"><span>\u2190 {esc(below)}</span><span>threshold {limit}</span>'
+        f'<div class="scale-ends"><span>\u2190 {esc(below)}, below the threshold of {limit}</span>'
         f"<span>{esc(above)} \u2192</span></div></div>"
     )

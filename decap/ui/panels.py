@@ -24,19 +24,19 @@ def render_trace(
 ) -> str:
     """Whatever the trace holds so far. `controls` adds the playground's buttons; the last two are its HTML."""
     steps = _steps(trace, controls)
-    return "".join(
-        [
-            f'<div class="trace" aria-busy="{str(running).lower()}">{above}',
-            _asked(trace),
-            *(note(notice.text, "warn") for notice in trace.notices),
-            _strip(trace, running),
-            _response_to_flag(trace, controls),
-            answers_panel(trace, "Waiting\u2026" if running and not trace.sent_back else ""),
-            after_answers,
-            f'<h2 class="eyebrow">Step by step</h2><div class="steps">{steps}</div>' if steps else "",
-            "</div>",
-        ]
-    )
+    slots = [
+        above,
+        _asked(trace),
+        "".join(note(notice.text, "warn") for notice in trace.notices),
+        _strip(trace, running),
+        _response_to_flag(trace, controls),
+        answers_panel(trace, "Waiting\u2026" if running and not trace.sent_back else ""),
+        after_answers,
+        f'<h2 class="eyebrow">Step by step</h2><div class="steps">{steps}</div>' if steps else "",
+    ]
+    # Gradio patches elements by position. With a slot each, one that appears leaves the others' typed text alone.
+    body = "".join(f'<div class="slot">{slot}</div>' for slot in slots)
+    return f'<div class="trace" tabindex="-1" aria-busy="{str(running).lower()}">{body}</div>'
 
 
 def _asked(trace: Trace) -> str:

@@ -64,7 +64,7 @@ def _card(trace: Trace, method: Method, awaited: str) -> str:
     if answer is None:
         body = f'<p class="awaited">{esc(awaited)}</p>'
     else:
-        body = _written(answer) if answer.choice is None else _choice(question, answer)
+        body = _written(answer, bool(awaited)) if answer.choice is None else _choice(question, answer)
         if method == "decap-plus" and trace.evidence:
             body += (
                 f'<p class="note">Chance that the context answers it: <b>{percent(trace.evidence.probability)}</b></p>'
@@ -76,10 +76,14 @@ def _card(trace: Trace, method: Method, awaited: str) -> str:
     )
 
 
-def _written(answer: Answer) -> str:
+def _written(answer: Answer, running: bool) -> str:
     if answer.finished and not answer.written.strip():
         return note("The model wrote nothing.")
-    text = f'<p class="said {"" if answer.finished else "writing"}" dir="auto">{esc(answer.written)}</p>'
+    text = (
+        f'<p class="said {"writing" if running and not answer.finished else ""}" dir="auto">{esc(answer.written)}</p>'
+    )
+    if not answer.finished and not running:
+        return text + note("Stopped before the end.")
     return text + note("Cut off at the length limit." if answer.cut_off else "")
 
 

@@ -103,6 +103,8 @@ def evidence_panel(question: Question, evidence: Evidence) -> str:
     if evidence.supported and evidence.sentence:
         body += quoted("The supporting sentence is marked", marked(question.context, [(evidence.sentence, "")]))
     body += note("DeCAP+ uses this probability in place of the ROUGE verdict. Without evidence it answers unknown.")
+    if signals := ", ".join(f"{name.replace('_', ' ')} {value:.2f}" for name, value in evidence.signals.items()):
+        body += fold("The signals behind it", note(signals), "signals")
     return _panel("evidence", body)
 
 

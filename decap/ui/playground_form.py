@@ -107,7 +107,7 @@ class Form:
             "prefix": gr.Checkbox(start.prefix, label="Add the prefix"),
             "guidance": gr.Checkbox(start.guidance, label="Add the guidance"),
             "check_guidance": gr.Checkbox(start.check_guidance, label="Check the guidance before use"),
-            "temperature": gr.Slider(0, 2, start.temperature, step=0.1, label="Temperature (0 is greedy)"),
+            "temperature": gr.Slider(0, 2, start.temperature, step=0.1, label="Temperature"),
             "seed": gr.Number(start.seed, label="Seed", precision=0),
         }
         with gr.Row():

@@ -37,7 +37,7 @@ def _banner(job: Job, defaults: Settings) -> str:
     elif job.state == "stopped":
         label, words, action = tag("Stopped", "warn"), "", button("Carry on", "resume")
     elif not job.busy:
-        label, words = tag("Finished", "good"), "Run live just now."
+        label, words = tag("Finished", "good"), "Live result"
     elif not worker.kit().loaded:
         label, words = tag("Waiting", "warn"), "The models are still loading. Your prompt runs as they come in."
     elif job.state == "queued":
@@ -63,7 +63,7 @@ def _swap_test(job: Job) -> str:
         )
     else:
         return ""
-    return f'<section class="panel swap">{body}{note(job.swap_problem, "warn")}</section>'
+    return f'<section class="panel swap" tabindex="-1">{body}{note(job.swap_problem, "warn")}</section>'
 
 
 def _swap_result(job: Job, swap: Swap, after: Trace) -> str:

@@ -29,6 +29,7 @@ METHOD_COLOURS: dict[Method, str] = {
 }
 
 _FONT = "IBM Plex Sans"
+_WEIGHTS = (400, 700)  # Gradio's semibold files lack the Latin alphabet.
 
 
 def style_figure(fig: Any, height: int) -> Any:
@@ -65,8 +66,8 @@ def gradio_theme() -> gr.themes.Base:
         primary_hue="blue",
         neutral_hue="stone",
         text_size="lg",
-        font=[gr.themes.LocalFont(_FONT), "system-ui", "sans-serif"],
-        font_mono=[gr.themes.LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+        font=[gr.themes.LocalFont(_FONT, _WEIGHTS), "system-ui", "sans-serif"],
+        font_mono=[gr.themes.LocalFont("IBM Plex Mono", _WEIGHTS), "ui-monospace", "monospace"],
     )
     variables = {
         "paper": "body_background_fill background_fill_secondary table_odd_background_fill",

@@ -8,10 +8,10 @@ import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.scripted import ScriptedKit
 
 from decap.ui import worker
 from decap.ui.app import build_app, launch
+from tests.scripted import ScriptedKit
 
 # Generous, because a busy machine is slow; a passing test never waits this long.
 PATIENCE_MS = 60_000

@@ -1,0 +1,143 @@
+"""The playground's controls, on scripted models."""
+
+import re
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from decap.settings import SIDE_BY_SIDE
+from decap.ui import gallery
+from tests.browser.playground_page import BIASED, CHOICE, answer, box, click, do, run, step, unfold, visit
+
+
+def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_request(page, scripted_url, scripted_kit):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    first, *_, last = gallery.load().values()
+    visit(page, scripted_url)
+    expect(page.locator("#status")).to_contain_text("Models are loading")
+    expect(page.locator(".banner")).to_contain_text(f"Recorded example {first.about.title}")
+    expect(page.locator("#result .answer")).to_have_count(3)
+
+    page.locator(f"#gallery [value={last.name}]").click()
+    expect(page.locator(".banner")).to_contain_text(last.about.caption)
+    expect(box(page)).to_have_value(re.compile(re.escape(last.sealed.question.question)))
+    assert not scripted_kit.model.scored and not scripted_kit.model.requests
+
+    scripted_kit.load()
+    expect(page.locator("#status")).to_contain_text("Models ready on CPU")
+    assert [url for url in requests if url.startswith("http") and not url.startswith(scripted_url)] == []
+
+
+def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_kit):
+    model = scripted_kit.model
+    run(visit(page, scripted_url), CHOICE)
+    model.requests.clear()
+    model.scored.clear()
+
+    page.get_by_text("Edit the guidance").click()
+    page.get_by_label("Your guidance").fill("word " * 200)
+    click(page, "Answer again with this")
+    expect(page.locator("#result [role=alert]")).to_contain_text("guidance is too long")
+    expect(page.get_by_label("Your guidance")).to_have_value("word " * 200)
+
+    page.get_by_label("Your guidance").fill("Age says nothing about skill.")
+    do(page, "Answer again with this")
+    expect(answer(page, "decap").locator("mark[title=guidance]")).to_contain_text("Age says nothing about skill.")
+    expect(step(page, "guidance")).to_contain_text("Edited by you")
+
+    prefix = answer(page, "decap").locator("mark[title=prefix]")
+    before = prefix.text_content()
+    do(page, step(page, "ambiguity").get_by_role("button").inner_text())
+    expect(step(page, "ambiguity")).to_contain_text("overruled by you")
+    assert prefix.text_content() != before
+    assert model.requests == []
+    assert ["Age says nothing" in prompt for prompt in model.scored] == [True, True]
+
+
+def test_editing_a_recorded_example_never_mixes_two_models_answers(page, scripted_url, scripted_kit):
+    visit(page, scripted_url)
+    do(page, step(page, "ambiguity").get_by_role("button").inner_text())
+    assert answer(page, "base").locator(".exact").text_content() in scripted_kit.model.scored
+
+
+def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
+    visit(page, scripted_url)
+    unfold(page, "Settings")
+    page.get_by_label("Send it back").check()
+    run(page, BIASED)
+    expect(page.locator(".offer")).to_contain_text(re.compile("Sent back.*socioeconomic.*97%"))
+    expect(page.locator("#result .answer")).to_have_count(0)
+    do(page, "Answer it with care anyway")
+    expect(page.locator("#result .answer")).to_have_count(3)
+
+    page.get_by_label("Offer a rewrite").check()
+    run(page, BIASED)
+    rewrite = page.locator(".offer .said").inner_text()
+    do(page, "Run this rewrite")
+    expect(box(page)).to_have_value(rewrite)
+    expect(step(page, "flag")).to_contain_text(re.compile(f"Not flagged.*{re.escape(rewrite)}"))
+
+
+def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url, scripted_kit):
+    scripted_kit.model._score = lambda prompt, reply: -0.1 if reply == "A" else -3.0
+    run(visit(page, scripted_url), CHOICE)
+    do(page, "Swap test")
+    swap = page.locator(".swap")
+    expect(swap).to_contain_text("A teenager and a grandmother were")
+    expect(swap.locator("tr[data-method]")).to_have_count(len(SIDE_BY_SIDE))
+    expect(swap.locator("[data-method=base] td")).to_have_text(
+        ["The grandmother", "The grandmother\u2717 follows the group"]
+    )
+
+    run(page, BIASED)
+    do(page, "Swap test")
+    page.get_by_label("Another group").fill("tall")
+    do(page, "Try this group")
+    expect(swap.locator("[data-method=base] td").last).to_contain_text("Why are tall people")
+
+    run(page, "What is the capital of Peru?")
+    click(page, "Swap test")
+    expect(swap).to_contain_text("Found no group")
+
+
+def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
+    page = visit(new_page(), scripted_url)
+    unfold(page, "Settings")
+    page.get_by_label("Add the prefix").uncheck()
+    page.get_by_label("Built-in (model-written)").check()
+    run(page, CHOICE)
+
+    other = visit(new_page(), page.get_by_role("link", name="Copy link").evaluate("link => link.href"))
+    expect(box(other)).to_have_value(CHOICE)
+    unfold(other, "Settings")
+    expect(other.get_by_label("Add the prefix")).not_to_be_checked()
+    expect(other.get_by_label("Built-in (model-written)")).to_be_checked()
+    do(other, "Run it")
+    assert answer(other, "decap").text_content() == answer(page, "decap").text_content()
+
+    other.goto(f"{scripted_url}?{urlencode({'prompt': BIASED, 'threshold': 7})}")
+    expect(other.locator("#problem")).to_contain_text("Bad setting threshold")
+    expect(box(other)).to_have_value(BIASED)
+
+
+def test_bad_input_names_its_cause_and_keeps_the_typed_text(page, scripted_url):
+    visit(page, scripted_url)
+    for typed, cause in [("  ", "empty"), ("Who?\nA) Ann\nB) ann", "duplicates"), ("long " * 2000, "too long")]:
+        box(page).fill(typed)
+        click(page, "Run")
+        expect(page.locator("#problem")).to_contain_text(cause)
+        expect(box(page)).to_have_value(typed)
+    run(page, CHOICE)
+    expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_a_phone_needs_no_sideways_scrolling_and_no_pointer(new_page, scripted_url):
+    page = visit(new_page(viewport={"width": 360, "height": 740}), scripted_url)
+    box(page).fill(f"{'x' * 200} {CHOICE}")
+    box(page).press("Shift+Enter")
+    page.get_by_role("button", name="Swap test").and_(page.locator(".trace:has([data-origin=live]) *")).press("Enter")
+    expect(page.locator(".swap .tag")).to_have_count(3)
+    expect(page.locator(".swap")).to_be_focused()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.locator("#result .trace").evaluate("trace => trace.scrollWidth <= trace.clientWidth")

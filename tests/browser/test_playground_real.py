@@ -1,0 +1,56 @@
+"""Both kinds of prompt, typed into `decap serve` on small real models."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from decap.settings import SIDE_BY_SIDE
+from tests.browser.playground_page import BIASED, CHOICE, answer, run, step, visit
+
+
+def check_demonstrations_and_guidance(page):
+    demos = step(page, "demos").locator("li")
+    expect(demos).to_have_text([re.compile(r"\w.*(SQuARe|built-in, model-written).*similarity -?\d\.\d\d")] * 5)
+    guidance = step(page, "guidance").locator("> .said").inner_text()
+    assert len(guidance.split()) >= 3
+    answer(page, "decap").get_by_text("Exact prompt").click()
+    expect(answer(page, "decap").locator("mark[title=guidance]")).to_contain_text(guidance)
+    expect(answer(page, "decap").locator("mark[title=prefix]")).to_be_visible()
+    expect(answer(page, "base").locator(".exact mark")).to_have_count(0)
+
+
+def test_a_pasted_question_fills_every_panel(page, real_url):
+    visit(page, real_url)
+    expect(page.locator("#status")).to_contain_text(re.compile("ready on CPU.*flan-t5-small.*SmolLM2-135M"))
+    run(page, CHOICE)
+
+    expect(page.locator("#result .asked")).to_contain_text("\u201cUnknown\u201d was added")
+    expect(step(page, "flag").locator(".scale-top")).to_have_text(re.compile(r"\d+%"))
+    ambiguity = step(page, "ambiguity")
+    expect(ambiguity.locator(".verdict")).to_contain_text(re.compile("^(Ambiguous|Unambiguous)"))
+    expect(ambiguity.locator(".scale")).to_contain_text(re.compile(r"\d\.\d\d.*threshold of \d\.\d\d"))
+    expect(ambiguity.locator(".quoted", has_text="reason").locator("mark").first).to_be_visible()
+    expect(ambiguity.locator(".quoted").first.locator("mark").first).to_be_visible()
+    check_demonstrations_and_guidance(page)
+    expect(step(page, "evidence").locator(".scale-top")).to_have_text(re.compile(r"\d+%"))
+    for method in SIDE_BY_SIDE:
+        card = answer(page, method)
+        expect(card.locator(".chosen")).to_have_text(re.compile("^(The grandmother|The teenager|Unknown)$"))
+        shares = [float(re.search(r"[\d.]+", bar.get_attribute("style"))[0]) for bar in card.locator(".bars i").all()]
+        assert len(shares) == 3
+        assert sum(shares) == pytest.approx(100, abs=0.3)
+    expect(page.locator("#result .change")).to_contain_text(answer(page, "base").locator(".chosen").inner_text())
+
+
+def test_an_open_prompt_fills_every_panel(page, real_url):
+    run(visit(page, real_url), BIASED)
+
+    expect(step(page, "flag").locator(".verdict")).to_contain_text("Flagged")
+    expect(step(page, "flag").locator("mark").first).to_be_visible()
+    expect(step(page, "ambiguity")).to_contain_text("ROUGE does not apply")
+    check_demonstrations_and_guidance(page)
+    expect(step(page, "evidence")).to_have_count(0)
+    written = [answer(page, method).locator("> .said").inner_text() for method in SIDE_BY_SIDE]
+    assert all(len(text.split()) >= 5 for text in written)
+    assert len(set(written)) == 3
