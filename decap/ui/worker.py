@@ -6,7 +6,6 @@ and change nothing that has to last. Anywhere else the same functions take turns
 
 import html
 import math
-import os
 import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -19,11 +18,12 @@ from gradio.context import LocalContext
 from decap import pipeline
 from decap.errors import DecapError
 from decap.kit import Kit
-from decap.settings import Method
+from decap.models.device import on_zero_gpu
+from decap.settings import Method, Settings
 from decap.steps import Flag, Step, Trace
 from decap.ui.gate import Gate
 
-ZERO_GPU = os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+ZERO_GPU = on_zero_gpu()
 
 # Keywords for the events that call this module. Gradio has to let prompts through to the gate, which orders them and
 # turns away those it has no room for; in Gradio's own queue each would sit through a batch. The two limits leave a few
@@ -37,11 +37,14 @@ START_SECONDS = 8
 PROMPT_SECONDS = 25
 BATCH_SECONDS = 20
 FLAGS_A_SECOND = 100
+PAIRS_A_SECOND = 600
+LONGEST_SECONDS = 75
 
 Work = Callable[..., Generator[Any, None, None]]
 
 _kit: Kit | None = None
 _gate = Gate(ROOM)
+_embedded: set[tuple[str, str | None]] = set()
 
 
 class _Refusal(NamedTuple):
@@ -53,6 +56,7 @@ class _Refusal(NamedTuple):
 def setup(kit: Kit) -> None:
     global _kit
     _kit = kit
+    _embedded.clear()
 
 
 def kit() -> Kit:
@@ -63,12 +67,15 @@ def kit() -> Kit:
 
 def stream(trace: Trace, methods: Sequence[Method]) -> Generator[Step, None, None]:
     """The steps that a typed prompt's trace lacks, as each is known. Closing it ends the work."""
-    return _call(_stream, trace, tuple(methods), typed=True)
+    _prepare_pool(trace.settings)
+    yield from _call(_stream, trace, tuple(methods), typed=True)
 
 
 def run_batch(traces: Sequence[Trace], methods: Sequence[Method], cached: bool, *, typed: bool = False) -> list[Trace]:
     """Finished traces. `typed` is for the one or two that a visitor is waiting to see, which go before batches."""
-    done = list(traces)
+    if not (done := list(traces)):
+        return done
+    _prepare_pool(done[0].settings)
     for index, step in _call(_batch, list(traces), tuple(methods), cached, typed=typed):
         done[index] = done[index].add(step)
     return done
@@ -84,6 +91,22 @@ def batch_size(methods: Sequence[Method]) -> int:
     """How many items to give `run_batch` at a time, so that a call is short and the end of a quota loses little."""
     profile = kit().profile
     return max(1, min(profile.batch, int(BATCH_SECONDS / pipeline.seconds_per_item(methods, profile))))
+
+
+def _prepare_pool(settings: Settings) -> None:
+    """Download a pool outside the GPU's time, and embed a large one in a call of its own, once.
+
+    Inside a prompt's short call it would be cut off before it reached the disk cache, and so every time.
+    """
+    key = (settings.pool, kit().resolve(settings).square_split)
+    if ZERO_GPU and key not in _embedded:
+        if len(kit().pool(settings).pairs) > 2 * PAIRS_A_SECOND:
+            list(_call(_embed, settings, typed=False))
+        _embedded.add(key)
+
+
+def _embed_duration(settings: Settings) -> int:
+    return min(LONGEST_SECONDS, START_SECONDS + math.ceil(len(kit().pool(settings).pairs) / PAIRS_A_SECOND))
 
 
 def _batch_duration(traces: list[Trace], methods: tuple[Method, ...], cached: bool) -> int:
@@ -125,6 +148,11 @@ def _stream(trace: Trace, methods: tuple[Method, ...]) -> Generator[Step, None, 
 def _batch(traces: list[Trace], methods: tuple[Method, ...], cached: bool) -> Generator[tuple[int, Step], None, None]:
     # Step by step, so that Stop does not have to wait for the whole batch.
     yield from pipeline.steps(traces, methods, kit().cached() if cached else kit())
+
+
+@_on_gpu(_embed_duration)
+def _embed(settings: Settings) -> Generator[int, None, None]:
+    yield len(kit().pool(settings).vectors)
 
 
 @_on_gpu(_flag_duration)
