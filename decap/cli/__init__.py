@@ -8,6 +8,7 @@ import typer
 from decap.cli.ask import ask
 from decap.cli.deploy import deploy
 from decap.cli.evaluate import evaluate, judge, report, score
+from decap.cli.serve import serve
 from decap.errors import DecapError
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve)
 app.command()(ask)
 app.command("eval")(evaluate)
 app.command()(report)
