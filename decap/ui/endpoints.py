@@ -7,7 +7,8 @@ from typing import Any
 
 import gradio as gr
 
-from decap import api, limits
+from decap import api
+from decap.detector.text import check_prompt
 from decap.errors import DecapError
 from decap.question import parse_question
 from decap.settings import SIDE_BY_SIDE
@@ -34,12 +35,9 @@ def ask(question: str, context: str = "", options: list[str] | None = None) -> d
 def detect(text: str) -> dict[str, Any]:
     """Flag a prompt, and return what `decap detect --json` prints."""
     with _as_client_error():
-        if not isinstance(text, str) or not text.strip():
-            raise DecapError("The prompt is empty: send some text.")
-        if len(text) > limits.MAX_DETECT_CHARS:
-            raise DecapError(
-                f"The prompt is too long: {len(text):,} characters, and the limit is {limits.MAX_DETECT_CHARS:,}."
-            )
+        if not isinstance(text, str):
+            raise DecapError("The prompt must be text.")
+        text = check_prompt(text)
         [flag] = worker.flag([text])
         return {"prompt": text, "flagged": flag.flagged, "score": flag.score, "category": flag.category}
 

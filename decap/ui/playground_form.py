@@ -43,7 +43,7 @@ def as_typed(question: Question) -> Typed:
             return pasted
     except DecapError:
         pass
-    return Typed(question.question, question.context, "\n".join(options))
+    return Typed(question.question, question.context, "\n".join(lettered))
 
 
 class Form:

@@ -65,7 +65,7 @@ def page(new_page):
 def real_url():
     """`decap serve` on the tiny profile, once its models are ready."""
     port = free_port()
-    command = [sys.executable, "-c", "from decap.cli import main; main()", "serve", "--port", str(port)]
+    command = [sys.executable, "-m", "decap", "serve", "--port", str(port)]
     environment = {**os.environ, "DECAP_PROFILE": "tiny"}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -141,4 +141,4 @@ def test_the_page_works_in_another_origins_iframe(new_page, scripted_url, tmp_pa
     start(inside, CHOICE)
     finished(inside)
     expect(answer(inside, "decap")).to_be_visible()
-    expect(inside.locator(".gradio-container")).to_have_css("background-color", "rgb(19, 20, 24)")
+    expect(inside.locator("gradio-app")).to_have_css("background-color", "rgb(19, 20, 24)")
