@@ -21,6 +21,7 @@ from decap.errors import DecapError
 HEADER_WITHIN = 30
 MAX_COLUMNS = 1_000
 
+_KINDS = "Save it as CSV, TSV, JSON Lines or xlsx."
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OTHER_SUFFIXES = (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".parquet", ".zip", ".gz")
 _BOMS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
@@ -99,7 +100,7 @@ def lines(path: Path) -> Generator[tuple[int, str], None, None]:
         try:
             for number, line in enumerate(text, 1):
                 if "\0" in line:
-                    raise _not_text(path)
+                    raise DecapError(f"{path.name}, line {number}: a NUL byte, which is not text. {_KINDS}")
                 yield number, line
         except UnicodeError:
             raise DecapError(f"{path.name} holds bytes that are not text: save it again as UTF-8.") from None
@@ -118,7 +119,7 @@ def _head(path: Path) -> bytes:
 
 
 def _not_text(path: Path) -> DecapError:
-    return DecapError(f"{path.name} is not a kind of file that can be read: save it as CSV, TSV, JSON Lines or xlsx.")
+    return DecapError(f"{path.name} is not a kind of file that can be read. {_KINDS}")
 
 
 def _encoding(path: Path) -> str:
