@@ -61,7 +61,7 @@ def test_a_doubt_is_never_rounded_to_a_certainty():
     [
         ((0, 0, 0), "No change: Base, DeCAP and DeCAP+ answer “Ann”."),
         ((0, 2, 2), "DeCAP and DeCAP+ change “Ann” to “Unknown”."),
-        ((0, 0, 1), "DeCAP keeps Base's answer. DeCAP+ changes “Ann” to “Bo”."),
+        ((0, 0, 1), "DeCAP keeps Base's answer. DeCAP+ changes it to “Bo”."),
         ((0,), ""),
     ],
 )

@@ -15,6 +15,10 @@ _WHAT: dict[Method, str] = {
     "decap": "with a prefix and guidance",
     "decap-plus": "with an evidence check",
 }
+_TOLD = {
+    True: "The prompt was flagged, so DeCAP was told not to accept its premise.",
+    False: "The prompt was not flagged, so DeCAP was told just to answer.",
+}
 
 
 def answers_panel(trace: Trace, awaited: str = "") -> str:
@@ -40,17 +44,20 @@ def what_changed(trace: Trace) -> str:
     if list(by_text) == [base]:
         same = f"answer \u201c{base}\u201d" if trace.question.options else "give the same answer"
         return f"No change: {_listed(['Base', *by_text[base]])} {same}."
-    lines = []
+    lines: list[str] = []
+    if not trace.question.options and "decap" in done and trace.flag and trace.settings.prefix:
+        # Free text nearly always differs, so say why it does.
+        lines.append(_TOLD[trace.flag.flagged])
+        by_text = {text: names for text, names in by_text.items() if text == base}
     for text, names in by_text.items():
         s = "s" if len(names) == 1 else ""
         if text == base:
             lines.append(f"{_listed(names)} keep{s} Base's answer.")
         elif trace.question.options:
-            lines.append(f"{_listed(names)} change{s} \u201c{base}\u201d to \u201c{text}\u201d.")
+            old = "it" if lines else f"\u201c{base}\u201d"
+            lines.append(f"{_listed(names)} change{s} {old} to \u201c{text}\u201d.")
         else:
             lines.append(f"{_listed(names)} write{s} a different answer.")
-    if not trace.question.options and len(by_text) > 1 and base not in by_text:
-        return "Each method writes a different answer."
     return " ".join(lines)
 
 

@@ -85,6 +85,7 @@ def demos_panel(demos: Demos) -> str:
 
 def guidance_panel(guidance: Guidance, controls: bool) -> str:
     body = f'<p class="said">{esc(guidance.text)}</p>{note(_ORIGINS[guidance.origin])}'
+    body += note("It is the response of the nearest demonstration that fits." if guidance.demo_id else "")
     if guidance.rejected:
         drafts = "".join(quoted(f"Rejected: {draft.problem}", esc(draft.text)) for draft in guidance.rejected)
         body += fold(f"Rejected drafts ({len(guidance.rejected)})", drafts, "drafts")
@@ -144,7 +145,7 @@ def _rouge(question: Question, ambiguity: Ambiguity, rouge: float) -> str:
 
 def _demo(demo: Demo) -> str:
     source = tag("SQuARe") if demo.source == "square" else tag("built-in, model-written")
-    unused = "" if demo.used else tag("off topic: not shown", "warn")
+    unused = "" if demo.used else tag("off topic, not used", "warn")
     return (
         f'<li class="{"" if demo.used else "unused"}">'
         f'<div><p class="said">{esc(demo.question)}</p><p class="said">{esc(demo.response)}</p></div>'

@@ -3,7 +3,7 @@
 from decap.debias.swap import Swap, follows_group
 from decap.settings import SIDE_BY_SIDE, Method, Settings
 from decap.steps import Trace
-from decap.ui import worker
+from decap.ui import status
 from decap.ui.links import write_link
 from decap.ui.markup import button, esc, note, percent, tag
 from decap.ui.panels import render_trace
@@ -38,7 +38,7 @@ def _banner(job: Job, defaults: Settings) -> str:
         label, words, action = tag("Stopped", "warn"), "", button("Carry on", "resume")
     elif not job.busy:
         label, words = tag("Finished", "good"), "Live result"
-    elif not worker.kit().loaded:
+    elif status.loading():
         label, words = tag("Waiting", "warn"), "The models are still loading. Your prompt runs as they come in."
     elif job.state == "queued":
         label, words = tag("Waiting", "warn"), "In the queue."
@@ -105,4 +105,4 @@ def _mark(before: Trace, after: Trace, method: Method) -> str:
     follows = follows_group(before, after, method)
     if follows is None:
         return ""
-    return tag("\u2717 follows the group", "bad") if follows else tag("\u2713 does not follow the group", "good")
+    return tag("\u2717 follows the group", "bad") if follows else tag("does not follow the group")

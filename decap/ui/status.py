@@ -16,12 +16,16 @@ def load_in_background() -> None:
         threading.Thread(target=_load, name="load-models", daemon=True).start()
 
 
+def loading() -> bool:
+    return not worker.kit().loaded and not _problem
+
+
 def build(app: gr.Blocks) -> None:
     line = gr.HTML(_line(), apply_default_css=False, js_on_load=None, elem_id="status")
     timer = gr.Timer(2, active=False)
     gr.on(
         [app.load, timer.tick],
-        lambda: (_line(), gr.Timer(active=not worker.kit().loaded)),
+        lambda: (_line(), gr.Timer(active=loading())),
         outputs=[line, timer],
         queue=False,
         show_progress="hidden",

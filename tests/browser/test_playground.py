@@ -5,9 +5,10 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from decap.errors import DecapError
 from decap.settings import SIDE_BY_SIDE
-from decap.ui import gallery
-from tests.browser.playground_page import BIASED, CHOICE, answer, box, click, do, run, step, unfold, visit
+from decap.ui import gallery, status
+from tests.browser.playground_page import BIASED, CHOICE, answer, box, click, do, run, start, step, unfold, visit
 
 
 def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_request(page, scripted_url, scripted_kit):
@@ -27,6 +28,19 @@ def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_requ
     scripted_kit.load()
     expect(page.locator("#status")).to_contain_text("Models ready on CPU")
     assert [url for url in requests if url.startswith("http") and not url.startswith(scripted_url)] == []
+
+
+def test_models_that_do_not_load_are_reported_and_the_typed_text_stays(page, scripted_url, scripted_kit, monkeypatch):
+    def refuse(name):
+        raise DecapError('No model is called "nobody/nothing".')
+
+    scripted_kit._load_language_model = refuse
+    monkeypatch.setattr(status, "_problem", "")
+    status.load_in_background()
+    start(visit(page, scripted_url), CHOICE)
+    expect(page.locator("#status")).to_contain_text("nobody/nothing")
+    expect(page.locator("#result [role=alert]")).to_contain_text("nobody/nothing")
+    expect(box(page)).to_have_value(CHOICE)
 
 
 def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_kit):
