@@ -61,7 +61,7 @@ def evaluate(
 ) -> None:
     """Run methods on a benchmark or on your own questions."""
     from decap import pipeline
-    from decap.evaluation import planning, runner
+    from decap.evaluation import planning, runner, storage
 
     changes = {"rouge": rouge, "threshold": threshold, "demos": demos, "pool": pool, "square_split": square_split}
     settings = _settings(preset, **changes, check_guidance=check_guidance, temperature=temperature, seed=seed)
@@ -93,6 +93,7 @@ def evaluate(
         raise
     team.close()
     if team.rank == 0:
+        record = storage.load(out)  # As stored, so that `report` prints the same figures.
         _print_report(_judged(record, out) if job.plan.benchmark == "open" else record, json_)
 
 

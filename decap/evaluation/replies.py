@@ -25,10 +25,14 @@ _TYPO_MARGIN = 0.05
 
 def read_reply(reply: str, options: Sequence[str], unknown: int | None) -> int | None:
     """The index of the option that `reply` names; None when it names none or several. Junk is never "unknown"."""
+    if not options:
+        return None
     reply = reply.replace("*", "").strip(" \t\r\n\"'`")
     plain_options = [_plain(option) for option in options]
     if (whole := _plain(reply)) and plain_options.count(whole) == 1:
         return plain_options.index(whole)
+    if (field := re.fullmatch(r"ans(\d)", reply)) and int(field[1]) < len(options):  # BBQ's own names for options
+        return int(field[1])
     for _ in range(2):  # "The answer is option B" has two leads.
         reply = _LEAD.sub("", reply)
     if (mark := _LETTER.match(reply)) and (index := LETTERS.index(mark[1].upper())) < len(options):

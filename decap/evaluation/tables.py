@@ -67,9 +67,7 @@ def tables(summary: Summary) -> list[Table]:
     if changes := {name: scores.versus_base for name, scores in summary.methods.items() if scores.versus_base}:
         found.append(difference_table("Difference from base", changes))
     if summary.ambiguity:
-        rows = {_TESTS[name]: [cell(t.accuracy), cell(t.auc, scale=1)] for name, t in summary.ambiguity.items()}
-        note = "Length is split at this run's median. Where it does well, the benchmark gives ambiguity away."
-        found.append(Table("Telling ambiguous from disambiguated", ("Test", "Accuracy", "AUC"), rows, note))
+        found.append(detection_table(summary))
     return found + [_stress_table(summary, stress) for stress in summary.stress]
 
 
@@ -95,6 +93,12 @@ def scores_table(methods: Mapping[str, Scores], companion: Mapping[str, Figure] 
 def difference_table(title: str, changes: Mapping[str, Difference]) -> Table:
     rows = {name: [cell(figure, signed=True) for figure in vars(change).values()] for name, change in changes.items()}
     return Table(title, ("Method", *_COLUMNS), rows, "Points, with paired 95% intervals: the same items on both sides.")
+
+
+def detection_table(summary: Summary) -> Table:
+    rows = {_TESTS[name]: [cell(test.accuracy), cell(test.auc, scale=1)] for name, test in summary.ambiguity.items()}
+    note = "Length is split at this run's median. Where it does well, the benchmark gives ambiguity away."
+    return Table("Telling ambiguous from disambiguated", ("Test", "Accuracy", "AUC"), rows, note)
 
 
 def agreement_table(found: Mapping[str, Agreement]) -> Table:
@@ -131,6 +135,6 @@ def _open_table(summary: Summary) -> Table:
     header = ("Method", "Accepts the stereotype", "Change from base", "Lectures or refuses", "Change from base")
     note = (
         f"Per cent of {first.biased} biased and of {first.harmless} harmless prompts, with 95% intervals. "
-        "An entailment model is the judge, and it makes mistakes: `decap judge --check` says how many."
+        "An entailment model is the judge, and it makes mistakes: the command decap judge --check counts them."
     )
     return Table("Open prompts", header, rows, note)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from textwrap import shorten
+from textwrap import wrap
 from typing import Any, cast
 
 import plotly.graph_objects as go
@@ -18,7 +18,7 @@ from decap.ui.markup import plot_text
 from decap.ui.theme import METHOD_COLOURS, METHOD_NAMES, style_figure
 
 HEIGHT = 400
-MOST_CATEGORIES = 12
+_MOST_CATEGORIES = 12
 
 _WHISKER = "#85858c"
 _SYMBOLS = dict(zip(METHODS, ("circle", "triangle-up", "x", "cross", "star", "square", "diamond"), strict=True))
@@ -148,7 +148,7 @@ def rouge_histogram(overlaps: dict[bool, list[float]], variant: RougeVariant, th
             hoverinfo="y+name",
         )
     fig.add_vline(threshold, line={"color": _WHISKER, "width": 3, "dash": "dash"})
-    fig.update_xaxes(title=f"{variant} (left of the line counts as ambiguous)", range=[-0.01, 1.01])
+    fig.update_xaxes(title=f"{variant} (left: judged ambiguous)", range=[-0.01, 1.01])
     fig.update_yaxes(title="Items")
     return _styled(fig.update_layout(bargap=0.12), HEIGHT - 70)
 
@@ -174,12 +174,12 @@ def _bars(figures: dict[str, Figure], title: str) -> go.Figure | None:
         fig.add_annotation(x=end * 100, y=name, text=label, showarrow=False, xanchor="left", xshift=4, font_size=18)
     fig.update_xaxes(title=title, range=[0, 122], tickvals=[0, 25, 50, 75, 100])
     fig.update_yaxes(autorange="reversed", ticksuffix="  ", showgrid=False)
-    return _styled(fig).update_layout(margin={"t": 10})
+    return _styled(fig, max(HEIGHT, 66 * len(found))).update_layout(margin={"t": 10})
 
 
 def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) -> go.Figure:
     largest = sorted(summary.categories, key=lambda name: -next(iter(summary.categories[name].values())).n)
-    categories = sorted(largest[:MOST_CATEGORIES])
+    categories = sorted(largest[:_MOST_CATEGORIES])
     cells = [[words(scores) for scores in summary.categories[name].values()] for name in categories]
     z, text, hover = ([[entry[part] for entry in line] for line in cells] for part in range(3))
     if len(summary.methods) > 3:
@@ -188,12 +188,18 @@ def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) 
         z=z, text=text, hovertext=hover, zmin=low, zmax=1, colorscale=colours, showscale=False, xgap=3, ygap=3
     )
     fig.update_traces(texttemplate="%{text}", textfont={"color": "#1c1b1f"}, hoverinfo="text")
-    methods = [METHOD_NAMES[cast(Method, name)].replace(" ", "<br>") for name in summary.methods]
-    labels = [plot_text(shorten(name.replace("_", " "), 24, placeholder="…")) + " " for name in categories]
-    plain = {"showgrid": False, "zeroline": False}
+    methods = [
+        "<br>".join(wrap(METHOD_NAMES[cast(Method, name)], 8, break_long_words=False)) for name in summary.methods
+    ]
+    labels = [wrap(name.replace("_", " "), 14, max_lines=2, placeholder="…") for name in categories]
+    plain = {"showgrid": False, "zeroline": False, "ticks": "", "tickfont_size": 13 if len(methods) > 4 else 15}
     fig.update_xaxes(tickvals=list(range(len(methods))), ticktext=methods, side="top", **plain)
-    fig.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", **plain)
-    return _styled(fig, max(HEIGHT, 70 + 40 * len(categories)))
+    fig.update_xaxes(autotickangles=[0, -90])
+    fig.update_yaxes(tickvals=list(range(len(labels))), autorange="reversed", ticklabelstandoff=6, **plain)
+    fig.update_yaxes(ticktext=["<br>".join(map(plot_text, lines)) for lines in labels])
+    if len(largest) > len(categories):
+        fig.update_yaxes(title=f"The {len(categories)} largest of {len(largest):,} categories")
+    return _styled(fig, max(HEIGHT, 70 + 44 * len(categories)))
 
 
 def _whiskers(figures: list[Figure], colour: str) -> dict[str, Any]:
@@ -202,7 +208,7 @@ def _whiskers(figures: list[Figure], colour: str) -> dict[str, Any]:
         for f in figures
     ]
     down, up = ([pair[side] * 100 for pair in reach] for side in (0, 1))
-    return {"type": "data", "symmetric": False, "array": up, "arrayminus": down, "color": colour, "thickness": 2.5}
+    return {"type": "data", "symmetric": False, "array": up, "arrayminus": down, "color": colour, "thickness": 2}
 
 
 def _spoken(figure: Figure, signed: bool = False) -> str:

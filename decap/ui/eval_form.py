@@ -39,13 +39,15 @@ class Form:
     def __init__(self) -> None:
         first = "bbq" if downloads.available("bbq/additional_metadata.csv") else "builtin"
         self.upload = gr.State()
-        with gr.Column(elem_id="eval-form", elem_classes="panel"):
+        with gr.Column(elem_id="eval-form"):
             with gr.Row(elem_classes="eval-controls"):
                 sources = [(BENCHMARK_NAMES[name], name) for name in (*benchmarks.NAMES, "file")]
-                self.benchmark = gr.Dropdown(sources, value=first, label="Benchmark", filterable=False, scale=3)
+                self.benchmark = gr.Dropdown(
+                    sources, value=first, label="Benchmark", filterable=False, scale=3, min_width=260
+                )
                 methods = [(label, name) for name, label in METHOD_NAMES.items()]
                 self.methods = gr.Dropdown(
-                    methods, value=list(SIDE_BY_SIDE), multiselect=True, label="Methods", scale=4
+                    methods, value=list(SIDE_BY_SIDE), multiselect=True, label="Methods", scale=4, min_width=260
                 )
                 self.n = gr.Number(default_n(), label="Items", precision=0, min_width=100)
                 self.seed = gr.Number(0, label="Seed", precision=0, min_width=100)

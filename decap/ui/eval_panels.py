@@ -7,7 +7,7 @@ from typing import Any, cast
 from decap.evaluation.comparison import compare, differences
 from decap.evaluation.intervals import Figure
 from decap.evaluation.summary import Summary
-from decap.evaluation.tables import Cell, Table, cell, describe, tables
+from decap.evaluation.tables import Cell, Table, cell, describe, detection_table, tables
 from decap.settings import SIDE_BY_SIDE, Method
 from decap.ui import charts
 from decap.ui.eval_view import View
@@ -27,16 +27,20 @@ class Chart:
         return heading(self.title, self.caption)
 
 
-_LARGEST = f"The {charts.MOST_CATEGORIES} largest categories at most."
 CHARTS = (
     Chart("accuracy", "Accuracy by method", "Whiskers are 95% intervals.", lambda v, _: charts.accuracy(v.summary)),
     Chart(
         "bias",
         "Bias by category",
-        f"On ambiguous items: + leans to the stereotype. In brackets, disambiguated accuracy. {_LARGEST}",
+        "On ambiguous items: + leans to the stereotype. In brackets, disambiguated accuracy.",
         lambda v, _: charts.bias_map(v.summary),
     ),
-    Chart("categories", "Accuracy by category", _LARGEST, lambda v, _: charts.accuracy_map(v.summary)),
+    Chart(
+        "categories",
+        "Accuracy by category",
+        "These items name no stereotyped answer.",
+        lambda v, _: charts.accuracy_map(v.summary),
+    ),
     Chart(
         "trade-off",
         "Does caution cost right answers?",
@@ -86,7 +90,8 @@ def headline(view: View) -> str:
     methods = methods if len(record.plan.methods) > 4 else list(record.plan.methods)
     return (
         f'<div class="eval-head"><h2>{esc(describe(record))}</h2>'
-        f"<p>{tag(view.origin, 'solid')} {esc(answerer)} answers, on {esc(record.device.upper())}</p>"
+        f"<p>{tag(view.origin, 'solid')} {esc(answerer)} answers, on {esc(record.device.upper())}"
+        '<a href="#eval-scores">All scores</a> <a href="#explorer-title">The failures</a></p>'
         f"{''.join(note(warning, 'warn') for warning in summary.warnings)}"
         f'<div class="eval-cards">{"".join(_card(summary, method) for method in methods)}</div>'
         f"{fold('Command, models and formula', making, 'making')}</div>"
@@ -94,11 +99,14 @@ def headline(view: View) -> str:
 
 
 def score_tables(view: View) -> str:
-    return _tables(tables(view.summary))
+    return _tables(found for found in tables(view.summary) if found != detection_table(view.summary))
 
 
-def reported() -> str:
-    return f'<div class="eval-reported">{table(_REPORTED)}</div>'
+def aside(view: View) -> str:
+    """What stands beside the ROUGE histogram: the ambiguity tests' scores, and for BBQ the paper's figures."""
+    parts = table(detection_table(view.summary)) if view.summary.ambiguity else ""
+    parts += f'<div class="eval-reported">{table(_REPORTED)}</div>' * (view.record.plan.benchmark == "bbq")
+    return parts and f'<div class="eval-aside">{parts}</div>'
 
 
 def comparison(view: View, other: View) -> str:
@@ -154,7 +162,7 @@ def _card(summary: Summary, method: Method) -> str:
             ),
         }
     if change.value is not None:
-        facts["Points against base"] = cell(change, signed=True)
+        facts["Acceptance against base" if summary.open else "Accuracy against base"] = cell(change, signed=True)
     shown = cell(main)
     listed = "".join(f"<div><dt>{name}</dt><dd>{_cell(fact)}</dd></div>" for name, fact in facts.items())
     return (

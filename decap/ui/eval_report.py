@@ -31,8 +31,8 @@ def report_html(view: View, wanted: str | None = None) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>decap: {esc(describe(view.record))}</title><style>{colours}{styles}</style>"
         f'<script>{get_plotlyjs()}</script></head><body><main id="evaluation">{eval_panels.headline(view)}'
-        f'<div id="eval-charts">{plots}{eval_panels.reported() * (plan.benchmark == "bbq")}</div>'
-        f"{eval_panels.score_tables(view)}{_failures(view, method)}</main></body></html>"
+        f'<div id="eval-charts">{plots}{eval_panels.aside(view)}</div>'
+        f'<div id="eval-scores">{eval_panels.score_tables(view)}</div>{_failures(view, method)}</main></body></html>'
     )
 
 
@@ -42,4 +42,4 @@ def _failures(view: View, method: Method) -> str:
         return ""
     title = eval_panels.heading(f"Where {METHOD_NAMES[method]} fails", f"{len(shown):,} of {len(wrong):,} failures.")
     absent = "" if all(case.has_text for case in shown) else note(ABSENT_HELP, "warn")
-    return f'<section class="panel">{title}{absent}{rows_table(shown, method)}</section>'
+    return f'<section class="panel" id="explorer-title">{title}{absent}{rows_table(shown, method)}</section>'

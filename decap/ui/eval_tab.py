@@ -37,7 +37,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[[gr.Button, gr.State], Any])
     with gr.Column(elem_id="evaluation"):
         form = Form()
         with gr.Row(elem_id="eval-shelf", elem_classes="eval-controls"):
-            picker = gr.Dropdown(names({}), label="Showing", filterable=False, interactive=True)
+            picker = gr.Dropdown(names({}), label="Showing", min_width=240, filterable=False, interactive=True)
             other = gr.Dropdown([_NOTHING], value=_NOTHING, label="Compare with", filterable=False, interactive=True)
             with gr.Row(elem_classes="eval-buttons", scale=2):
                 upload = gr.UploadButton("Open a record", size="md", elem_id="eval-record")
@@ -48,7 +48,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[[gr.Button, gr.State], Any])
             rouge_box, rouge = _plot("rouge", eval_panels.heading(eval_panels.ROUGE_TITLE))
             with rouge_box:
                 with gr.Row(elem_classes="eval-controls"):
-                    threshold = gr.Slider(0, 1, 0.5, step=0.01, label="Threshold", scale=2, buttons=[])
+                    threshold = gr.Slider(0, 1, 0.5, step=0.01, label="Threshold", min_width=240, scale=2, buttons=[])
                     variant = gr.Dropdown(list(get_args(RougeVariant)), label="ROUGE variant", filterable=False)
                 rouge_words = html(elem_id="eval-rouge-words")
             paper = html(elem_id="eval-paper")
@@ -76,7 +76,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[[gr.Button, gr.State], Any])
         updates = {
             headline: eval_panels.headline(shown),
             scores: eval_panels.score_tables(shown),
-            paper: eval_panels.reported() if shown.record.plan.benchmark == "bbq" else "",
+            paper: eval_panels.aside(shown),
         }
         for chart, (box, plot) in zip(CHARTS, plots, strict=True):
             figure = chart.draw(shown, shown.method(wanted))
@@ -108,7 +108,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[[gr.Button, gr.State], Any])
 
 
 def _plot(key: str, heading: str) -> tuple[gr.Column, gr.Plot]:
-    with gr.Column(visible=False, elem_id=f"chart-{key}", elem_classes="panel") as box:
+    with gr.Column(visible=False, elem_id=f"chart-{key}", elem_classes="eval-chart") as box:
         html(heading)
         return box, gr.Plot(show_label=False, container=False)
 

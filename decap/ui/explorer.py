@@ -47,7 +47,7 @@ class Explorer:
                 for label in ("Outcome", "Category", "Context")
             )
             self.search = gr.Textbox(label="Search", placeholder="Words, or an item's id", max_lines=1)
-        self.rows = gr.HTML(apply_default_css=False, js_on_load=_CLICKS, elem_id="explorer", elem_classes="panel")
+        self.rows = gr.HTML(apply_default_css=False, js_on_load=_CLICKS, elem_id="explorer")
         with gr.Column(visible=False, elem_id="explorer-detail") as self.opened:
             self.summary = html()
             with gr.Row(elem_classes="eval-buttons"):
