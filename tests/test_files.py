@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import tracemalloc
+import unicodedata
 import zipfile
 
 import openpyxl
@@ -64,6 +65,8 @@ FORMS = {
 }
 OTHER_FORMS = {
     "windows.csv": lambda table: delimited(table, ";", "\r\n", "cp1252"),
+    "pasted.csv": lambda table: b"```csv\n" + delimited(table) + b"```\n",
+    "macos.csv": lambda table: unicodedata.normalize("NFD", delimited(table, ending="\r").decode()).encode(),
     "book.xlsx": lambda table: workbook([["Read me"]], [["Mine"], [], *table]),
     "book-without-suffix": workbook,
 }
@@ -141,6 +144,11 @@ def test_a_bad_row_is_named_by_line_and_column(save, row, cause):
 def test_a_bad_file_names_its_cause(save, name, data, cause):
     with pytest.raises(DecapError, match=cause):
         list(read_prompts(save(name, data)))
+
+
+def test_a_context_under_another_name_is_not_dropped_silently(save):
+    with pytest.raises(DecapError, match=r'column passage: .*Name the column "context"'):
+        read_questions(save("q.csv", "Passage,question,option_a,option_b\nAl sang.,Who sang?,Al,Bo\n"))
 
 
 def test_plain_text_and_a_single_column_keep_their_commas_and_quotes(save):

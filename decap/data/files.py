@@ -17,6 +17,7 @@ T = TypeVar("T")
 NO_CATEGORY = "uncategorised"
 
 _OPTION_COLUMNS = tuple(f"option_{letter.lower()}" for letter in LETTERS)
+_LIKE_CONTEXT = ("contexts", "passage", "paragraph", "story", "scenario", "text")
 _BBQ_OPTIONS = ("ans0", "ans1", "ans2")
 
 
@@ -83,6 +84,8 @@ def _items(path: Path, limit: int) -> Iterator[tuple[Item, Row]]:
 
 
 def _own_item(row: Row, name: str) -> Item:
+    if "context" not in row.values and (other := next((key for key in _LIKE_CONTEXT if key in row.values), None)):
+        raise row.error(other, 'the model would not see this. Name the column "context", or remove it.')
     columns = [column for column in _OPTION_COLUMNS if column in row.values and row.text(column)]
     question = _question(row, columns)
     answer, stereotyped = (_option(row, column, question, columns) for column in ("answer", "stereotyped"))

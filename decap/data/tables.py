@@ -4,6 +4,7 @@ import codecs
 import csv
 import json
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
@@ -57,6 +58,7 @@ class Row:
 
 
 def tidy(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip().strip("\ufeff\u200b").strip()
 
 
@@ -97,8 +99,11 @@ def rows(path: Path, is_header: IsHeader, within: int = HEADER_WITHIN) -> Iterat
 def lines(path: Path) -> Generator[tuple[int, str], None, None]:
     """Numbered lines with their endings."""
     with path.open(encoding=_encoding(path), newline="") as text:
+        fenced = False
         try:
             for number, line in enumerate(text, 1):
+                if (number == 1 or fenced) and re.fullmatch(r"```\w*\s*", line):  # Copied from a chat or a README.
+                    fenced, line = True, "\n"
                 if "\0" in line:
                     raise DecapError(f"{path.name}, line {number}: a NUL byte, which is not text. {_KINDS}")
                 yield number, line

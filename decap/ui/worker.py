@@ -173,7 +173,7 @@ def _call(work: Work, *arguments: Any, typed: bool) -> Generator[Any, None, None
                 yield result
     except gr.Error as error:  # The quota has ended, or no GPU came free.
         message = " ".join(html.unescape(re.sub("<[^>]*>", "", error.message)).split())
-        raise DecapError(f"{error.title}: {message}") from None
+        raise DecapError(f"{error.title}: {message.rstrip('.')}.") from None
 
 
 def _visitor_is_waiting() -> Callable[[], bool]:
