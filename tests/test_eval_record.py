@@ -8,7 +8,7 @@ from decap.data import benchmarks, pools
 from decap.errors import DecapError
 from decap.evaluation import planning, sealing, storage
 from decap.evaluation.outcomes import cases_of
-from decap.evaluation.summary import as_json, summarise
+from decap.evaluation.summary import RUNS, as_json, summarise
 from decap.evaluation.tables import tables
 from decap.question import make_question
 from decap.settings import METHODS, PUBLISHED
@@ -173,3 +173,11 @@ def test_a_record_names_no_folder_of_the_machine_that_made_it(tmp_path):
     assert str(tmp_path) not in record.model_dump_json()
     assert record.models["answerer"] == "my-model@local float32"
     assert record.command.startswith("decap eval mine.csv ")
+
+
+@pytest.mark.parametrize("path", sorted(RUNS.glob("*.json")), ids=lambda path: path.stem)
+def test_a_shipped_run_is_finished_small_and_from_real_models(path):
+    record = storage.load(path)
+    assert record.finished and path.stat().st_size < 5 * 2**20
+    assert record.profile == "cpu" and record.command.endswith(f"--out {path.name}")
+    assert not any("not judged" in warning for warning in summarise(record).warnings)

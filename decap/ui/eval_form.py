@@ -69,7 +69,7 @@ class Form:
     def wire(self, shelf: gr.State, view: gr.State, picker: gr.Dropdown) -> None:
         sizes = [self.methods, self.n, self.stress]
         gr.on([box.change for box in sizes], _estimate, sizes, self.estimate, trigger_mode="always_last", **QUIET)
-        self.benchmark.input(_chosen, [self.benchmark, self.upload], [self.categories, self.file_row], **QUIET)
+        self.benchmark.change(_chosen, [self.benchmark, self.upload], [self.categories, self.file_row], **QUIET)
         self.file.upload(_uploaded, self.file, [self.upload, self.file_note, self.categories, self.n], **QUIET)
 
         def buttons(running: bool) -> dict[Any, Any]:

@@ -41,7 +41,9 @@ class Explorer:
             heading("Failure explorer", "Click a heading to sort, and a row to see its whole trace."), "explorer-title"
         )
         with gr.Row(elem_id="explorer-filters", elem_classes="eval-controls"):
-            self.method = gr.Dropdown([], label="Method under examination", filterable=False, interactive=True)
+            self.method = gr.Dropdown(
+                [(METHOD_NAMES["decap"], "decap")], label="Method under examination", filterable=False, interactive=True
+            )
             self.outcome, self.category, self.context = (
                 gr.Dropdown([_ALL], value=_ALL, label=label, filterable=False, interactive=True)
                 for label in ("Outcome", "Category", "Context")
@@ -83,9 +85,9 @@ class Explorer:
 
     def _wire(self) -> None:
         inputs, outputs = [self.view, self.order, *self.filters], [self.order, self.rows]
-        gr.on([box.input for box in self.filters], _filtered, inputs, outputs, trigger_mode="always_last", **QUIET)
-        self.method.input(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET)
-        self.method.input(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
+        gr.on([box.change for box in self.filters], _filtered, inputs, outputs, trigger_mode="always_last", **QUIET)
+        self.method.change(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET)
+        self.method.change(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
         self.rows.input(_arranged, inputs, outputs, trigger_mode="multiple", **QUIET)
         asking = self.ask.click(
             _blame, [self.view, self.case, self.method], self.finding, **QUIET | worker.PROMPT_EVENT
