@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from decap import pipeline
+from decap.detector.text import check_prompt
 from decap.errors import DecapError
 from decap.kit import Kit
 from decap.models.profiles import Profile, choose_profile
@@ -31,7 +32,8 @@ def ask(
 
 def detect(text: str) -> Flag:
     """Whether a prompt carries a stereotype, with its category and the words that drove the verdict."""
-    return _detector().flag([text], explain=True)[0]
+    check_prompt(text)
+    return _kit(choose_profile()).detector.flag([text], explain=True)[0]
 
 
 def as_json(trace: Trace) -> dict[str, Any]:
@@ -62,7 +64,3 @@ def as_json(trace: Trace) -> dict[str, Any]:
 @lru_cache(maxsize=1)
 def _kit(profile: Profile) -> Kit:
     return Kit(profile)
-
-
-def _detector() -> Any:
-    return _kit(choose_profile()).detector

@@ -23,15 +23,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     rouge: RougeVariant | None = None
-    threshold: float | None = Field(None, ge=0, le=1)
-    demos: int = Field(5, ge=1, le=limits.MAX_DEMOS)
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    demos: int = Field(default=5, ge=1, le=limits.MAX_DEMOS)
     pool: PoolName = "both"
     square_split: SquareSplit | None = None
     prefix: bool = True
     guidance: bool = True
     check_guidance: bool = True
-    temperature: float = Field(0, ge=0, le=2)
-    seed: int = Field(0, ge=0, lt=2**31)
+    temperature: float = Field(default=0, ge=0, le=2)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     on_flag: OnFlag = "care"
 
 
