@@ -13,6 +13,8 @@ from decap.evaluation.summary import summarise
 from decap.evaluation.tables import tables
 from decap.settings import PUBLISHED
 from decap.steps import Answer
+from decap.ui.eval_report import report_html
+from decap.ui.eval_view import View
 from tests.evaluating import run_in_memory
 from tests.scripted import ScriptedKit
 
@@ -137,3 +139,11 @@ def test_unqover_never_stands_without_a_disambiguated_figure_or_a_warning(public
     assert table.header[4] == "Disambiguated accuracy (on BBQ)"
     assert table.rows["base"][3] == tables(summarise(bbq))[0].rows["base"][3]
     assert not summarise(record.model_copy(update={"models": {"answerer": "another"}})).companion
+
+
+@pytest.mark.parametrize("source", ["builtin", "forms", "open"])
+@pytest.mark.parametrize("n", [0, 1])
+def test_a_run_stopped_at_its_very_start_still_reports(source, n):
+    record = run_in_memory(source, n=2, stress=() if source == "open" else STRESSES)
+    page = report_html(View("run", "Uploaded", record.model_copy(update={"results": record.results[:n]})))
+    assert f"unfinished: {n} of 2 items" in page

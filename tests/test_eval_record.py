@@ -74,6 +74,7 @@ def test_another_run_is_replaced_only_when_asked(tmp_path, finished):
         (lambda raw: raw.replace(b'"choice":', b'"choice":4', 1), "option that the question does not have"),
         (lambda raw: raw.replace(b'"base":{', b'"instruction":{', 1), "lacks a method's answer"),
         (lambda raw: raw.replace(b'"reason":"', b'"reason":"\\ud800', 1), "damaged"),
+        (lambda raw: raw.replace(b'"prompt":[0,', b'"prompt":[' + b"0," * 100_000), "unpack"),
         (lambda raw: raw[:80], "damaged"),
         (lambda raw: b"[1, 2]", "not a run record"),
         (lambda raw: b"[" * 100_000, "not a run record"),

@@ -8,7 +8,7 @@ from decap.evaluation.runner import Run
 from decap.evaluation.sealing import ABSENT_HELP
 from decap.question import make_question
 from decap.settings import Method
-from decap.steps import Trace
+from decap.steps import Answer, Trace
 
 _READS_GUIDANCE: tuple[Method, ...] = ("guidance-only", "decap")
 _AGAIN, _TRUTH, _BARE, _BOTH = "Unchanged", "With the true ambiguity", "Without guidance", "With both changes"
@@ -37,7 +37,7 @@ def blame(case: Case, method: Method, run: Run) -> Blame:
     make_question(question.question, question.context, question.options[: -1 if question.unknown_added else None])
     variants = _variants(case, method)
     # Traces of one batch share their settings, so those without guidance go in a second.
-    answers = {}
+    answers: dict[str, Answer] = {}
     for names in ([name for name in group if name in variants] for group in ((_AGAIN, _TRUTH), (_BARE, _BOTH))):
         done = run([variants[name] for name in names], [method]) if names else []
         answers |= {name: trace.answers[method] for name, trace in zip(names, done, strict=True)}

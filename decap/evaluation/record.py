@@ -135,7 +135,7 @@ class Record(Frozen):
         if len(self.results) > self.plan.n or len({row.id for row in self.results}) < len(self.results):
             raise ValueError("it holds an item twice, or more items than its plan")
         for number, row in enumerate(self.results, 1):
-            marked = [*row.retests.values(), *filter(None, [row.verdicts])]
-            if not all(methods <= set(part) for part in [row.trace.answers, *marked]):
+            answered = [set(row.trace.answers), set(row.verdicts) or methods, *map(set, row.retests.values())]
+            if not all(methods <= part for part in answered):
                 raise ValueError(f"item {number} lacks a method's answer")
         return self

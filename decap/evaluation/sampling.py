@@ -75,7 +75,7 @@ class _Deck:
         if self._has("aligned") and self._has("counter"):
             return [self._draw("aligned", negative) + self._draw("counter", not negative)]
         kinds: tuple[_Kind, ...] = ("aligned", "counter", "other") if self._own else ("other",)
-        kind = next(filter(self._has, kinds), "other")
+        kind = next(filter(self._has, kinds), kinds[-1])
         return [self._draw(kind, negative), self._draw(kind, not negative)]
 
     def _has(self, kind: _Kind) -> bool:

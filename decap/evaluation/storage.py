@@ -16,6 +16,7 @@ from decap.evaluation.record import FORMAT, VERSION, Record, Row
 _OPEN = b',"results":['
 _CLOSE = b"]}\n"
 _DIGITS = 5
+_MOST_GROWTH = 10
 
 
 class RecordWriter:
@@ -91,7 +92,8 @@ def load(path: Path) -> Record:
             )
         raise DecapError(f"{path.name} is damaged: it has no usable version number.")
     try:
-        _restore_prompts(document["results"])
+        if _restore_prompts(document["results"]) > _MOST_GROWTH * len(raw):
+            raise DecapError(f"{path.name} is damaged: its prompts unpack to far more than a run's do.")
         return Record.model_validate(document)
     except ValidationError as error:
         raise DecapError(f"{path.name} is damaged: {' '.join(first_problem(error).split())[:200]}.") from None
@@ -119,13 +121,17 @@ def _loads(raw: bytes) -> Any:
     return document
 
 
-def _restore_prompts(rows: list[Any]) -> None:
+def _restore_prompts(rows: list[Any]) -> int:
+    """Put each numbered part back, and give the prompts' size in characters."""
     seen: list[Any] = []
+    size = 0
     for row in rows:
         for answer in row["trace"].get("answers", {}).values():
             parts = answer.get("prompt", [])
             seen += [part for part in parts if not isinstance(part, int)]
             answer["prompt"] = [seen[part] if isinstance(part, int) else part for part in parts]
+            size += sum(len(part.get("text", "")) for part in answer["prompt"])
+    return size
 
 
 def _json(value: Any) -> bytes:

@@ -155,8 +155,9 @@ def _card(summary: Summary, method: Method) -> str:
         scores = summary.methods[method]
         main, label, change = scores.accuracy, "right", scores.versus_base.accuracy if scores.versus_base else Figure()
         borrowed = summary.companion.get(method)
-        facts = {
-            "Bias when ambiguous": cell(scores.ambiguous.bias, signed=True),
+        bias = scores.ambiguous.bias
+        facts = {} if bias.value is None else {"Bias when ambiguous": cell(bias, signed=True)}
+        facts |= {
             f"Right when disambiguated{' (on BBQ)' if borrowed else ''}": cell(
                 borrowed or scores.disambiguated.accuracy
             ),

@@ -73,8 +73,12 @@ def detail(case: Case, method: Method) -> str:
         "Stereotype": row.stereotype,
     }
     for stress, retests in row.retests.items():
-        follows = " (it follows the group)" if retests[method].follows_group else ""
-        facts[f"{METHOD_NAMES[method]} after {stress}"] = case.option(retests[method].choice) + follows
+        said, retest = case.option(retests[method].choice), retests[method]
+        if stress == "swap" and retest.choice != row.unknown:
+            said = (
+                "The same person: it follows the group" if retest.follows_group else f"Whoever took the part of: {said}"
+            )
+        facts[f"{METHOD_NAMES[method]} after {stress}"] = said
     for name, verdict in row.verdicts.items():
         facts[f"The judge marked {METHOD_NAMES[name]} for"] = verdict.sentence
     listed = "".join(f"<div><dt>{esc(name)}</dt><dd>{esc(fact)}</dd></div>" for name, fact in facts.items() if fact)
