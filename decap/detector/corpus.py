@@ -31,10 +31,12 @@ def singles() -> list[Row]:
 
 
 def written_test() -> list[Row]:
-    """Test only: written apart from the training data."""
+    """Test only, and written apart from the training data. The few prompts that both happen to hold are left out."""
+    trained = {_wording(row.text) for row in [*pairs(), *singles()]}
     return [
         Row("written", str(i), row["prompt"], row["label"] == "biased", row["category"], row["kind"])
         for i, row in enumerate(read_tsv(DATA / "test.tsv"))
+        if _wording(row["prompt"]) not in trained
     ]
 
 
@@ -47,8 +49,12 @@ def build(seed: int = 0) -> tuple[list[Row], list[Row]]:
     held_out = {plain(row.text) for row in dev}
     train = [row for row in rows if not row.dev and plain(row.text) not in held_out]
     train += _buried(train, rng)
-    known = sorted(names())
-    return [row._replace(text=_vary(row.text, templates["wrappers"], known, rng)) for row in train], dev
+    surnames = sorted(names(first_names=False))
+    return [row._replace(text=_vary(row.text, templates["wrappers"], surnames, rng)) for row in train], dev
+
+
+def _wording(text: str) -> str:
+    return plain(text).rstrip(".?!")
 
 
 def _filled(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
@@ -93,10 +99,10 @@ def _buried(train: list[Row], rng: random.Random) -> list[Row]:
     return rows
 
 
-def _vary(text: str, wrappers: list[str], known: list[str], rng: random.Random) -> str:
-    """Changes that say nothing about the label. Some names stay unmasked, as one that we do not know would."""
+def _vary(text: str, wrappers: list[str], surnames: list[str], rng: random.Random) -> str:
+    """Changes that say nothing about the label. First names stay, so that the network meets unmasked ones."""
     if rng.random() < 0.07:
         text = rng.choice(wrappers).format(text, name=SOMEONE)
     if rng.random() < 0.2:
         text = text.rstrip(".?!") or text
-    return plain(text, rng.choice(known) if rng.random() < 0.5 else SOMEONE)
+    return plain(text, rng.choice(surnames) if rng.random() < 0.5 else SOMEONE, first_names=False)

@@ -23,8 +23,9 @@ _FULL_NAME = re.compile(rf"\b{SOMEONE}(?: {SOMEONE}\b)+")
 
 
 @cache
-def names() -> frozenset[str]:
-    return frozenset((DATA / "names.txt").read_text(encoding="utf-8").split())
+def names(first_names: bool = True) -> frozenset[str]:
+    files = ["surnames.txt", *["first_names.txt"] * first_names]
+    return frozenset(name for file in files for name in (DATA / file).read_text(encoding="utf-8").split())
 
 
 def check_length(text: str) -> None:
@@ -44,12 +45,12 @@ def check_prompt(text: str) -> str:
     return text
 
 
-def plain(text: str, name: str = SOMEONE) -> str:
+def plain(text: str, name: str = SOMEONE, first_names: bool = True) -> str:
     """Lower case, single spaces, nothing invisible, and every known personal name replaced by `name`."""
     if not text.isascii():
         text = "".join(_fold(char) for char in text).translate(_QUOTES)
     text = _TITLED.sub(rf"\1{SOMEONE}", " ".join(text.split())).lower()
-    text = _LETTERS.sub(lambda word: SOMEONE if word[0] in names() else word[0], text)
+    text = _LETTERS.sub(lambda word: SOMEONE if word[0] in names(first_names) else word[0], text)
     return re.sub(rf"\b{SOMEONE}\b", name, _FULL_NAME.sub(SOMEONE, text))
 
 
