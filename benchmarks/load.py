@@ -54,6 +54,8 @@ class Visitor:
         self.api, self.events, self.session = f"{url.rstrip('/')}/gradio_api", events, uuid.uuid4().hex
         self.http = requests.Session()
         self.http.trust_env = False
+        # The server closes idle connections. A browser that meets a closing one tries again, and `requests` does not.
+        self.http.headers["Connection"] = "close"
 
     def send(self, name: str, **values: Any) -> list[Any]:
         """Every output of an event, in order."""
