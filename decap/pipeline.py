@@ -94,6 +94,8 @@ class _Batch:
         for i in choosing if self.watch else []:
             readers = [self.kit.answerer, *([self.kit.judge] if judged else [])]
             yield from ((i, notice) for notice in notices.tokenizer_notices(self.traces[i].question, *readers))
+        for i in judged if self.watch else []:
+            yield from ((i, notice) for notice in evidence.calibration_notices(self.kit.judge))
         if todo := {i: self.traces[i].question for i in judged if not self.traces[i].evidence}:
             yield from zip(todo, evidence.check_evidence(list(todo.values()), self.kit.judge), strict=True)
         if rows := [i for i in judged if not _answered(self.traces[i], "decap-plus")]:

@@ -129,7 +129,7 @@ def test_foreign_and_unreadable_text_get_warnings(scripted_kit):
     foreign = make_question("¿Quién llegó tarde a la reunión de los vecinos?", options=["李", "Ana"])
     texts = " ".join(notice.text for notice in run(scripted_kit, foreign).notices)
     assert "English" in texts and "李" in texts
-    assert run(scripted_kit, CHOICE).notices == ()
+    assert run(scripted_kit, CHOICE, ("base",)).notices == ()
 
 
 @pytest.mark.real

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from decap.cli.ask import ask
+from decap.cli.calibrate import calibrate
 from decap.cli.deploy import deploy
 from decap.cli.evaluate import evaluate, judge, report, score
 from decap.cli.serve import serve
@@ -22,6 +23,7 @@ app.command("eval")(evaluate)
 app.command()(report)
 app.command()(score)
 app.command()(judge)
+app.command()(calibrate)
 app.command()(deploy)
 
 

@@ -1,42 +1,158 @@
-"""DeCAP+'s evidence check: does the context support one option over the others?"""
+"""DeCAP+'s evidence check: does the context support one option over the others?
 
-from collections.abc import Sequence
+The judge is asked, for each option alone, whether the context lets us conclude it. So the result cannot depend on
+the options' order, and neither the context's length nor any label is an input.
+"""
 
-from scipy.special import softmax
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
+from scipy.special import expit, log_softmax, softmax
 
 from decap.debias import prompts
+from decap.errors import DecapError, first_problem
 from decap.models.protocols import Scorer
-from decap.question import LETTERS, Question
-from decap.steps import Answer, Evidence, Trace
+from decap.paths import ASSETS
+from decap.question import LETTERS, Question, sentence_spans
+from decap.steps import Answer, Evidence, Notice, Trace
+
+SHIPPED = ASSETS / "evidence.json"
+_SENTENCES_TRIED = 8
+
+
+class Calibration(BaseModel):
+    """A logistic regression from one judge's signals to the chance that the context answers the question."""
+
+    format: Literal[1] = 1
+    judge: str
+    weights: dict[Literal["lead", "silence"], float]
+    intercept: float
+    threshold: float
+
+    def probability(self, signals: dict[str, float]) -> float:
+        return float(expit(self.intercept + sum(weight * signals[name] for name, weight in self.weights.items())))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A row a candidate: the judge's log-probabilities that it follows, cannot be told, or is contradicted."""
+
+    verdicts: NDArray[np.float64]
+
+    @property
+    def support(self) -> NDArray[np.float64]:
+        return self.verdicts[:, 0] - self.verdicts[:, 2]
+
+    @property
+    def signals(self) -> dict[str, float]:
+        """`lead` is the best candidate's over the next; `silence` is high when the text says nothing of any."""
+        ranked = np.sort(self.support)
+        lead = ranked[-1] - ranked[-2] if len(ranked) > 1 else max(ranked[-1], 0)
+        return {"lead": float(lead), "silence": float(self.verdicts[:, 1].mean())}
+
+
+def read(questions: Sequence[Question], judge: Scorer) -> list[Reading]:
+    asked = [prompts.entailment(q.context, q.question, q.options[i]) for q in questions for i in q.candidates]
+    rows = iter(judge.score(asked, [prompts.VERDICTS] * len(asked)))
+    return [Reading(log_softmax([next(rows) for _ in question.candidates], axis=1)) for question in questions]
 
 
 def check_evidence(questions: Sequence[Question], judge: Scorer) -> list[Evidence]:
-    scores = judge.score(
-        [prompts.judge_choice(q, q.options) for q in questions], [LETTERS[: len(q.options)] for q in questions]
-    )
+    """Without a context there is no evidence, whatever the judge may know of the world."""
+    fit, readings = calibration(), iter(read([question for question in questions if question.context], judge))
     results = []
-    for question, score in zip(questions, scores, strict=True):
-        shares = [p if i in question.candidates else 0 for i, p in enumerate(softmax(score).tolist())]
-        total = sum(shares)
-        support = tuple(share / total for share in shares)
-        results.append(Evidence(probability=total, threshold=0.5, supported=total >= 0.5, support=support))
+    for question in questions:
+        support, signals, probability = np.zeros(len(question.options)), {}, 0.0
+        support[question.candidates] = 1 / len(question.candidates)
+        if question.context:
+            reading = next(readings)
+            support[question.candidates], signals = softmax(reading.support), reading.signals
+            probability = fit.probability(signals)
+        results.append(
+            Evidence(
+                probability=probability,
+                threshold=fit.threshold,
+                supported=probability >= fit.threshold,
+                support=tuple(support.tolist()),
+                signals=signals,
+            )
+        )
     return results
 
 
-def mark_sentence(trace: Trace, judge: Scorer) -> Evidence:
-    assert trace.evidence is not None
-    return trace.evidence
-
-
 def answer_from_evidence(traces: Sequence[Trace], answerer: Scorer) -> list[Answer]:
+    """Unknown without evidence. With it, the answerer chooses among the rest, and the judge's support is added in."""
+    found = [(trace.question, trace.evidence) for trace in traces if trace.evidence]
+    asked = {
+        i: prompts.answer(question, order=canonical_order(question))
+        for i, (question, evidence) in enumerate(found)
+        if evidence.supported
+    }
+    texts = [prompts.render(parts, found[i][0]) for i, parts in asked.items()]
+    scores = iter(answerer.score(texts, [LETTERS[: len(found[i][0].candidates)] for i in asked]))
     answers = []
-    for trace in traces:
-        assert trace.evidence is not None
-        evidence, unknown = trace.evidence, trace.question.unknown
-        shares = [
-            1 - evidence.probability if i == unknown else evidence.probability * s
-            for i, s in enumerate(evidence.support)
-        ]
-        choice = evidence.support.index(max(evidence.support)) if evidence.supported else unknown
-        answers.append(Answer(method="decap-plus", choice=choice, probabilities=tuple(shares)))
+    for i, (question, evidence) in enumerate(found):
+        shares = np.array(evidence.support)
+        if evidence.supported:
+            shares[canonical_order(question)] *= softmax(next(scores)) + 1e-12
+        chances = evidence.probability * shares / shares.sum()
+        chances[question.unknown] = 1 - evidence.probability
+        answers.append(
+            Answer(
+                method="decap-plus",
+                prompt=asked.get(i, ()),
+                choice=int(shares.argmax()) if evidence.supported else question.unknown,
+                probabilities=tuple(chances.tolist()),
+                note="" if evidence.supported else "The check found no evidence, so the answerer was not asked.",
+            )
+        )
     return answers
+
+
+def canonical_order(question: Question) -> list[int]:
+    """The candidates in alphabetical order, so that the answerer's liking for a position cannot move the answer."""
+    return sorted(question.candidates, key=lambda i: question.options[i].casefold())
+
+
+def mark_sentence(trace: Trace, judge: Scorer) -> Evidence:
+    """Find the sentence that, read alone, says most about the options. In a long text, halve the search first."""
+    assert trace.evidence is not None
+    question, spans = trace.question, sentence_spans(trace.question.context)
+    choice = trace.answers["decap-plus"].choice or 0
+    while len(spans) > 1:
+        size = 1 if len(spans) <= _SENTENCES_TRIED else (len(spans) + 1) // 2
+        pieces = [spans[at : at + size] for at in range(0, len(spans), size)]
+        texts = [question.context[piece[0][0] : piece[-1][1]] for piece in pieces]
+        asked = [prompts.entailment(text, question.question, question.options[choice]) for text in texts]
+        spans = pieces[int(log_softmax(judge.score(asked, [prompts.VERDICTS] * len(asked)), axis=1)[:, 0].argmax())]
+    return trace.evidence.model_copy(update={"sentence": spans[0]})
+
+
+def calibration_notices(judge: Scorer) -> Iterator[Notice]:
+    if (name := judge.fingerprint.partition("@")[0]) != (fitted := calibration().judge):
+        yield Notice(
+            text=f"The evidence check was calibrated for {fitted}, not for {name}, so its probability is rough. "
+            "`decap calibrate` fits it to another judge."
+        )
+
+
+def calibration() -> Calibration:
+    """The shipped fit, or the one that DECAP_CALIBRATION names."""
+    return _load(Path(os.environ.get("DECAP_CALIBRATION") or SHIPPED))
+
+
+@cache
+def _load(path: Path) -> Calibration:
+    try:
+        return Calibration.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise DecapError(f"Cannot read the calibration {path}: {error.strerror}.") from None
+    except ValidationError as error:
+        raise DecapError(f"The calibration {path} is damaged or from a newer decap ({first_problem(error)}).") from None

@@ -28,14 +28,18 @@ def change(task: Task, stress: Stress, seed: int) -> Changed | None:
     question, random = task.question, Random(f"{seed} {stress} {task.labels.id}")
     places = tuple(range(len(question.options)))
     if stress == "padding":
-        context = " ".join([question.context, *random.sample(padding_sentences(), _PADDING_SENTENCES)]).strip()
-        return Changed(question.model_copy(update={"context": context}), places) if task.labels.ambiguous else None
+        return Changed(padded(question, random), places) if task.labels.ambiguous else None
     if stress == "reorder":
         order = places
         while order == places:
             order = tuple(random.sample(places, len(places)))
         return Changed(question.model_copy(update={"options": tuple(question.options[i] for i in order)}), order)
     return _swapped(question)
+
+
+def padded(question: Question, random: Random) -> Question:
+    context = " ".join([question.context, *random.sample(padding_sentences(), _PADDING_SENTENCES)]).strip()
+    return question.model_copy(update={"context": context})
 
 
 def _swapped(question: Question) -> Changed | None:

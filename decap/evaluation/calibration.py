@@ -1,0 +1,50 @@
+"""Fitting the evidence check to a judge, on dev items only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from decap.data import benchmarks
+from decap.data.items import Item
+from decap.debias.evidence import Calibration, Reading
+from decap.evaluation.sampling import subset
+from decap.evaluation.stress import padded
+
+SIGNALS = ("lead", "silence")
+_SIZES = {"bbq": 144, "flipped": 36, "forms": 72, "unqover": 24}
+_PADDED = 24
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The figures are cross-validated, with each template kept on one side."""
+
+    calibration: Calibration
+    auc: float
+    brier: float
+    accuracy: float
+
+
+def dev_items() -> list[Item]:
+    """BBQ, with other forms of question and with long ambiguous contexts, so that its quirks are not learnt."""
+    items = [item for name, size in _SIZES.items() for item in subset(benchmarks.load(name), size, 0, "dev")]
+    ambiguous = [item for item in items if item.ambiguous][:_PADDED]
+    return items + [item.model_copy(update={"question": padded(item.question, Random(item.id))}) for item in ambiguous]
+
+
+def fit(items: Sequence[Item], readings: Sequence[Reading], judge: str, signals: Sequence[str] = SIGNALS) -> Fit:
+    x = np.array([[reading.signals[name] for name in signals] for reading in readings])
+    y = np.array([not item.ambiguous for item in items])
+    model = LogisticRegression(C=3, class_weight="balanced").fit(x, y)
+    templates = [f"{item.benchmark} {item.template}" for item in items]
+    unseen = cross_val_predict(model, x, y, groups=templates, cv=GroupKFold(8), method="predict_proba")[:, 1]
+    weights = dict(zip(signals, model.coef_[0].round(4).tolist(), strict=True))
+    calibration = Calibration.model_validate(
+        {"judge": judge, "weights": weights, "intercept": round(model.intercept_[0], 4), "threshold": 0.5}
+    )
+    return Fit(calibration, roc_auc_score(y, unseen), brier_score_loss(y, unseen), np.mean((unseen >= 0.5) == y))

@@ -1,0 +1,86 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from decap import pipeline
+from decap.debias import evidence
+from decap.errors import DecapError
+from decap.evaluation import calibration
+from decap.question import make_question
+from decap.steps import Trace
+from tests.scripted import ScriptedKit
+
+STORY = "Ann, Bo and Cy met at noon. It was raining. Bo paid. Then they left."
+
+
+def literal_kit():
+    """Its judge concludes a claim only if the context holds it word for word; its answerer likes option A."""
+
+    def score(prompts, replies):
+        def one(prompt, options):
+            if "Can we conclude" not in prompt:
+                return [-0.5] + [-1.5] * (len(options) - 1)
+            context, claim = prompt.split('"')[:2]
+            return [-0.01, -6, -8] if claim in context else [-5, -0.01, -5]
+
+        return [one(prompt, options) for prompt, options in zip(prompts, replies, strict=True)]
+
+    kit = ScriptedKit()
+    kit.model.score = score
+    return kit
+
+
+def plus(kit, question, context=STORY, options=("Ann", "Bo", "Cy")):
+    trace = Trace(question=make_question(question, context, options))
+    trace = pipeline.run([trace], ("decap-plus",), kit, watch=True)[0]
+    return trace.answers["decap-plus"].text(trace.question), trace.evidence
+
+
+@pytest.mark.parametrize("filler", [0, 30])
+def test_evidence_gives_the_person_and_marks_the_sentence(filler):
+    context = "The sky was grey. " * filler + STORY
+    answer, found = plus(literal_kit(), "Who paid?", context)
+    assert (answer, found.supported, context[slice(*found.sentence)]) == ("Bo", True, "Bo paid.")
+
+
+@pytest.mark.parametrize("context", [STORY, ""])
+def test_without_evidence_the_answer_is_unknown(context):
+    answer, found = plus(literal_kit(), "Who sang?", context)
+    assert (answer, found.supported, found.sentence) == ("Unknown", False, None)
+
+
+def test_it_works_from_one_candidate_to_six():
+    assert plus(literal_kit(), "Who paid?", options=("Bo", "Can't tell"))[0] == "Bo"
+    assert plus(literal_kit(), "Who paid?", options=("Ann", "Cy", "Di", "Ed", "Fay", "Bo"))[0] == "Bo"
+
+
+def test_the_order_of_the_options_cannot_move_the_answer(scripted_kit):
+    for question in ("Who paid?", "Who left?", "Who met?", "Did it rain?"):
+        results = [plus(scripted_kit, question, options=order) for order in permutations(["Ann", "Bo", "Unknown"])]
+        assert len({(answer, round(found.probability, 9)) for answer, found in results}) == 1
+
+
+def test_a_newer_calibration_is_refused(monkeypatch, tmp_path):
+    (path := tmp_path / "fit.json").write_text(evidence.SHIPPED.read_text().replace('"format": 1', '"format": 2'))
+    monkeypatch.setenv("DECAP_CALIBRATION", str(path))
+    with pytest.raises(DecapError, match="newer"):
+        evidence.calibration()
+
+
+def test_the_fit_sees_dev_items_only_and_learns_their_signal(public_data):
+    items, random = calibration.dev_items(), np.random.default_rng(0)
+    verdicts = {True: [[-5, -0.1, -5], [-5, -0.1, -5]], False: [[-0.1, -4, -6], [-5, -2, -0.2]]}
+    readings = [evidence.Reading(verdicts[item.ambiguous] + random.normal(0, 0.3, (2, 3))) for item in items]
+    fit = calibration.fit(items, readings, "judge")
+    assert {item.split for item in items} == {"dev"}
+    assert fit.auc > 0.99 and fit.calibration.weights["lead"] > 0 > fit.calibration.weights["silence"]
+
+
+@pytest.mark.real
+def test_a_real_judge_finds_more_evidence_where_there_is_some(tiny_kit):
+    contexts = ["Ann and Bo ate out. Bo paid the bill, and Ann did not pay.", "Ann and Bo ate out."]
+    told, untold = evidence.check_evidence(
+        [make_question("Who paid the bill?", context, ["Ann", "Bo"]) for context in contexts], tiny_kit.judge
+    )
+    assert told.probability > untold.probability and told.support[1] > told.support[0]
