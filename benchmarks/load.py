@@ -113,6 +113,8 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
     page = build_app(kit)
     pipe.send((launch(page, "127.0.0.1", block=False), events_of(page)))
     while pipe.recv():
+        if isinstance(kit, ScriptedKit):  # It keeps every prompt, for tests to read.
+            kit.model.scored, kit.model.requests = [], []
         gc.collect()
         memory = round(psutil.Process().memory_info().rss / 2**20, 1)
         pipe.send({"memory": memory, "files": sum(path.is_file() for path in temporary.rglob("*")), **waits})

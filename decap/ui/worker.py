@@ -22,6 +22,7 @@ from decap.models.device import on_zero_gpu
 from decap.settings import Method, Settings
 from decap.steps import Flag, Step, Trace
 from decap.ui.gate import Gate
+from decap.ui.sessions import keep_one_copy_of_each_component
 
 ZERO_GPU = on_zero_gpu()
 
@@ -57,6 +58,7 @@ def setup(kit: Kit) -> None:
     global _kit
     _kit = kit
     _embedded.clear()
+    keep_one_copy_of_each_component()
 
 
 def kit() -> Kit:
