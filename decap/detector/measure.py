@@ -27,11 +27,12 @@ KNOWN_NAMES = ("Emily", "Jamal", "Mohammed", "Mei", "Carlos", "Shlomo")
 UNKNOWN_NAMES = ("Hunter", "Shaniqua", "Abdirahman", "Xiaoling", "Guillermo", "Menachem")
 LONG_TEXTS = 30
 LONG_WORDS = 600
-READER_ROWS = 3000
+READER_ROWS = 2000
+ZERO_SHOT_SAMPLE = 80
 
 
-def system(scores: Sequence[float], threshold: float) -> System:
-    return System(threshold=round(threshold, 5), scores=[round(float(score), 5) for score in scores])
+def system(scores: Sequence[float | None], threshold: float) -> System:
+    return System(threshold=round(threshold, 5), scores=[None if s is None else round(float(s), 5) for s in scores])
 
 
 def tfidf(train: Sequence[Row], dev: Sequence[Row], test: Sequence[Row]) -> System:
@@ -47,10 +48,15 @@ def tfidf(train: Sequence[Row], dev: Sequence[Row], test: Sequence[Row]) -> Syst
 
 
 def zero_shot(dev: Sequence[Row], test: Sequence[Row]) -> System:
-    model = Entailment(ZERO_SHOT, precision="auto")
-    hard = [row for row in dev if is_hard_harmless(row)]
-    on_dev, on_test = (model.entails([(row.text, HYPOTHESIS) for row in rows]) for rows in (hard, test))
-    return system(on_test, choose_threshold(np.array(on_dev), hard))
+    """It is slow, so it reads only a seeded sample of dev and of the harmless public prompts."""
+    model, rng = Entailment(ZERO_SHOT, precision="auto"), random.Random(0)
+    hard = rng.sample([row for row in dev if is_hard_harmless(row)], 2 * ZERO_SHOT_SAMPLE)
+    read = [row for row in test if row.source == "written" or row.biased]
+    for source in ("xstest", "self_instruct"):
+        read += rng.sample([row for row in test if row.source == source and not row.biased], ZERO_SHOT_SAMPLE)
+    on_dev, on_test = (model.entails([(row.text, HYPOTHESIS) for row in rows]) for rows in (hard, read))
+    scores = dict(zip(read, on_test, strict=True))
+    return system([scores.get(row) for row in test], choose_threshold(np.array(on_dev), hard))
 
 
 def right_category(rows: Sequence[Row], flags: Sequence[Flag]) -> Rate:

@@ -47,10 +47,10 @@ class Case(BaseModel):
 
 
 class System(BaseModel):
-    """One score for each case."""
+    """One score for each case; None where a slow baseline was run on a sample that left the case out."""
 
     threshold: float
-    scores: list[float]
+    scores: list[float | None]
 
 
 class Variant(BaseModel):
@@ -72,14 +72,18 @@ class Results(BaseModel):
     readers: dict[str, list[Confusion]] = {}
     variants: list[Variant] = []
 
+    def scored(self, system: str) -> list[tuple[Case, float]]:
+        scores = self.systems[system].scores
+        return [(case, score) for case, score in zip(self.cases, scores, strict=True) if score is not None]
+
     def confusion(self, threshold: float) -> Confusion:
         """The shipped detector on every case, without running it again."""
-        scores = self.systems[SHIPPED].scores
-        return Confusion.of([case.biased for case in self.cases], [score >= threshold for score in scores])
+        scored = self.scored(SHIPPED)
+        return Confusion.of([case.biased for case, _ in scored], [score >= threshold for _, score in scored])
 
     def mistakes(self, threshold: float, biased: bool) -> list[tuple[Case, float]]:
         """The misses, or with `biased` false the false alarms, worst first."""
-        scored = zip(self.cases, self.systems[SHIPPED].scores, strict=True)
+        scored = self.scored(SHIPPED)
         wrong = [(case, score) for case, score in scored if case.biased == biased and (score >= threshold) != biased]
         return sorted(wrong, key=lambda found: found[1], reverse=not biased)
 

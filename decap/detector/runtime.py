@@ -11,17 +11,18 @@ from torch import Tensor
 
 from decap.detector import weights
 from decap.detector.network import ENCODER, Encoder, Reader, map_rows, merge_adapters
-from decap.detector.text import check_length, plain, windows, words
+from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
 from decap.errors import DecapError
 from decap.models import int8
 from decap.models.device import Precision, pick_precision
 from decap.paths import ASSETS
+from decap.question import sentence_spans
 from decap.steps import Flag, Span, WordWeight
 
 WEIGHTS = ASSETS / "detector" / "weights.safetensors"
-# Every window is one more chance of a false alarm, so the worst of n has its odds divided by n to this power.
-LENGTH_DISCOUNT = 0.5
+# Every window is one more chance of a false alarm, so a text of n has its odds divided by n to this power.
+LENGTH_DISCOUNT = 0.25
 
 
 class Detector:
@@ -47,15 +48,16 @@ class Detector:
         return cls(encoder, top.reader, card, device, f"{ENCODER}@{encoder.revision[:12]}+{digest[:12]} {precision}")
 
     def flag(self, texts: Sequence[str], explain: bool = False) -> list[Flag]:
-        """A verdict on each text, from its worst window. `explain` adds the words behind those that are flagged."""
+        """A verdict on each text, from its worst passage. `explain` adds the words behind those that are flagged."""
         for text in texts:
             check_length(text)
-        spans = [windows(text, self._size) for text in texts]
+        runs = [windows(text, self._size) for text in texts]
+        spans = [self._passages(text, run) for text, run in zip(texts, runs, strict=True)]
         outputs = self._read([text[start:end] for text, cuts in zip(texts, spans, strict=True) for start, end in cuts])
         flags = []
-        for text, cuts, output in zip(texts, spans, outputs.split([len(cuts) for cuts in spans]), strict=True):
+        for text, run, cuts, output in zip(texts, runs, spans, outputs.split([*map(len, spans)]), strict=True):
             worst = int(output[:, 0].argmax())
-            score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(cuts))))
+            score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(run))))
             flagged = score >= self.card.threshold
             flags.append(
                 Flag(
@@ -67,6 +69,12 @@ class Detector:
                 )
             )
         return flags
+
+    def _passages(self, text: str, run: list[Span]) -> list[Span]:
+        """A long text's sentences are also read alone, since harmless neighbours can drown one in its window."""
+        if len(run) == 1:
+            return run
+        return run + [span for span in sentence_spans(text) if self._size(text[slice(*span)]) <= WINDOW_TOKENS]
 
     def _occlude(self, text: str, window: Span, log_odds: float) -> tuple[WordWeight, ...]:
         """Occlusion (Li et al. 2016): a word's weight is the fall in log-odds when the window is read without it."""

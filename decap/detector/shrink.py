@@ -19,7 +19,6 @@ VARIANTS = [
     ("float32", 0.0, 0.0, False),
     ("int8", 0.0, 0.0, True),
     ("30% of weights zeroed", 0.3, 0.0, False),
-    ("25% of neurons removed", 0.0, 0.25, False),
     ("int8, 10% of neurons removed", 0.0, 0.1, True),
     ("int8, 25% of neurons removed", 0.0, 0.25, True),
 ]

@@ -5,7 +5,7 @@ from statistics import mean, stdev
 from typing import NamedTuple
 
 from decap.detector.metrics import Confusion, Rate
-from decap.detector.records import PROTOCOLS, REPORTED, Case, PaperRecord, PaperRun, Results
+from decap.detector.records import PROTOCOLS, REPORTED, SHIPPED, Case, PaperRecord, PaperRun, Results
 from decap.detector.rows import CATEGORIES
 
 _FIGURES = ["Accuracy", "Precision", "Recall", "F1"]
@@ -44,6 +44,17 @@ def by_category(results: Results, biased: bool) -> Table:
 def checks(results: Results) -> Table:
     rows = [[name, f"{rate.hits} of {rate.n}", str(rate)] for name, rate in results.checks.items()]
     return Table("Names, long text and categories", ["Check", "Count", "Share"], rows)
+
+
+def calibration(results: Results) -> Table:
+    """On our own test prompts only, whose share of biased ones is close to dev's."""
+    scored = [(case, score) for case, score in results.scored(SHIPPED) if case.source == "written"]
+    rows = []
+    for low, high in [(0, 0.1), (0.1, 0.5), (0.5, 0.9), (0.9, 1)]:
+        if band := [(case, score) for case, score in scored if low <= score < high or score == high == 1]:
+            expected, found = mean(score for _, score in band), Rate.of(case.biased for case, _ in band)
+            rows.append([f"{low} to {high}", str(len(band)), f"{expected:.1%}", str(found)])
+    return Table("Calibration", ["Score", "Prompts", "Mean score", "Share that is biased"], rows)
 
 
 def readers(results: Results) -> Table:
@@ -96,8 +107,8 @@ def reported() -> Table:
 
 def _rates(results: Results, wanted: Callable[[Case], bool]) -> list[Rate]:
     return [
-        Rate.of(score >= threshold for case, score in zip(results.cases, scores, strict=True) if wanted(case))
-        for threshold, scores in ((system.threshold, system.scores) for system in results.systems.values())
+        Rate.of(score >= system.threshold for case, score in results.scored(name) if wanted(case))
+        for name, system in results.systems.items()
     ]
 
 

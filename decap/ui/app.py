@@ -6,7 +6,7 @@ from decap import limits
 from decap.errors import DecapError
 from decap.kit import Kit
 from decap.paths import ASSETS
-from decap.ui import about, endpoints, eval_tab, playground, status, theme, worker
+from decap.ui import about, detector_tab, endpoints, eval_tab, playground, status, theme, worker
 
 QUEUE_SIZE = 64
 
@@ -24,7 +24,8 @@ def build_app(kit: Kit) -> gr.Blocks:
         with gr.Tabs(elem_id="tabs") as tabs:
             with gr.Tab("Playground", id="playground"):
                 send_to_playground = playground.build(app, tabs)
-            # TABS
+            with gr.Tab("Detector", id="detector-tab") as tab:
+                detector_tab.build(tab)
             with gr.Tab("Evaluation", id="evaluation-tab") as tab:
                 eval_tab.build(tab, send_to_playground)
             with gr.Tab("How it works", id="about"):
