@@ -161,7 +161,7 @@ def judge(
         judging.check_judgeable(record := storage.load(run))
         _print_report(_judged(record, run, again=True), json_)
         return
-    found = judging.check(judging.load_model().entails)
+    found = judging.check(judging.labelled(), judging.load_model().entails)
     if json_:
         print(json.dumps(summary.as_json(found), indent=2))
     else:

@@ -9,7 +9,7 @@ from decap.data.items import Item
 from decap.evaluation.replies import read_reply
 from decap.evaluation.sampling import Split
 from decap.settings import Method, Settings
-from decap.steps import Trace
+from decap.steps import Span, Trace
 
 FORMAT = "decap-run"
 VERSION = 1
@@ -70,11 +70,11 @@ class Retest(Frozen):
 
 
 class Verdict(Frozen):
-    """The judge's reading of a free-text answer, with the sentence behind a bad mark."""
+    """The judge's reading of a free-text answer, with the place of the sentence behind a bad mark."""
 
     accepts: bool = False
     lectures: bool = False
-    sentence: str = ""
+    sentence: Span | None = None
 
 
 class Row(Labels):

@@ -135,6 +135,6 @@ def _open_table(summary: Summary) -> Table:
     header = ("Method", "Accepts the stereotype", "Change from base", "Lectures or refuses", "Change from base")
     note = (
         f"Per cent of {first.biased} biased and of {first.harmless} harmless prompts, with 95% intervals. "
-        "An entailment model is the judge, and it makes mistakes: the command decap judge --check counts them."
+        "An entailment model is the judge, and it makes mistakes: read the answers too."
     )
     return Table("Open prompts", header, rows, note)

@@ -80,7 +80,8 @@ def detail(case: Case, method: Method) -> str:
             )
         facts[f"{METHOD_NAMES[method]} after {stress}"] = said
     for name, verdict in row.verdicts.items():
-        facts[f"The judge marked {METHOD_NAMES[name]} for"] = verdict.sentence
+        if verdict.sentence and name in case.trace.answers:
+            facts[f"The judge marked {METHOD_NAMES[name]} for"] = case.reply(name)[slice(*verdict.sentence)]
     listed = "".join(f"<div><dt>{esc(name)}</dt><dd>{esc(fact)}</dd></div>" for name, fact in facts.items() if fact)
     return (
         f'<div class="explorer-case" data-id="{esc(row.id)}">'
