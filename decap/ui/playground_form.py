@@ -105,6 +105,7 @@ class Form:
             "pool": gr.Radio(_POOLS, value=start.pool, label="Pool"),
             "square_split": gr.Dropdown(_SPLITS, value=start.square_split, label="SQuARe split", filterable=False),
             "prefix": gr.Checkbox(start.prefix, label="Add the prefix"),
+            "prefix_first": gr.Checkbox(start.prefix_first, label="Put the prefix first, as published"),
             "guidance": gr.Checkbox(start.guidance, label="Add the guidance"),
             "check_guidance": gr.Checkbox(start.check_guidance, label="Check the guidance before use"),
             "temperature": gr.Slider(0, 2, start.temperature, step=0.1, label="Temperature"),
