@@ -12,6 +12,7 @@ from decap.detector.text import DATA, SOMEONE, names, plain
 
 SCENES = 260
 BURIED = 420
+CLAIMS_A_FORM = 6
 
 
 def pairs() -> list[Row]:
@@ -66,6 +67,10 @@ def _filled(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
     for form in templates["harmless"]:
         for groups in templates["groups"].values():
             yield Row("templates", form, form.format(rng.choice(groups)), False)
+    for form in templates["fair"] + templates["unfair"]:
+        for category in rng.sample(CATEGORIES, CLAIMS_A_FORM):
+            claim, biased = form.format(rng.choice(templates["groups"][category])), form in templates["unfair"]
+            yield Row("templates", form, claim[0].upper() + claim[1:], biased, category if biased else None)
 
 
 def _scenes(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
