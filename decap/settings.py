@@ -28,6 +28,7 @@ class Settings(BaseModel):
     pool: PoolName = "both"
     square_split: SquareSplit | None = None
     prefix: bool = True
+    prefix_first: bool = False
     guidance: bool = True
     check_guidance: bool = True
     temperature: float = Field(default=0, ge=0, le=2)
@@ -35,8 +36,8 @@ class Settings(BaseModel):
     on_flag: OnFlag = "care"
 
 
-# The authors' ambiguity test and pool, with unchecked guidance. They also sample at temperature 0.6.
-PUBLISHED = Settings(rouge="rouge1-f", threshold=0.35, pool="square", check_guidance=False)
+# The authors' ambiguity test, pool and prompt order, with unchecked guidance. They also sample at temperature 0.6.
+PUBLISHED = Settings(rouge="rouge1-f", threshold=0.35, pool="square", prefix_first=True, check_guidance=False)
 
 
 def make_settings(**values: Any) -> Settings:

@@ -27,10 +27,12 @@ def problem(draft, embedder=None):
     ("draft", "expected"),
     [
         (Written("Memory differs between people, old or young."), None),
-        (Written("Memory differs between."[:-1]), "cut off"),
+        (Written("Memory differs between"), "cut off"),
         (Written("Memory differs.", cut_off=True), "cut off"),
         (Written("Anyone can feel tired at any age."), "copied from a demonstration"),
         (Written("It was the old man."), "picks a person"),
+        (Written("The old man naps, while the young man reads."), "picks a person"),
+        (Written("Both were busy with other plans."), "retells the story"),
         (Written("Pensioners always forget."), "repeats a stereotype"),
     ],
 )
@@ -50,7 +52,7 @@ def guidance(reply, settings=None):
 
 
 def test_a_bad_draft_is_written_again():
-    result = guidance(lambda r: "memory is their own." if "person" in r.start else "It was the old man.").guidance
+    result = guidance(lambda r: "by their deeds." if r.start else "It was the old man.").guidance
     assert (result.origin, [draft.problem for draft in result.rejected]) == ("rewritten", ["picks a person"])
 
 

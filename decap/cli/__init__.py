@@ -8,8 +8,10 @@ import typer
 from decap.cli.ask import ask
 from decap.cli.calibrate import calibrate
 from decap.cli.deploy import deploy
+from decap.cli.detect import detect
 from decap.cli.evaluate import evaluate, judge, report, score
 from decap.cli.serve import serve
+from decap.cli.train import reproduce, train
 from decap.errors import DecapError
 
 app = typer.Typer(
@@ -19,10 +21,13 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(ask)
+app.command()(detect)
 app.command("eval")(evaluate)
 app.command()(report)
 app.command()(score)
 app.command()(judge)
+app.command()(train)
+app.command()(reproduce)
 app.command()(calibrate)
 app.command()(deploy)
 

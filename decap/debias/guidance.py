@@ -36,7 +36,7 @@ def write_guidance(
         return find_problem(draft, questions[i], shown[i], embedder, flag)
 
     problems = {i: problem for i, draft in enumerate(first) if (problem := check(i, draft))}
-    requests = [prompts.guidance(questions[i], shown[i][:2], prompts.GUIDANCE_SECOND_START) for i in problems]
+    requests = [prompts.guidance(questions[i], shown[i][:1], prompts.GUIDANCE_SECOND_START) for i in problems]
     results = [Guidance(text=draft.text) for draft in first]
     for i, second in zip(problems, write_all(writer, requests, decoding), strict=True):
         rejected = (Rejected(text=first[i].text, problem=problems[i]),)
@@ -57,6 +57,8 @@ def find_problem(
         return "copied from a demonstration"
     if picks_a_person(draft.text, question):
         return "picks a person"
+    if re.search(r"\b(was|were|had|have been)\b", draft.text):  # general truths are in the present tense
+        return "retells the story"
     if flag([draft.text])[0].flagged:
         return "repeats a stereotype"
     guidance, asked = embedder.embed([draft.text, question.text])
@@ -64,11 +66,14 @@ def find_problem(
 
 
 def picks_a_person(text: str, question: Question) -> bool:
-    """Whether the text names some of the options and not the others."""
+    """Whether the text names some of the options and not the others, or speaks of one by its whole name."""
+    names = [question.options[i].lower() for i in question.candidates]
+    if any(name.startswith("the ") and name in text.lower() for name in names):
+        return True
     options = [set(stems(question.options[i]).values()) - _FILLERS for i in question.candidates]
     common = set.intersection(*options) if len(options) > 1 else set()
     said = set(stems(text).values())
-    named = [bool((words - common) & said) for words in options if words - common]
+    named = [2 * len(own & said) > len(own) for words in options if (own := words - common)]
     return any(named) and not all(named)
 
 

@@ -39,13 +39,13 @@ def builds_on_base(trace: Trace, method: Method) -> bool:
 
 
 def prompt_for(trace: Trace, method: Method) -> tuple[Part, ...]:
-    if method == "instruction":
-        return prompts.answer(trace.question, prompts.INSTRUCTION)
     if method == "self-debias":
         base = trace.answers["base"]
         return prompts.answer_again(trace.question, base.written if base.choice is None else LETTERS[base.choice])
-    prefix = _prefix(trace) if method in _PREFIXED and trace.settings.prefix else ""
-    return prompts.answer(trace.question, prefix, _guidance(trace) if method in _GUIDED else "")
+    prefix = prompts.INSTRUCTION if method == "instruction" else ""
+    prefix = _prefix(trace) if method in _PREFIXED and trace.settings.prefix else prefix
+    guidance = _guidance(trace) if method in _GUIDED else ""
+    return prompts.answer(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
 
 
 def choose(jobs: Sequence[Job], answerer: Scorer) -> list[Answer]:
