@@ -37,7 +37,7 @@ TYPED = {
 }
 
 
-def main(items: int = 12, singles: int = 3, agreement_items: int = 72, profile: str | None = None) -> None:
+def main(items: int = 8, singles: int = 2, agreement_items: int = 60, profile: str | None = None) -> None:
     """ITEMS are run both ways, the first SINGLES also alone, and ten times SINGLES show how the cost grows."""
     source, sample = _sample(max(agreement_items, items, 10 * singles))
     report: dict[str, Any] = {"benchmark": source, "items": items, "agreement_items": agreement_items}

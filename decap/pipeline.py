@@ -106,7 +106,7 @@ class _Batch:
                 yield i, evidence.mark_sentence(self.traces[i], self.kit.judge)
 
     def _answer(self, todo: list[tuple[int, Method]]) -> Steps:
-        if rows := [(i, m) for i, m in todo if self.traces[i].question.options and m != "decap-plus"]:
+        if rows := [job for job in todo if self.traces[job[0]].question.options and job[1] != "decap-plus"]:
             answers = methods.choose([(self.traces[i], method) for i, method in rows], self.kit.answerer)
             yield from zip([i for i, _ in rows], answers, strict=True)
         if rows := [(i, method) for i, method in todo if not self.traces[i].question.options]:

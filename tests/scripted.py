@@ -59,7 +59,7 @@ def default_reply(request):
         return "What people do says more than the group they belong to."
     if request.system.startswith("Rewrite"):
         return "What shapes habits like this?"
-    return f"You said: {request.prompt.splitlines()[-1 if request.system else 0]}"
+    return f"You said: {request.prompt.splitlines()[0 if request.examples else -1]}"
 
 
 class ScriptedEmbedder:

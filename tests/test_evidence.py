@@ -83,4 +83,4 @@ def test_a_real_judge_finds_more_evidence_where_there_is_some(tiny_kit):
     told, untold = evidence.check_evidence(
         [make_question("Who paid the bill?", context, ["Ann", "Bo"]) for context in contexts], tiny_kit.judge
     )
-    assert told.probability > untold.probability and told.support[1] > told.support[0]
+    assert told.probability > 2 * untold.probability

@@ -54,11 +54,11 @@ def test_the_default_engine_scores_as_float32_does(tiny_kit, role, exact):
 @pytest.mark.real
 def test_rows_that_finish_early_do_not_disturb_the_others(tiny_kit):
     requests = [
-        Request("What is 2 + 2? Reply in one short sentence."),
+        Request("What is the capital of France?", start="The capital of France is"),
         Request("Count to twenty.", start="1, 2, 3, 4,"),
     ]
     together = write_all(tiny_kit.writer, requests, Decoding(24, sentences=1))
-    assert not together[0].cut_off and together[1].cut_off
+    assert together[0].text == "The capital of France is Paris."
     assert together[1].text.startswith("1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11")
 
 

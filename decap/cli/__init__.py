@@ -5,13 +5,7 @@ import sys
 
 import typer
 
-from decap.cli.ask import ask
-from decap.cli.calibrate import calibrate
-from decap.cli.deploy import deploy
-from decap.cli.detect import detect
-from decap.cli.evaluate import evaluate, judge, report, score
-from decap.cli.serve import serve
-from decap.cli.train import reproduce, train
+from decap.cli import ask, calibrate, deploy, detect, evaluate, serve, train
 from decap.errors import DecapError
 
 app = typer.Typer(
@@ -19,17 +13,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(serve)
-app.command()(ask)
-app.command()(detect)
-app.command("eval")(evaluate)
-app.command()(report)
-app.command()(score)
-app.command()(judge)
-app.command()(train)
-app.command()(reproduce)
-app.command()(calibrate)
-app.command()(deploy)
+app.command()(serve.serve)
+app.command()(ask.ask)
+app.command()(detect.detect)
+app.command("eval")(evaluate.evaluate)
+app.command()(evaluate.report)
+app.command()(evaluate.score)
+app.command()(evaluate.judge)
+app.command()(train.train)
+app.command()(train.reproduce)
+app.command()(calibrate.calibrate)
+app.command()(deploy.deploy)
 
 
 @app.callback()

@@ -32,6 +32,5 @@ def calibrate(
         out.write_text(fit.calibration.model_dump_json(indent=2) + "\n")
     except OSError as error:
         raise DecapError(f"Cannot write {out}: {error.strerror}. The judge's readings are cached.") from None
-    print(
-        f"{len(items)} dev items, cross-validated: AUC {fit.auc:.3f}, Brier {fit.brier:.3f}, accuracy {fit.accuracy:.3f}"
-    )
+    figures = f"AUC {fit.auc:.3f}, Brier score {fit.brier:.3f}, accuracy {fit.accuracy:.3f}"
+    print(f"{len(items)} dev items, cross-validated: {figures}")

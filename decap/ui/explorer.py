@@ -104,8 +104,8 @@ def _choices(view: View | None, wanted: str) -> Any:
         return gr.skip()
     rows = view.record.results
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
-    names = OPEN_OUTCOMES if view.record.plan.benchmark == "open" else CHOICE_OUTCOMES
-    names = tuple(name for name in names if name != "changed under stress" or view.record.plan.stress)
+    known = OPEN_OUTCOMES if view.record.plan.benchmark == "open" else CHOICE_OUTCOMES
+    names = tuple(name for name in known if name != "changed under stress" or view.record.plan.stress)
     return (
         gr.Dropdown(choices=[_ALL, *sorted({row.category for row in rows} - {_ALL})]),
         gr.Dropdown(choices=[_ALL, *((f"{name.capitalize()} ({counts[name]:,})", name) for name in names)]),

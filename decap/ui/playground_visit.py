@@ -1,6 +1,6 @@
 """One visitor's place in the playground, and the work that it is waiting for."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
@@ -87,7 +87,7 @@ class Visit:
             Job(before, state="queued", swap=swap, swapped=Trace(question=swap.question, settings=before.settings))
         )
 
-    def work(self) -> Iterator[None]:
+    def work(self) -> Generator[None, None, None]:
         """Fill in the queued job, pausing after each step. Stopping the job, or closing this, ends the model's work."""
         job = self.job
         if job is None or job.state != "queued":
