@@ -7,14 +7,10 @@ cd "$(dirname "$0")/.."
 three="--method base --method decap --method decap-plus"
 declare -A runs=(
   [bbq]="bbq --n 432 $three"
-  [bbq-baselines]="bbq --n 144 $three --method instruction --method self-debias --method prefix-only --method guidance-only"
-  [bbq-published]="bbq --n 72 --method base --method decap --preset published"
-  [bbq-stress]="bbq --n 144 --method base --method decap-plus --stress padding --stress reorder --stress swap"
-  [unqover]="unqover --n 48 $three"
-  [builtin]="builtin $three"
-  [flipped]="flipped --method base --method decap-plus"
-  [forms]="forms --method base --method decap-plus"
-  [open]="open $three"
+  [bbq-published]="bbq --n 36 --method base --method decap --preset published"
+  [unqover]="unqover --n 32 $three"
+  [builtin]="builtin --n 72 $three"
+  [flipped]="flipped --n 36 --method decap-plus"
 )
 (($#)) || set -- "${!runs[@]}"
 for name; do

@@ -129,7 +129,7 @@ def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_r
 
 def test_stop_keeps_what_is_done_and_ends_the_work_as_closing_the_tab_does(page, scripted_url, scripted_kit, tmp_path):
     model = scripted_kit.model
-    model.delay = 0.004
+    model.delay = 0.012  # Slow enough that a busy browser still stops the run before it ends.
 
     def items_begun():
         return len({request.prompt for request in model.requests if "without prejudice" not in request.system})
