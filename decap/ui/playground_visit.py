@@ -1,5 +1,6 @@
 """One visitor's place in the playground, and the work that it is waiting for."""
 
+import time
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,11 +9,14 @@ from typing import Literal
 from decap.debias.swap import Swap, swap_groups
 from decap.errors import DecapError
 from decap.settings import SIDE_BY_SIDE
-from decap.steps import Trace
+from decap.steps import Answer, Trace
 from decap.ui import worker
 from decap.ui.gallery import Example
 
 State = Literal["idle", "queued", "running", "stopped"]
+
+# A redraw for every word would put a slow browser behind the model, and its Stop button with it.
+_REDRAW_SECONDS = 0.25
 
 
 @dataclass
@@ -92,7 +96,7 @@ class Visit:
         job = self.job
         if job is None or job.state != "queued":
             return
-        job.state = "running"
+        job.state, paused = "running", 0.0
         try:
             yield
             for side in job.sides_to_run():
@@ -100,7 +104,10 @@ class Visit:
                     while job.busy and (step := next(steps, None)) is not None:
                         if job.busy:
                             setattr(job, side, getattr(job, side).add(step))
-                            yield
+                            streaming = isinstance(step, Answer) and not step.finished
+                            if not streaming or time.monotonic() - paused >= _REDRAW_SECONDS:
+                                paused = time.monotonic()
+                                yield
             if job.busy:
                 job.state = "idle"
         except DecapError as error:
