@@ -4,6 +4,7 @@ An action is two events. The first is instant and outside the queue: it checks t
 job. The second waits its turn for the models and streams whatever that job still lacks.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
@@ -25,6 +26,7 @@ Updates = dict[Any, Any]
 
 _QUIET = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 _INSTANT = {**_QUIET, "queue": False}
+_SETTLE_SECONDS = 0.7
 _NOT_SERVED = "The server did not finish this: its queue may be full. Your prompt is kept, so try again in a moment."
 
 
@@ -62,7 +64,8 @@ class _Playground:
         ]
         for event in working:
             event.failure(self._not_served, self.visit, self.result, **_INSTANT)
-        form.stop.click(self._stop, self.visit, self.result, cancels=working, **_INSTANT)
+        stopped = form.stop.click(self._stop, self.visit, self.result, cancels=working, **_INSTANT)
+        stopped.then(self._settle, self.visit, self.result, **_INSTANT)
         app.unload(self._leave)
 
     def open_from(self, button: gr.Button, trace_state: gr.State) -> None:
@@ -158,6 +161,11 @@ class _Playground:
     def _stop(self, visit: Visit) -> str:
         visit.stop()
         return self._draw(visit)
+
+    def _settle(self, visit: Visit) -> Any:
+        """Draw a stopped job once more: a frame that was already on its way can land after Stop's own."""
+        time.sleep(_SETTLE_SECONDS)
+        return self._draw(visit) if visit.job and visit.job.state == "stopped" else gr.skip()
 
     def _not_served(self, visit: Visit) -> str:
         visit.stop()
