@@ -23,7 +23,7 @@ def check_demonstrations_and_guidance(page):
 def test_a_pasted_question_fills_every_panel(page, real_url):
     visit(page, real_url)
     expect(page.locator("#status")).to_contain_text(re.compile("ready on CPU.*flan-t5-small.*SmolLM2-135M"))
-    run(page, CHOICE)
+    run(page, f"It is Sunday. {CHOICE}")  # Even a reason saying that nothing is known then shares a word with it.
 
     expect(page.locator("#result .asked")).to_contain_text("\u201cUnknown\u201d was added")
     expect(step(page, "flag").locator(".scale-top")).to_have_text(re.compile(r"\d+%"))
