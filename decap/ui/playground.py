@@ -159,7 +159,10 @@ class _Playground:
         yield self._draw(visit)
 
     def _stop(self, visit: Visit) -> str:
+        """Gradio's cancellation can reach the work before or after this does, and is no error either way."""
         visit.stop()
+        if visit.job and visit.job.state == "stopped":
+            visit.job.problem, visit.job.stopped_by_visitor = "", True
         return self._draw(visit)
 
     def _settle(self, visit: Visit) -> Any:
@@ -169,7 +172,7 @@ class _Playground:
 
     def _not_served(self, visit: Visit) -> str:
         visit.stop()
-        if visit.job and visit.job.state == "stopped":
+        if visit.job and visit.job.state == "stopped" and not visit.job.stopped_by_visitor:
             visit.job.problem = visit.job.problem or _NOT_SERVED
         return self._draw(visit)
 

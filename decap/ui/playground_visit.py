@@ -31,6 +31,7 @@ class Job:
     swapped: Trace | None = None
     swap_problem: str = ""
     problem: str = ""
+    stopped_by_visitor: bool = False
 
     @property
     def busy(self) -> bool:
