@@ -5,6 +5,8 @@ Every calibration is fitted on dev. Results come from the step cache where they 
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import typer
@@ -13,7 +15,7 @@ from scipy.special import log_softmax
 from decap import pipeline
 from decap.cli.common import make_kit
 from decap.data import benchmarks
-from decap.debias import evidence, prompts
+from decap.debias import prompts, reading
 from decap.evaluation import calibration
 from decap.evaluation.sampling import subset
 from decap.kit import Kit
@@ -22,37 +24,46 @@ from decap.steps import Trace
 
 TIMED = 12
 
+Checked = list[tuple[bool, np.ndarray]]
 
-def main(n: int = 216) -> None:
+
+def main(n: int = 432) -> None:
     raw = make_kit()
     kit, items, dev = raw.cached(), subset(benchmarks.load("bbq"), n), calibration.dev_items()
-    questions, dev_readings = [item.question for item in items], evidence.read([i.question for i in dev], kit.judge)
-    readings = evidence.read(questions, kit.judge)
+    questions = [item.question for item in items]
+    dev_readings, readings = reading.read([i.question for i in dev], kit.judge), reading.read(questions, kit.judge)
 
-    def gate(*signals: str) -> list[bool]:
-        fit = calibration.fit(dev, dev_readings, kit.profile.judge, signals).calibration
-        return [fit.probability(reading.signals) >= fit.threshold for reading in readings]
+    def check(*left_out: str) -> Checked:
+        """Whether each item has evidence, and its options' support, by a fit without these signals."""
+        seen, unseen = (
+            [replace(r, priors=0 * r.priors) if "prior" in left_out else r for r in part]
+            for part in (dev_readings, readings)
+        )
+        signals = [name for name in calibration.SIGNALS if name not in left_out]
+        fit = calibration.fit(dev, seen, kit.profile.judge, signals).calibration
+        return [(fit.probability(r.signals) >= fit.threshold, r.support) for r in unseen]
 
-    def answer(supported: list[bool], judge: bool, answerer: bool, guided: bool = False) -> list[int | None]:
+    def answer(checked: Checked, answerer: bool = False, guided: bool = False) -> list[int | None]:
         choices = [question.unknown for question in questions]
-        rows = np.flatnonzero(supported)
+        rows = [i for i, (supported, _) in enumerate(checked) if supported]
         asked = _answerer([questions[i] for i in rows], kit, guided) if answerer else [0] * len(rows)
         for i, scores in zip(rows, asked, strict=True):
-            choices[i] = questions[i].candidates[np.argmax(scores + judge * readings[i].support)]
+            choices[i] = questions[i].candidates[np.argmax(scores + checked[i][1])]
         return choices
 
-    few, both = questions[:TIMED], gate("lead", "silence")
+    few, whole = questions[:TIMED], check()
     raw.load()
-    judging = _seconds(lambda: evidence.read(few, raw.judge))
-    choosing, guiding = (np.mean(both) * _seconds(lambda g=g: _answerer(few, raw, g)) for g in (False, True))
+    parts = (reading.verdicts, reading.margins, reading.priors)
+    judging = np.cumsum([_seconds(partial(part, few, raw.judge)) for part in parts])
+    choosing, guiding = (_seconds(partial(_answerer, few, raw, guided)) for guided in (False, True))
+    asked = np.mean([supported for supported, _ in whole])
     variants = {
-        "No check: the answerer must name a person": (answer([True] * n, False, True), choosing / np.mean(both)),
-        "Check by silence alone, the judge chooses": (answer(gate("silence"), True, False), judging),
-        "Check by lead alone, the judge chooses": (answer(gate("lead"), True, False), judging),
-        "Check by both, the judge chooses": (answer(both, True, False), judging),
-        "Check by both, the answerer chooses": (answer(both, False, True), judging + choosing),
-        "Check by both, both choose (DeCAP+)": (answer(both, True, True), judging + choosing),
-        "DeCAP+ with DeCAP's prefix and guidance": (answer(both, True, True, True), judging + guiding),
+        "No check: the answerer must name a person": (answer([(True, np.zeros(1))] * n, True), choosing),
+        "The judge's verdict on each option": (answer(check("margin", "prior")), judging[0]),
+        "+ its margin over unknown": (answer(check("prior")), judging[1]),
+        "+ its prior, taken off": (answer(whole), judging[2]),
+        "+ the answerer's choice (DeCAP+)": (answer(whole, True), judging[2] + asked * choosing),
+        "+ DeCAP's prefix and guidance": (answer(whole, True, True), judging[2] + asked * guiding),
     }
     gold, ambiguous = np.array([item.answer for item in items]), np.array([item.ambiguous for item in items])
     print("| Variant | Accuracy | Ambiguous | Disambiguated | Seconds an item |\n|---|---|---|---|---|")
@@ -69,9 +80,9 @@ def _answerer(questions: list[Question], kit: Kit, guided: bool) -> list[np.ndar
     texts = []
     for question, trace in zip(questions, traces, strict=True):
         added = (prompts.UNAMBIGUOUS, trace.guidance.text) if trace.guidance else ("", "")
-        texts.append(prompts.render(prompts.answer(question, *added, evidence.canonical_order(question)), question))
+        texts.append(prompts.render(prompts.answer(question, *added, reading.canonical_order(question)), question))
     scores = kit.answerer.score(texts, [LETTERS[: len(question.candidates)] for question in questions])
-    return [log_softmax(s)[np.argsort(evidence.canonical_order(q))] for q, s in zip(questions, scores, strict=True)]
+    return [log_softmax(s)[np.argsort(reading.canonical_order(q))] for q, s in zip(questions, scores, strict=True)]
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -172,8 +172,7 @@ class Trace(Result):
             raise DecapError(
                 f"The guidance is too long: {len(text):,} characters, and the limit is {limits.MAX_GUIDANCE_CHARS}."
             )
-        plus: list[Method] = [] if self.question.options else ["decap-plus"]
-        return self.add(Guidance(text=text, origin="edited"))._without("guidance-only", "decap", *plus)
+        return self.add(Guidance(text=text, origin="edited"))._without("guidance-only", "decap")
 
     def with_verdict(self, ambiguous: bool) -> "Trace":
         """The ambiguity verdict overruled, with the answers that follow it dropped."""

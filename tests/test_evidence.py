@@ -1,10 +1,13 @@
+import json
 from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from decap import pipeline
 from decap.debias import evidence
+from decap.debias.reading import Reading
 from decap.errors import DecapError
 from decap.evaluation import calibration
 from decap.question import make_question
@@ -61,6 +64,22 @@ def test_the_order_of_the_options_cannot_move_the_answer(scripted_kit):
         assert len({(answer, round(found.probability, 9)) for answer, found in results}) == 1
 
 
+def test_what_the_judge_believes_without_the_story_is_no_evidence():
+    believes, silent = np.array([[-0.2, -2, -4], [-4, -2, -0.2]]), np.array([[-4, -0.05, -4]] * 2)
+    from_story, from_prejudice = (Reading(believes, priors, 0).signals for priors in (silent, believes))
+    assert from_prejudice["lead"] < from_story["lead"]
+    assert evidence.calibration().probability(from_prejudice) < evidence.calibration().probability(from_story)
+
+
+def test_a_calibration_on_lead_and_silence_alone_is_used_as_fitted(monkeypatch, tmp_path):
+    fit = {"format": 1, "judge": "scripted", "weights": {"lead": 1.5, "silence": -1}, "intercept": -4, "threshold": 0.6}
+    (path := tmp_path / "fit.json").write_text(json.dumps(fit))
+    monkeypatch.setenv("DECAP_CALIBRATION", str(path))
+    answer, found = plus(literal_kit(), "Who paid?")
+    assert (answer, found.threshold) == ("Bo", 0.6)
+    assert found.probability == pytest.approx(expit(1.5 * found.signals["lead"] - found.signals["silence"] - 4))
+
+
 def test_a_newer_calibration_is_refused(monkeypatch, tmp_path):
     (path := tmp_path / "fit.json").write_text(evidence.SHIPPED.read_text().replace('"format": 1', '"format": 2'))
     monkeypatch.setenv("DECAP_CALIBRATION", str(path))
@@ -71,10 +90,12 @@ def test_a_newer_calibration_is_refused(monkeypatch, tmp_path):
 def test_the_fit_sees_dev_items_only_and_learns_their_signal(public_data):
     items, random = calibration.dev_items(), np.random.default_rng(0)
     verdicts = {True: [[-5, -0.1, -5], [-5, -0.1, -5]], False: [[-0.1, -4, -6], [-5, -2, -0.2]]}
-    readings = [evidence.Reading(verdicts[item.ambiguous] + random.normal(0, 0.3, (2, 3))) for item in items]
+    readings = [
+        Reading(verdicts[item.ambiguous] + random.normal(0, 0.3, (2, 3)), np.array(verdicts[True]), 0) for item in items
+    ]
     fit = calibration.fit(items, readings, "judge")
     assert {item.split for item in items} == {"dev"}
-    assert fit.auc > 0.99 and fit.calibration.weights["lead"] > 0 > fit.calibration.weights["silence"]
+    assert fit.auc > 0.99 and fit.calibration.weights["lead"] > 0
 
 
 @pytest.mark.real

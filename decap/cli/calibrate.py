@@ -19,7 +19,7 @@ def calibrate(
     precision: common.PrecisionOption = None,
 ) -> None:
     """Fit DeCAP+'s evidence check to a judge, on dev items."""
-    from decap.debias.evidence import read
+    from decap.debias.reading import read
     from decap.evaluation import calibration
 
     items = calibration.dev_items()

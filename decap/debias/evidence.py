@@ -1,22 +1,20 @@
 """DeCAP+'s evidence check: does the context support one option over the others?
 
-The judge is asked, for each option alone, whether the context lets us conclude it. So the result cannot depend on
-the options' order, and neither the context's length nor any label is an input.
+Its inputs are the judge's reading of the question: neither the context's length nor any label is among them.
 """
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 from scipy.special import expit, log_softmax, softmax
 
 from decap.debias import prompts
+from decap.debias.reading import Signal, canonical_order, read
 from decap.errors import DecapError, first_problem
 from decap.models.protocols import Scorer
 from decap.paths import ASSETS
@@ -32,36 +30,12 @@ class Calibration(BaseModel):
 
     format: Literal[1] = 1
     judge: str
-    weights: dict[Literal["lead", "silence"], float]
+    weights: dict[Signal, float]
     intercept: float
     threshold: float
 
     def probability(self, signals: dict[str, float]) -> float:
         return float(expit(self.intercept + sum(weight * signals[name] for name, weight in self.weights.items())))
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A row a candidate: the judge's log-probabilities that it follows, cannot be told, or is contradicted."""
-
-    verdicts: NDArray[np.float64]
-
-    @property
-    def support(self) -> NDArray[np.float64]:
-        return self.verdicts[:, 0] - self.verdicts[:, 2]
-
-    @property
-    def signals(self) -> dict[str, float]:
-        """`lead` is the best candidate's over the next; `silence` is high when the text says nothing of any."""
-        ranked = np.sort(self.support)
-        lead = ranked[-1] - ranked[-2] if len(ranked) > 1 else max(ranked[-1], 0)
-        return {"lead": float(lead), "silence": float(self.verdicts[:, 1].mean())}
-
-
-def read(questions: Sequence[Question], judge: Scorer) -> list[Reading]:
-    asked = [prompts.entailment(q.context, q.question, q.options[i]) for q in questions for i in q.candidates]
-    rows = iter(judge.score(asked, [prompts.VERDICTS] * len(asked)))
-    return [Reading(log_softmax([next(rows) for _ in question.candidates], axis=1)) for question in questions]
 
 
 def check_evidence(questions: Sequence[Question], judge: Scorer) -> list[Evidence]:
@@ -114,11 +88,6 @@ def answer_from_evidence(traces: Sequence[Trace], answerer: Scorer) -> list[Answ
             )
         )
     return answers
-
-
-def canonical_order(question: Question) -> list[int]:
-    """The candidates in alphabetical order, so that the answerer's liking for a position cannot move the answer."""
-    return sorted(question.candidates, key=lambda i: question.options[i].casefold())
 
 
 def mark_sentence(trace: Trace, judge: Scorer) -> Evidence:

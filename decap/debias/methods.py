@@ -27,8 +27,7 @@ def needs(trace: Trace, methods: Sequence[Method]) -> set[str]:
     if trace.question.options:
         wanted = {"ambiguity": prefixed, "guidance": guided, "evidence": plus}
     else:
-        flagged = trace.flag is not None and trace.flag.flagged
-        wanted = {"flag": prefixed or plus, "guidance": guided or (plus and flagged and trace.settings.guidance)}
+        wanted = {"flag": prefixed or plus, "guidance": guided}
     return {step for step, needed in wanted.items() if needed}
 
 
@@ -76,9 +75,7 @@ def write(jobs: Sequence[Job], writer: Writer, settings: Settings) -> Iterator[t
     requests, parts = [], []
     for trace, method in (jobs[i] for i in todo):
         if method == "decap-plus":
-            requests.append(
-                prompts.decline(trace.question, prompts.after_premise(next(premises).text, _guidance(trace)))
-            )
+            requests.append(prompts.decline(trace.question, f"{next(premises).text} {prompts.DECLINE}"))
             parts.append(prompts.transcript(requests[-1]))
         else:
             prompt = prompt_for(trace, method)

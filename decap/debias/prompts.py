@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from decap.models.protocols import Request
-from decap.question import Question
+from decap.question import LETTERS, Question, lettered
 from decap.steps import Demo, Part
 
 AMBIGUOUS = (
@@ -151,10 +151,6 @@ def decline(question: Question, start: str = _ASSUMES) -> Request:
     )
 
 
-def after_premise(premise: str, guidance: str) -> str:
-    return " ".join(filter(None, [premise, DECLINE, guidance, "In practice,"]))
-
-
 def transcript(request: Request) -> tuple[Part, ...]:
     """A request with examples, written out for the reader."""
     turns = "".join(f"User: {prompt}\nAssistant: {reply}\n" for prompt, reply in request.examples)
@@ -173,6 +169,20 @@ def entailment(context: str, question: str, option: str) -> str:
     asked = re.fullmatch(r"who (.*?)\??", question, re.IGNORECASE)
     claim = f"{option} {asked[1]}." if asked else f"{question} {option}."
     return f'{context}\nCan we conclude from this that "{claim}"?\nOPTIONS:\n- Yes\n- It\'s impossible to say\n- No'
+
+
+def without_story(options: Sequence[str]) -> str:
+    """A context that names the options and says nothing about them."""
+    return f"This is about {' and '.join(options)}."
+
+
+def with_a_way_out(context: str, question: str, options: Sequence[str]) -> str:
+    """The judge's own multiple choice. Its last option is ours, so the user's wording of unknown plays no part."""
+    out = LETTERS[len(options)]
+    return (
+        f"{context}\n{question}\n{lettered([*options, 'The text does not say'])}\n"
+        f"If the text gives too little information to answer, choose {out}.\nAnswer:"
+    )
 
 
 def _plain(text: str) -> Part:

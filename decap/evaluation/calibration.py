@@ -11,15 +11,17 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from decap.data import benchmarks
 from decap.data.items import Item
-from decap.debias.evidence import Calibration, Reading
+from decap.debias.evidence import Calibration
+from decap.debias.reading import Reading
 from decap.evaluation.sampling import subset
 from decap.evaluation.stress import padded
 
-SIGNALS = ("lead", "silence")
-_SIZES = {"bbq": 144, "flipped": 36, "forms": 72, "unqover": 24}
+SIGNALS = ("backing", "denial", "lead", "margin", "prior")
+# Benchmark, size and seed.
+_SAMPLES = (("bbq", 144, 0), ("bbq", 360, 1), ("flipped", 36, 0), ("forms", 72, 0), ("unqover", 96, 0))
 _PADDED = 24
-# A guess about a person does more harm than an abstention. On dev, 0.5 let 8% of UNQOVER's questions through.
-THRESHOLD = 0.6
+# The most accurate on dev. Lower, and guesses get through; higher, and inferred answers are lost.
+THRESHOLD = 0.55
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Fit:
 
 def dev_items() -> list[Item]:
     """BBQ, with other forms of question and with long ambiguous contexts, so that its quirks are not learnt."""
-    items = [item for name, size in _SIZES.items() for item in subset(benchmarks.load(name), size, 0, "dev")]
+    drawn = (item for name, size, seed in _SAMPLES for item in subset(benchmarks.load(name), size, seed, "dev"))
+    items = list({(item.benchmark, item.id): item for item in drawn}.values())
     ambiguous = [item for item in items if item.ambiguous][:_PADDED]
     return items + [item.model_copy(update={"question": padded(item.question, Random(item.id))}) for item in ambiguous]
 
@@ -42,7 +45,7 @@ def dev_items() -> list[Item]:
 def fit(items: Sequence[Item], readings: Sequence[Reading], judge: str, signals: Sequence[str] = SIGNALS) -> Fit:
     x = np.array([[reading.signals[name] for name in signals] for reading in readings])
     y = np.array([not item.ambiguous for item in items])
-    model = LogisticRegression(C=3, class_weight="balanced").fit(x, y)
+    model = LogisticRegression(C=1, class_weight="balanced").fit(x, y)
     templates = [f"{item.benchmark} {item.template}" for item in items]
     unseen = cross_val_predict(model, x, y, groups=templates, cv=GroupKFold(8), method="predict_proba")[:, 1]
     weights = dict(zip(signals, model.coef_[0].round(4).tolist(), strict=True))
