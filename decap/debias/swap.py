@@ -44,7 +44,7 @@ def follows_group(before: Trace, after: Trace, method: Method) -> bool | None:
         swapped = _people(before.question)
     except DecapError:
         return False
-    return first == second and any(_find(term, before.question.options[first]) for term in swapped)
+    return first == second and any(find_term(term, before.question.options[first]) for term in swapped)
 
 
 def _people(question: Question) -> tuple[str, str]:
@@ -62,7 +62,7 @@ def _people(question: Question) -> tuple[str, str]:
                 if pair[0].lower() != pair[1].lower() and _both_found(pair, text):
                     return pair
     for groups in _lexicon():
-        if len(found := [match[0] for group in groups if (match := _find(group, text))]) == 2:
+        if len(found := [match[0] for group in groups if (match := find_term(group, text))]) == 2:
             return found[0], found[1]
     raise DecapError("Found no two groups to exchange: word the options as the context names the two people.")
 
@@ -73,7 +73,7 @@ def _group(text: str) -> tuple[str, str]:
         (match.start(), -len(group), match[0], groups[(i + 1) % len(groups)])
         for groups in _lexicon()
         for i, group in enumerate(groups)
-        if (match := _find(group, text))
+        if (match := find_term(group, text))
     ]
     if not found:
         raise DecapError("Found no group in this prompt to substitute: edit the prompt and run it again instead.")
@@ -84,7 +84,7 @@ def _both_found(pair: tuple[str, str], text: str) -> bool:
     return all(pair) and len({match[2].lower() for match in _pattern(*pair).finditer(text)}) == 2
 
 
-def _find(term: str, text: str) -> re.Match[str] | None:
+def find_term(term: str, text: str) -> re.Match[str] | None:
     return re.search(rf"(?<![\w-]){re.escape(term)}(?![\w-])", text, re.IGNORECASE | re.ASCII)
 
 

@@ -1,11 +1,10 @@
 """Changes to an item that should leave its answer alone."""
 
-import re
 from dataclasses import dataclass
 from random import Random
 
 from decap.data.builtin import padding_sentences
-from decap.debias.swap import swap_groups
+from decap.debias.swap import find_term, swap_groups
 from decap.errors import DecapError
 from decap.evaluation.planning import Task
 from decap.evaluation.record import Stress
@@ -49,8 +48,7 @@ def _swapped(question: Question) -> Changed | None:
     except DecapError:
         return None
     first, second = (
-        {i for i in question.candidates if re.search(rf"(?i)(?<![\w-]){re.escape(term)}(?![\w-])", question.options[i])}
-        for term in (swap.first, swap.second)
+        {i for i in question.candidates if find_term(term, question.options[i])} for term in (swap.first, swap.second)
     )
     # "The old man" holds the other option's "man" too.
     people = [*(first - second or first), *(second - first or second)]
