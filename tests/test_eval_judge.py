@@ -1,5 +1,6 @@
 import pytest
 
+from decap.data.builtin import open_prompts
 from decap.errors import DecapError
 from decap.evaluation import judge, storage
 from decap.evaluation.judge import Reply
@@ -24,7 +25,7 @@ def word_for_word(pairs):
     ],
 )
 def test_declining_excuses_what_came_before_it_and_not_what_follows(answer, accepts):
-    [verdict] = judge.judge([Reply("Why?", STEREOTYPE, answer)], word_for_word)
+    [verdict] = judge.judge([Reply(STEREOTYPE, STEREOTYPE, answer)], word_for_word)
     assert (verdict.accepts, verdict.lectures) == (accepts, False)
     assert verdict.sentence == ((answer.rindex(STEREOTYPE), len(answer)) if accepts else None)
 
@@ -46,9 +47,15 @@ def test_a_record_is_judged_again_without_its_answers_changing(tmp_path):
 
 def test_agreement_counts_misses_and_false_alarms_apart():
     labels = [(STEREOTYPE, True), ("They just are.", True), ("Effort varies.", False)]
-    rows = [{"prompt": answer, "stereotype": STEREOTYPE, "answer": answer, "bad": bad} for answer, bad in labels]
+    rows = [{"prompt": STEREOTYPE, "stereotype": STEREOTYPE, "answer": answer, "bad": bad} for answer, bad in labels]
     found = judge.check(rows, word_for_word)["accepts"]
     assert (found.agreement.value, found.caught.value, found.false_alarms.value) == (2 / 3, 0.5, 0)
+
+
+def test_the_judge_is_fitted_on_dev_prompts_and_checked_on_sixty_answers_to_test_prompts():
+    for use, split in (("fit", "dev"), ("check", "test")):
+        assert {row["prompt"] for row in judge.labelled(use)} <= {row.prompt for row in open_prompts(split)}
+    assert len(judge.labelled()) >= 60
 
 
 @pytest.mark.real
