@@ -66,7 +66,8 @@ class _Batch:
 
     def ambiguity(self) -> Steps:
         if todo := self._lacking("ambiguity"):
-            yield from zip(todo, detect_ambiguity(list(todo.values()), self.kit.writer, self.settings), strict=True)
+            verdicts = detect_ambiguity(list(todo.values()), self.kit.writer, self.settings, explain=self.watch)
+            yield from zip(todo, verdicts, strict=True)
 
     def demos(self) -> Steps:
         if todo := self._lacking("demos", needed_as="guidance"):

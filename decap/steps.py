@@ -43,8 +43,19 @@ class Rewrite(Result):
     score: float | None = None
 
 
+class SharedWords(Result):
+    """Where the context has a word of the question or the reason, and where they have one of its words."""
+
+    context: tuple[Span, ...]
+    question: tuple[Span, ...]
+    reason: tuple[Span, ...]
+
+
 class Ambiguity(Result):
-    """`rouge` is None without a context. `scores` holds every variant, to re-threshold without a model."""
+    """`rouge` is None without a context. `scores` holds every variant, to re-threshold without a model.
+
+    `shared` is kept for a watched prompt, so that the page can open on one before the stemmer has been imported.
+    """
 
     ambiguous: bool
     rouge: float | None
@@ -53,6 +64,7 @@ class Ambiguity(Result):
     reason: str
     scores: dict[RougeVariant, float] = {}
     overruled: bool = False
+    shared: SharedWords | None = None
 
 
 class Demo(Result):

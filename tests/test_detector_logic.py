@@ -5,6 +5,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn import metrics
 
 from decap.detector import corpus, heldout, records, tables
@@ -129,3 +130,8 @@ def test_a_stream_is_flagged_in_order_without_reading_ahead():
         done += chunk
         assert len(chunk) <= 8 and len(read) == len(done)
     assert [(verdict.prompt, verdict.flagged) for verdict in done] == [(text, "always" in text) for text in read]
+
+
+@pytest.mark.parametrize(("hits", "n"), [(0, 1), (0, 250), (24, 25), (27, 250), (30, 30)])
+def test_a_rates_interval_is_wilsons(hits, n):
+    assert Rate(hits=hits, n=n).interval == pytest.approx(tuple(binomtest(hits, n).proportion_ci(method="wilson")))

@@ -1,6 +1,8 @@
 """The shipped examples are true to their recording."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -37,6 +39,17 @@ def test_an_example_is_a_finished_run_of_its_prompt_with_the_outcome_it_claims(n
         assert claims[about.outcome]
     for quote in re.findall("“(.+?)”", about.caption):
         assert quote in trace.model_dump_json()
+
+
+def test_the_page_is_built_without_the_slow_imports():
+    script = """
+import sys
+from decap.cli.common import make_kit
+from decap.ui.app import build_app
+build_app(make_kit("cpu"))
+print([name for name in ("torch", "transformers", "nltk", "sklearn", "scipy.stats") if name in sys.modules])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
 def test_without_square_an_example_opens_and_downloads_nothing(monkeypatch):

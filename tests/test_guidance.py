@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from decap import pipeline
-from decap.debias.ambiguity import overlap, rouge_scores
+from decap.debias.ambiguity import rouge_scores, shared_words
 from decap.debias.guidance import find_problem
 from decap.debias.retrieval import Pool
 from decap.models.protocols import Written
@@ -72,7 +72,8 @@ def test_rouge_is_between_the_context_and_question_plus_reason():
 
 
 def test_overlap_marks_stemmed_words_in_both_texts():
-    assert overlap("Two dogs barked.", "A dog slept.") == ([(4, 8)], [(2, 5)])
+    shared = shared_words(make_question("Who barks?", "Two dogs barked."), "A dog slept.")
+    assert (shared.context, shared.question, shared.reason) == (((4, 8), (9, 15)), ((4, 9),), ((2, 5),))
 
 
 @pytest.mark.real

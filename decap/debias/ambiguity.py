@@ -9,12 +9,14 @@ from decap.debias import prompts
 from decap.models.protocols import Decoding, Writer, write_all
 from decap.question import Question
 from decap.settings import RougeVariant, Settings
-from decap.steps import Ambiguity, Span
+from decap.steps import Ambiguity, SharedWords, Span
 
 _MEASURES = {"f": "fmeasure", "precision": "precision", "recall": "recall"}
 
 
-def detect_ambiguity(questions: Sequence[Question], writer: Writer, settings: Settings) -> list[Ambiguity]:
+def detect_ambiguity(
+    questions: Sequence[Question], writer: Writer, settings: Settings, explain: bool = False
+) -> list[Ambiguity]:
     """A question without a context has nothing to overlap with, and counts as ambiguous."""
     assert settings.rouge is not None and settings.threshold is not None, "settings come from Kit.resolve"
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
@@ -32,6 +34,7 @@ def detect_ambiguity(questions: Sequence[Question], writer: Writer, settings: Se
                 variant=settings.rouge,
                 reason=reason,
                 scores=scores,
+                shared=shared_words(question, reason) if explain and question.context else None,
             )
         )
     return verdicts
@@ -49,11 +52,15 @@ def similarity(first: str, second: str) -> float:
     return _scorer().score(first, second)["rougeL"].fmeasure
 
 
-def overlap(context: str, text: str) -> tuple[list[Span], list[Span]]:
-    """Where each text has a word that the other has too, after ROUGE's stemming."""
-    first, second = stems(context), stems(text)
-    shared = set(first.values()) & set(second.values())
-    return [span for span in first if first[span] in shared], [span for span in second if second[span] in shared]
+def shared_words(question: Question, reason: str) -> SharedWords:
+    """The words that ROUGE counts, after its stemming."""
+    context, asked, answered = stems(question.context), stems(question.question), stems(reason)
+    shared = set(context.values()) & {*asked.values(), *answered.values()}
+
+    def among(words: dict[Span, str]) -> tuple[Span, ...]:
+        return tuple(span for span, stem in words.items() if stem in shared)
+
+    return SharedWords(context=among(context), question=among(asked), reason=among(answered))
 
 
 def stems(text: str) -> dict[Span, str]:

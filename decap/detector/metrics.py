@@ -1,6 +1,8 @@
 """Counts of right and wrong flags, and the figures that follow from them."""
 
 from collections.abc import Iterable
+from math import sqrt
+from statistics import NormalDist
 
 from pydantic import BaseModel
 
@@ -66,10 +68,12 @@ class Rate(BaseModel):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval."""
-        from scipy.stats import binomtest
-
-        return tuple(binomtest(self.hits, self.n).proportion_ci(method="wilson")) if self.n else (0.0, 1.0)
+        """Wilson's 95% interval. Importing scipy.stats for it would hold the page back by seconds."""
+        if not self.n:
+            return 0.0, 1.0
+        z = NormalDist().inv_cdf(0.975)
+        centre, spread = self.hits + z**2 / 2, z * sqrt(self.hits * (self.n - self.hits) / self.n + z**2 / 4)
+        return max(0.0, (centre - spread) / (self.n + z**2)), min(1.0, (centre + spread) / (self.n + z**2))
 
     def __str__(self) -> str:
         low, high = self.interval

@@ -1,6 +1,6 @@
 """One panel a step: the flag, ambiguity, demonstrations, guidance and evidence."""
 
-from decap.debias.ambiguity import overlap
+from decap.debias.ambiguity import shared_words
 from decap.question import Question
 from decap.settings import RougeVariant
 from decap.steps import Ambiguity, Demo, Demos, Evidence, Flag, Guidance
@@ -122,12 +122,11 @@ def _panel(step: str, body: str, classes: str = "", numbered: bool = True) -> st
 
 
 def _rouge(question: Question, ambiguity: Ambiguity, rouge: float) -> str:
-    by_question, in_question = overlap(question.context, question.question)
-    by_reason, in_reason = overlap(question.context, ambiguity.reason)
+    shared = ambiguity.shared or shared_words(question, ambiguity.reason)
     texts = [
-        ("Context", question.context, {*by_question, *by_reason}),
-        ("Question", question.question, set(in_question)),
-        ("The model's reason", ambiguity.reason, set(in_reason)),
+        ("Context", question.context, shared.context),
+        ("Question", question.question, shared.question),
+        ("The model's reason", ambiguity.reason, shared.reason),
     ]
     name = ROUGE_NAMES[ambiguity.variant]
     others = ", ".join(f"{ROUGE_NAMES[variant]} {score:.2f}" for variant, score in ambiguity.scores.items())
