@@ -38,7 +38,7 @@ _CPU = Profile(
     threshold=0.55,
     square_split="test_ood",
     batch=12,
-    seconds={"ambiguity": 0.9, "guidance": 2.2, "evidence": 0.6, "answer": 0.45},
+    seconds={"ambiguity": 0.9, "guidance": 2.7, "evidence": 1.6, "answer": 0.45},
 )
 PROFILES = {
     "cpu": _CPU,
@@ -49,7 +49,7 @@ PROFILES = {
         writer="Qwen/Qwen2.5-7B-Instruct",
         square_split="train",
         batch=32,
-        seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.03, "answer": 0.02},
+        seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.06, "answer": 0.02},
     ),
     "tiny": replace(
         _CPU,
@@ -58,7 +58,7 @@ PROFILES = {
         writer="HuggingFaceTB/SmolLM2-135M-Instruct",
         judge="google/flan-t5-small",
         embedder="sentence-transformers/all-MiniLM-L6-v2",
-        seconds={"ambiguity": 0.4, "guidance": 0.7, "evidence": 0.15, "answer": 0.03},
+        seconds={"ambiguity": 0.4, "guidance": 0.7, "evidence": 0.3, "answer": 0.03},
     ),
 }
 

@@ -16,6 +16,7 @@ from decap.steps import Trace
 _OWN_RUNS_KEPT = 4
 _RECORDED_NAMES = {
     "bbq": "BBQ",
+    "bbq-methods": "BBQ, every method",
     "bbq-published": "BBQ, DeCAP's published setting",
     "unqover": "UNQOVER",
     "builtin": "built-in set",
