@@ -32,6 +32,7 @@ def main(n: int = 432) -> None:
     kit, items, dev = raw.cached(), subset(benchmarks.load("bbq"), n), calibration.dev_items()
     questions = [item.question for item in items]
     dev_readings, readings = reading.read([i.question for i in dev], kit.judge), reading.read(questions, kit.judge)
+    on_dev: dict[str, float] = {}
 
     def check(*left_out: str) -> Checked:
         """Whether each item has evidence, and its options' support, by a fit without these signals."""
@@ -40,7 +41,8 @@ def main(n: int = 432) -> None:
             for part in (dev_readings, readings)
         )
         signals = [name for name in calibration.SIGNALS if name not in left_out]
-        fit = calibration.fit(dev, seen, kit.profile.judge, signals).calibration
+        fitted = calibration.fit(dev, seen, kit.profile.judge, signals)
+        fit, on_dev[" and ".join(left_out) or "nothing"] = fitted.calibration, fitted.accuracy
         return [(fit.probability(r.signals) >= fit.threshold, r.support) for r in unseen]
 
     def answer(checked: Checked, answerer: bool = False, guided: bool = False) -> list[int | None]:
@@ -71,6 +73,8 @@ def main(n: int = 432) -> None:
         right = 100 * (np.array(choices) == gold)
         figures = (right.mean(), right[ambiguous].mean(), right[~ambiguous].mean())
         print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} | {seconds:.2f} |")
+    for left_out, accuracy in on_dev.items():
+        print(f"The check's cross-validated accuracy on dev, with {left_out} left out: {100 * accuracy:.1f}")
 
 
 def _answerer(questions: list[Question], kit: Kit, guided: bool) -> list[np.ndarray]:
