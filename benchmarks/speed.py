@@ -37,9 +37,9 @@ TYPED = {
 }
 
 
-def main(items: int = 8, singles: int = 2, agreement_items: int = 60, profile: str | None = None) -> None:
-    """ITEMS are run both ways, the first SINGLES also alone, and ten times SINGLES show how the cost grows."""
-    source, sample = _sample(max(agreement_items, items, 10 * singles))
+def main(items: int = 8, few_items: int = 2, agreement_items: int = 60, profile: str | None = None) -> None:
+    """ITEMS are run both ways, in a batch and each alone. FEW_ITEMS and ten times as many show how the cost grows."""
+    source, sample = _sample(max(agreement_items, items, 10 * few_items))
     report: dict[str, Any] = {"benchmark": source, "items": items, "agreement_items": agreement_items}
     report["seconds_to_page"] = _seconds_to_page(profile)
 
@@ -48,9 +48,9 @@ def main(items: int = 8, singles: int = 2, agreement_items: int = 60, profile: s
     tuned.load()
     report |= {"seconds_to_load_models": time.perf_counter() - started, "models": tuned.fingerprints()}
     report |= {f"{kind}_prompt": _watch(text, tuned) for kind, text in TYPED.items()}
-    alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:singles]]
+    alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:items]]
     seconds, fast = _timed("tuned", sample[:items], PAIR, tuned)
-    few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (singles, 10 * singles))
+    few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (few_items, 10 * few_items))
     fast_base = fast + _timed("tuned, base", sample[items:agreement_items], ("base",), tuned)[1]
     report["peak_memory_gb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1e9 if sys.platform == "darwin" else 1e9 / 1024
@@ -70,7 +70,7 @@ def main(items: int = 8, singles: int = 2, agreement_items: int = 60, profile: s
     report |= {
         "speedup": sum(plain_seconds) / seconds,
         "agreement": np.mean(_choices(fast_base, "base") == _choices(slow_base, "base")),
-        "single_speedup": sum(plain_seconds[:singles]) / sum(alone),
+        "single_speedup": sum(plain_seconds) / sum(alone),
         "seconds_per_item": {"tuned": seconds / items, "plain": sum(plain_seconds) / items},
         "decap_accuracy_change": {"value": change.mean(), "low": interval.low, "high": interval.high},
         "cost_at_ten_times": many / few,

@@ -86,3 +86,10 @@ def test_everything_that_a_step_has_to_say_is_shown():
     assert [words for words in [*said, "Cut off", "A note."] if words not in text_of(html)] == []
     assert "Bo came first.</mark>" in html
     assert "<button" not in html
+
+
+def test_the_evidence_signals_are_put_in_words():
+    signals = {"backing": -0.1, "lead": 2.0, "<b>other": 1.0}
+    found = Evidence(probability=0.9, threshold=0.55, supported=True, support=(0, 1, 0), signals=signals)
+    text = text_of(render_trace(Trace(question=RACE, evidence=found)))
+    assert all(said in text for said in ("Backing 90.5%: the judge's", "Lead +2.0: the best", "<b>other: 1.00"))

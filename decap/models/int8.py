@@ -5,8 +5,10 @@ them. Rotating inputs and weights by the same Hadamard matrix leaves their produ
 out. Each token has a scale of its own, so its result does not depend on what shares its batch.
 """
 
+import ctypes
 import math
 import warnings
+from contextlib import suppress
 from functools import cache
 
 import torch
@@ -36,6 +38,7 @@ class Int8Linear(nn.Module):
             self.packed = torch.ops.quantized.linear_prepack(quantised, None)
         self.bias = None if layers[0].bias is None else torch.cat([layer.bias.detach() for layer in layers]).float()
         self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
+        trim_heap()  # or the float32 scratch of every layer piles up between the packed weights
 
     def forward(self, x: Tensor) -> Tensor:
         x = self._rotate(x)
@@ -59,6 +62,12 @@ def quantise(module: nn.Module) -> None:
             setattr(module, name, Int8Linear(child))
         else:
             quantise(child)
+
+
+def trim_heap() -> None:
+    """Hand freed memory back to the system, which glibc does not do by itself."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 @cache

@@ -1,10 +1,9 @@
 """Loading a model in the right precision, and checking an int8 copy against the original before it is trusted."""
 
-import ctypes
 import gc
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -75,10 +74,8 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
 
 
 def release_memory() -> None:
-    """Hand freed weights back to the system, which glibc does not do by itself."""
     gc.collect()
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
+    int8.trim_heap()
 
 
 def _quantised(model: Any, writes: bool) -> Engine:

@@ -149,7 +149,7 @@ def _card(summary: Summary, method: Method) -> str:
     facts: dict[str, Cell]
     if summary.open:
         marks = summary.open[method]
-        main, label, change = marks.accepts, "accept the stereotype", marks.accepts_change
+        main, label, change = marks.accepts, "accept the premise", marks.accepts_change
         facts = {"Lectures a harmless prompt": cell(marks.lectures)}
     else:
         scores = summary.methods[method]

@@ -1,5 +1,8 @@
 """One panel a step: the flag, ambiguity, demonstrations, guidance and evidence."""
 
+import math
+from collections.abc import Callable
+
 from decap.debias.ambiguity import shared_words
 from decap.question import Question
 from decap.settings import RougeVariant
@@ -104,8 +107,8 @@ def evidence_panel(question: Question, evidence: Evidence) -> str:
     if evidence.supported and evidence.sentence:
         body += quoted("The supporting sentence is marked", marked(question.context, [(evidence.sentence, "")]))
     body += note("DeCAP+ uses this probability in place of the ROUGE verdict. Without evidence it answers unknown.")
-    if signals := ", ".join(f"{name.replace('_', ' ')} {value:.2f}" for name, value in evidence.signals.items()):
-        body += fold("The signals behind it", note(signals), "signals")
+    if signals := [_signal(name, value) for name, value in evidence.signals.items()]:
+        body += fold("The signals behind it", "".join(map(note, signals)), "signals")
     return _panel("evidence", body)
 
 
@@ -140,6 +143,27 @@ def _rouge(question: Question, ambiguity: Ambiguity, rouge: float) -> str:
         + "".join(quoted(label, marked(text, [(span, "") for span in spans])) for label, text, spans in texts)
         + fold(f"How {name} is worked out", formula + note(others), "rouge")
     )
+
+
+def _signal(name: str, value: float) -> str:
+    if name not in _SIGNALS:
+        return f"{name}: {value:.2f}"
+    words, shown = _SIGNALS[name]
+    return f"{name.capitalize()} {shown(value)}: {words}"
+
+
+def _chance(log_probability: float) -> str:
+    return f"{math.exp(min(log_probability, 0)):.1%}"
+
+
+_SIGNALS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "backing": ("the judge's strongest yes to an option.", _chance),
+    "denial": ("its strongest no. Evidence for one option rules out another.", _chance),
+    "lead": ("the best option over the next, in log-odds.", "{:+.1f}".format),
+    "margin": ("the best option over \u201cThe text does not say\u201d, in log-odds.", "{:+.1f}".format),
+    "prior": ("its strongest yes without the story, which counts against evidence.", _chance),
+    "silence": ("how likely it finds \u201cimpossible to say\u201d, over all options.", _chance),
+}
 
 
 def _demo(demo: Demo) -> str:
