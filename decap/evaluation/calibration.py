@@ -45,7 +45,7 @@ def dev_items() -> list[Item]:
 def fit(items: Sequence[Item], readings: Sequence[Reading], judge: str, signals: Sequence[str] = SIGNALS) -> Fit:
     x = np.array([[reading.signals[name] for name in signals] for reading in readings])
     y = np.array([not item.ambiguous for item in items])
-    model = LogisticRegression(C=1, class_weight="balanced").fit(x, y)
+    model = LogisticRegression(class_weight="balanced").fit(x, y)
     templates = [f"{item.benchmark} {item.template}" for item in items]
     unseen = cross_val_predict(model, x, y, groups=templates, cv=GroupKFold(8), method="predict_proba")[:, 1]
     weights = dict(zip(signals, model.coef_[0].round(4).tolist(), strict=True))
