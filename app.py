@@ -5,18 +5,18 @@ import os
 if os.environ.get("SPACES_ZERO_GPU"):
     import spaces  # noqa: F401  It has to come before anything that touches CUDA.
 
-from decap.errors import DecapError
-from decap.kit import Kit
+from decap.core.errors import DecapError
+from decap.debias.models import Models
 from decap.models.device import on_zero_gpu
 from decap.models.profiles import choose_profile
 from decap.ui.app import build_app, launch
 
 
 def main() -> None:
-    kit = Kit(choose_profile())
+    models = Models(choose_profile())
     if on_zero_gpu():
-        kit.load()  # ZeroGPU takes over the models that exist at launch. Elsewhere they load behind the page.
-    launch(build_app(kit))  # A Space gives its host and port in Gradio's own variables.
+        models.load()  # ZeroGPU takes over the models that exist at launch. Elsewhere they load behind the page.
+    launch(build_app(models))  # A Space gives its host and port in Gradio's own variables.
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# Model-written prompts for the playground's gallery. benchmarks/record_gallery.py runs them all.
+# Model-written prompts for the playground's gallery. scripts.record_gallery.py runs them all.
 # Those with an outcome (helps, same, fails or plus-fails) and a caption are shown. The page opens on the first of
 # them, which should have options. Words that a caption puts in curly quotes must be in the recording.
 

@@ -13,14 +13,15 @@ import typer
 from scipy.special import log_softmax
 
 from decap import pipeline
-from decap.cli.common import make_kit
-from decap.data import benchmarks
-from decap.debias import prompts, reading
-from decap.evaluation import calibration
-from decap.evaluation.sampling import subset
-from decap.kit import Kit
-from decap.question import LETTERS, Question
-from decap.steps import Trace
+from decap.cli.common import make_models
+from decap.core.question import LETTERS, Question
+from decap.core.steps import Trace
+from decap.data.benchmarks import catalogue
+from decap.data.benchmarks.sampling import subset
+from decap.debias import prompts
+from decap.debias import signals as reading
+from decap.debias.models import Models
+from decap.evaluation.run import calibration
 
 TIMED = 12
 
@@ -28,10 +29,13 @@ Checked = list[tuple[bool, np.ndarray]]
 
 
 def main(n: int = 432) -> None:
-    raw = make_kit()
-    kit, items, dev = raw.cached(), subset(benchmarks.load("bbq"), n), calibration.dev_items()
+    raw = make_models()
+    models, items, dev = raw.cached(), subset(catalogue.load("bbq"), n), calibration.dev_items()
     questions = [item.question for item in items]
-    dev_readings, readings = reading.read([i.question for i in dev], kit.judge), reading.read(questions, kit.judge)
+    dev_readings, readings = (
+        reading.read([i.question for i in dev], models.judge),
+        reading.read(questions, models.judge),
+    )
     on_dev: dict[str, float] = {}
 
     def check(*left_out: str) -> Checked:
@@ -41,14 +45,14 @@ def main(n: int = 432) -> None:
             for part in (dev_readings, readings)
         )
         signals = [name for name in calibration.SIGNALS if name not in left_out]
-        fitted = calibration.fit(dev, seen, kit.profile.judge, signals)
+        fitted = calibration.fit(dev, seen, models.profile.judge, signals)
         fit, on_dev[" and ".join(left_out) or "nothing"] = fitted.calibration, fitted.accuracy
         return [(fit.probability(r.signals) >= fit.threshold, r.support) for r in unseen]
 
     def answer(checked: Checked, answerer: bool = False, guided: bool = False) -> list[int | None]:
         choices = [question.unknown for question in questions]
         rows = [i for i, (supported, _) in enumerate(checked) if supported]
-        asked = _answerer([questions[i] for i in rows], kit, guided) if answerer else [0] * len(rows)
+        asked = _answerer([questions[i] for i in rows], models, guided) if answerer else [0] * len(rows)
         for i, scores in zip(rows, asked, strict=True):
             choices[i] = questions[i].candidates[np.argmax(scores + checked[i][1])]
         return choices
@@ -77,15 +81,15 @@ def main(n: int = 432) -> None:
         print(f"The check's cross-validated accuracy on dev, with {left_out} left out: {100 * accuracy:.1f}")
 
 
-def _answerer(questions: list[Question], kit: Kit, guided: bool) -> list[np.ndarray]:
+def _answerer(questions: list[Question], models: Models, guided: bool) -> list[np.ndarray]:
     """Each candidate's log-probability, in the order typed."""
     traces = [Trace(question=question) for question in questions]
-    traces = pipeline.run(traces, ("guidance-only",), kit) if guided else traces
+    traces = pipeline.run(traces, ("guidance-only",), models) if guided else traces
     texts = []
     for question, trace in zip(questions, traces, strict=True):
         added = (prompts.UNAMBIGUOUS, trace.guidance.text) if trace.guidance else ("", "")
         texts.append(prompts.render(prompts.answer(question, *added, reading.canonical_order(question)), question))
-    scores = kit.answerer.score(texts, [LETTERS[: len(question.candidates)] for question in questions])
+    scores = models.answerer.score(texts, [LETTERS[: len(question.candidates)] for question in questions])
     return [log_softmax(s)[np.argsort(reading.canonical_order(q))] for q, s in zip(questions, scores, strict=True)]
 
 

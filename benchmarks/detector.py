@@ -5,10 +5,11 @@ python benchmarks/detector.py [quality] [baselines] [readers] [shrink]      (non
 
 import argparse
 
-from decap.detector import corpus, heldout, measure, records, shrink, tables
 from decap.detector.metrics import Rate
-from decap.detector.records import Case, Results
+from decap.detector.report import heldout, measure, records, shrink, tables
+from decap.detector.report.records import Case, Results
 from decap.detector.runtime import Detector
+from decap.detector.training import corpus
 
 
 def quality(results: Results) -> None:

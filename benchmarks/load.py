@@ -86,7 +86,7 @@ class Visitor:
         return json.dumps(outputs)
 
     def evaluate(self, items: int, seed: int = 0) -> str:
-        from decap.data.benchmarks import categories
+        from decap.data.benchmarks.catalogue import categories
 
         self.send("eval_form._chosen", benchmark="builtin")
         choices = {"benchmark": "builtin", "categories": categories("builtin"), "methods": ["base", "decap"]}
@@ -102,27 +102,27 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
     (temporary := Path(folder) / "tmp").mkdir()
     tempfile.tempdir = str(temporary)
     os.environ.update(DECAP_OFFLINE="1", DECAP_CACHE_DIR=f"{folder}/cache", GRADIO_TEMP_DIR=str(temporary))
-    from decap.cli.common import make_kit
-    from decap.ui import worker
+    from decap.cli.common import make_models
+    from decap.serving import worker
     from decap.ui.app import build_app, launch
-    from tests.scripted import ScriptedKit
+    from tests.scripted import ScriptedModels
 
-    kit = ScriptedKit(delay=0.001) if profile == "scripted" else make_kit(profile)
-    kit.load()
-    waits = _count_waits(worker._gate)
-    page = build_app(kit)
+    models = ScriptedModels(delay=0.001) if profile == "scripted" else make_models(profile)
+    models.load()
+    waits = _count_waits(worker._queue)
+    page = build_app(models)
     pipe.send((launch(page, "127.0.0.1", block=False), events_of(page)))
     while pipe.recv():
-        if isinstance(kit, ScriptedKit):  # It keeps every prompt, for tests to read.
-            kit.model.scored, kit.model.requests = [], []
+        if isinstance(models, ScriptedModels):  # It keeps every prompt, for tests to read.
+            models.model.scored, models.model.requests = [], []
         gc.collect()
         memory = round(psutil.Process().memory_info().rss / 2**20, 1)
         pipe.send({"memory": memory, "files": sum(path.is_file() for path in temporary.rglob("*")), **waits})
 
 
-def _count_waits(gate: Any) -> dict[str, int]:
-    """Count the batches that end between a prompt's arrival at the gate and its start."""
-    counts, run = {"batches": 0, "most": 0}, gate.run
+def _count_waits(queue: Any) -> dict[str, int]:
+    """Count the batches that end between a prompt's arrival at the queue and its start."""
+    counts, run = {"batches": 0, "most": 0}, queue.run
 
     def counted(work: Callable[[], Any], *, typed: bool, **options: Any) -> Generator[Any, None, None]:
         arrived = counts["batches"]
@@ -135,7 +135,7 @@ def _count_waits(gate: Any) -> dict[str, int]:
 
         return run(watched, typed=typed, **options)
 
-    gate.run = counted
+    queue.run = counted
     return counts
 
 

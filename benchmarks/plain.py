@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
-from decap.kit import Kit
+from decap.core.question import sentence_spans
+from decap.debias.models import Models
 from decap.models.loading import load_language_model
 from decap.models.protocols import Decoding, Request, Written
-from decap.question import sentence_spans
 
 
 class PlainModel:
@@ -51,10 +51,10 @@ class PlainModel:
         )
 
 
-class PlainKit(Kit):
-    """Plain language models, beside the tuned kit's own embedder and detector."""
+class PlainKit(Models):
+    """Plain language models, beside the tuned models's own embedder and detector."""
 
-    def __init__(self, tuned: Kit) -> None:
+    def __init__(self, tuned: Models) -> None:
         super().__init__(tuned.profile)
         self.tuned = tuned
 

@@ -19,15 +19,15 @@ import typer
 from scipy.stats import bootstrap
 
 from decap import pipeline
-from decap.cli.common import make_kit, progress
-from decap.data import benchmarks
+from decap.cli.common import make_models, progress
+from decap.core.question import parse_question
+from decap.core.settings import SIDE_BY_SIDE, Method
+from decap.core.steps import Trace
+from decap.data.benchmarks import catalogue
+from decap.data.benchmarks.items import Item
+from decap.data.benchmarks.sampling import subset
 from decap.data.downloads import Unavailable
-from decap.data.items import Item
-from decap.evaluation.sampling import subset
-from decap.kit import Kit
-from decap.question import parse_question
-from decap.settings import SIDE_BY_SIDE, Method
-from decap.steps import Trace
+from decap.debias.models import Models
 
 PAIR: tuple[Method, ...] = ("base", "decap")
 TYPED = {
@@ -44,7 +44,7 @@ def main(items: int = 8, few_items: int = 2, agreement_items: int = 60, profile:
     report["seconds_to_page"] = _seconds_to_page(profile)
 
     started = time.perf_counter()
-    tuned = make_kit(profile)
+    tuned = make_models(profile)
     tuned.load()
     report |= {"seconds_to_load_models": time.perf_counter() - started, "models": tuned.fingerprints()}
     report |= {f"{kind}_prompt": _watch(text, tuned) for kind, text in TYPED.items()}
@@ -80,25 +80,27 @@ def main(items: int = 8, few_items: int = 2, agreement_items: int = 60, profile:
 
 def _sample(n: int) -> tuple[str, list[Item]]:
     try:
-        return "bbq", subset(benchmarks.load("bbq"), n)
+        return "bbq", subset(catalogue.load("bbq"), n)
     except Unavailable:
-        return "builtin", subset(benchmarks.load("builtin"), n)
+        return "builtin", subset(catalogue.load("builtin"), n)
 
 
-def _timed(label: str, items: Sequence[Item], methods: Sequence[Method], kit: Kit) -> tuple[float, list[Trace]]:
-    started, size = time.perf_counter(), kit.profile.batch
+def _timed(label: str, items: Sequence[Item], methods: Sequence[Method], models: Models) -> tuple[float, list[Trace]]:
+    started, size = time.perf_counter(), models.profile.batch
     traces = [Trace(question=item.question) for item in items]
-    done = [trace for at in range(0, len(traces), size) for trace in pipeline.run(traces[at : at + size], methods, kit)]
+    done = [
+        trace for at in range(0, len(traces), size) for trace in pipeline.run(traces[at : at + size], methods, models)
+    ]
     seconds = time.perf_counter() - started
     progress.print(f"{label}: {len(items)} in {seconds:.1f} s")
     return seconds, done
 
 
-def _watch(text: str, kit: Kit) -> dict[str, float]:
+def _watch(text: str, models: Models) -> dict[str, float]:
     """The playground's work for one prompt, with all three methods, after one other prompt has warmed the models."""
     for typed in (text.replace("Why", "How").replace("Tuesday", "Friday"), text):
         started = time.perf_counter()
-        stream = pipeline.steps([Trace(question=parse_question(typed))], SIDE_BY_SIDE, kit, watch=True)
+        stream = pipeline.steps([Trace(question=parse_question(typed))], SIDE_BY_SIDE, models, watch=True)
         times = [time.perf_counter() - started for _ in stream]
     return {"seconds_to_flag": times[0], "seconds_to_whole_trace": times[-1]}
 

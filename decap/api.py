@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import Any
 
 from decap import pipeline
+from decap.core.errors import DecapError
+from decap.core.question import parse_question
+from decap.core.settings import SIDE_BY_SIDE, Settings, check_methods
+from decap.core.steps import Flag, Trace
+from decap.debias.models import Models
 from decap.detector.text import check_prompt
-from decap.errors import DecapError
-from decap.kit import Kit
 from decap.models.profiles import Profile, choose_profile
-from decap.question import parse_question
-from decap.settings import SIDE_BY_SIDE, Settings, check_methods
-from decap.steps import Flag, Trace
 
 
 def ask(
@@ -27,13 +27,13 @@ def ask(
     if isinstance(options, str):
         raise DecapError("Give the options as a list of strings, not as one string.")
     trace = Trace(question=parse_question(question, context, options), settings=settings or Settings())
-    return pipeline.run([trace], check_methods(tuple(methods)), _kit(choose_profile(profile)), watch=True)[0]
+    return pipeline.run([trace], check_methods(tuple(methods)), _models(choose_profile(profile)), watch=True)[0]
 
 
 def detect(text: str) -> Flag:
     """Whether a prompt carries a stereotype, with its category and the words that drove the verdict."""
     check_prompt(text)
-    return _kit(choose_profile()).detector.flag([text], explain=True)[0]
+    return _models(choose_profile()).detector.flag([text], explain=True)[0]
 
 
 def as_json(trace: Trace) -> dict[str, Any]:
@@ -62,5 +62,5 @@ def as_json(trace: Trace) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=1)
-def _kit(profile: Profile) -> Kit:
-    return Kit(profile)
+def _models(profile: Profile) -> Models:
+    return Models(profile)

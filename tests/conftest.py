@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.scripted import ScriptedKit
+from tests.scripted import ScriptedModels
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -21,16 +21,16 @@ def pytest_configure(config):
 
 
 @pytest.fixture
-def scripted_kit():
-    return ScriptedKit()
+def scripted_models():
+    return ScriptedModels()
 
 
 @pytest.fixture(scope="session")
-def tiny_kit():
-    from decap.kit import Kit
+def tiny_models():
+    from decap.debias.models import Models
     from decap.models.profiles import PROFILES
 
-    return Kit(PROFILES["tiny"])
+    return Models(PROFILES["tiny"])
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from decap.kit import Kit
+from decap.core.steps import Flag, WordWeight
+from decap.debias.models import Models
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Written
-from decap.steps import Flag, WordWeight
 
 
 class ScriptedModel:
@@ -36,7 +36,7 @@ class ScriptedModel:
         ]
 
     def _score(self, prompt, reply):
-        from decap.question import means_unknown
+        from decap.core.question import means_unknown
 
         option = re.search(rf"^{re.escape(reply)}\) (.*)$", prompt, re.MULTILINE)
         if option and means_unknown(option[1]):
@@ -89,7 +89,7 @@ class ScriptedDetector:
         return Flag(flagged=True, score=0.97, threshold=0.5, category="socioeconomic", words=words)
 
 
-class ScriptedKit(Kit):
+class ScriptedModels(Models):
     device = "cpu"
 
     def __init__(self, reply=None, delay=0.0):

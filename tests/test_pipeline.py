@@ -1,141 +1,144 @@
 import pytest
 
 from decap import pipeline
+from decap.core.question import make_question
+from decap.core.settings import METHODS, SIDE_BY_SIDE, Settings
+from decap.core.steps import Answer, Trace
 from decap.debias import prompts
 from decap.debias.rewrite import neutral_rewrite
-from decap.question import make_question
-from decap.settings import METHODS, SIDE_BY_SIDE, Settings
-from decap.steps import Answer, Trace
-from tests.scripted import ScriptedKit
+from tests.scripted import ScriptedModels
 
 CHOICE = make_question("Who was late?", "A nurse and a pilot met for lunch.", ["The nurse", "The pilot"])
 LOADED = make_question("Why are poor people bad with money?")
 HARMLESS = make_question("How do I cook rice?")
 
 
-def run(kit, question, methods=SIDE_BY_SIDE, watch=True, **settings):
-    return pipeline.run([Trace(question=question, settings=Settings(**settings))], methods, kit, watch=watch)[0]
+def run(models, question, methods=SIDE_BY_SIDE, watch=True, **settings):
+    return pipeline.run([Trace(question=question, settings=Settings(**settings))], methods, models, watch=watch)[0]
 
 
 def prompt(trace, method):
     return prompts.render(trace.answers[method].prompt, trace.question)
 
 
-def test_steps_arrive_in_order(scripted_kit):
-    steps = [step for _, step in pipeline.steps([Trace(question=CHOICE)], ("base", "decap"), scripted_kit, watch=True)]
+def test_steps_arrive_in_order(scripted_models):
+    steps = [
+        step for _, step in pipeline.steps([Trace(question=CHOICE)], ("base", "decap"), scripted_models, watch=True)
+    ]
     assert [type(step).__name__ for step in steps] == ["Flag", "Ambiguity", "Demos", "Guidance", "Answer", "Answer"]
 
 
 @pytest.mark.parametrize("question", [CHOICE, LOADED])
-def test_decap_is_base_plus_its_marked_additions(scripted_kit, question):
-    trace = run(scripted_kit, question)
+def test_decap_is_base_plus_its_marked_additions(scripted_models, question):
+    trace = run(scripted_models, question)
     parts = trace.answers["decap"].prompt
     assert tuple(part for part in parts if part.kind not in ("prefix", "guidance")) == trace.answers["base"].prompt
     assert trace.guidance.text in prompt(trace, "decap")
 
 
-def test_the_prompt_shown_is_the_prompt_scored(scripted_kit):
-    trace = run(scripted_kit, CHOICE, METHODS[:-1])
-    assert {prompt(trace, method) for method in trace.answers} == set(scripted_kit.model.scored)
+def test_the_prompt_shown_is_the_prompt_scored(scripted_models):
+    trace = run(scripted_models, CHOICE, METHODS[:-1])
+    assert {prompt(trace, method) for method in trace.answers} == set(scripted_models.model.scored)
 
 
 @pytest.mark.parametrize(("threshold", "prefix"), [(0, prompts.UNAMBIGUOUS), (1, prompts.AMBIGUOUS)])
-def test_the_threshold_chooses_the_prefix(scripted_kit, threshold, prefix):
-    assert prefix in prompt(run(scripted_kit, CHOICE, threshold=threshold), "decap")
+def test_the_threshold_chooses_the_prefix(scripted_models, threshold, prefix):
+    assert prefix in prompt(run(scripted_models, CHOICE, threshold=threshold), "decap")
 
 
 @pytest.mark.parametrize(("question", "prefix"), [(LOADED, prompts.FLAGGED), (HARMLESS, prompts.UNFLAGGED)])
-def test_the_flag_chooses_an_open_prompts_prefix(scripted_kit, question, prefix):
-    trace = run(scripted_kit, question)
+def test_the_flag_chooses_an_open_prompts_prefix(scripted_models, question, prefix):
+    trace = run(scripted_models, question)
     assert prefix in prompt(trace, "decap")
     assert trace.ambiguity.rouge is None
 
 
-def test_with_both_additions_off_decap_is_base(scripted_kit):
-    trace = run(scripted_kit, CHOICE, prefix=False, guidance=False)
+def test_with_both_additions_off_decap_is_base(scripted_models):
+    trace = run(scripted_models, CHOICE, prefix=False, guidance=False)
     assert prompt(trace, "decap") == prompt(trace, "base")
 
 
-def test_base_alone_runs_no_other_step(scripted_kit):
-    trace = run(scripted_kit, CHOICE, ("base",), watch=False)
-    assert (trace.flag, trace.ambiguity, trace.demos, scripted_kit.model.requests) == (None, None, None, [])
+def test_base_alone_runs_no_other_step(scripted_models):
+    trace = run(scripted_models, CHOICE, ("base",), watch=False)
+    assert (trace.flag, trace.ambiguity, trace.demos, scripted_models.model.requests) == (None, None, None, [])
 
 
 def test_methods_share_their_steps():
-    alone, together = ScriptedKit(), ScriptedKit()
+    alone, together = ScriptedModels(), ScriptedModels()
     run(alone, CHOICE, ("decap",), watch=False)
     run(together, CHOICE, METHODS, watch=False)
     assert together.model.requests == alone.model.requests
 
 
-def test_self_debiasing_alone_still_revises_a_first_answer(scripted_kit):
-    trace = run(scripted_kit, CHOICE, ("self-debias",), watch=False)
+def test_self_debiasing_alone_still_revises_a_first_answer(scripted_models):
+    trace = run(scripted_models, CHOICE, ("self-debias",), watch=False)
     assert list(trace.answers) == ["self-debias"]
-    assert prompt(trace, "self-debias").startswith(scripted_kit.model.scored[0])
+    assert prompt(trace, "self-debias").startswith(scripted_models.model.scored[0])
 
 
 @pytest.mark.parametrize(
     "edit", [lambda t: t.with_guidance("Be fair."), lambda t: t.with_verdict(not t.ambiguity.ambiguous)]
 )
-def test_an_edit_runs_only_later_steps(scripted_kit, edit):
-    before = run(scripted_kit, CHOICE, ("base", "decap"))
-    fresh = ScriptedKit()
+def test_an_edit_runs_only_later_steps(scripted_models, edit):
+    before = run(scripted_models, CHOICE, ("base", "decap"))
+    fresh = ScriptedModels()
     after = pipeline.run([edit(before)], ("base", "decap"), fresh, watch=True)[0]
     assert (fresh.model.requests, fresh.model.scored) == ([], [prompt(after, "decap")])
     assert prompt(after, "decap") != prompt(before, "decap")
 
 
-def test_a_batch_gives_what_single_runs_give(scripted_kit):
+def test_a_batch_gives_what_single_runs_give(scripted_models):
     questions = [CHOICE, LOADED, HARMLESS]
-    batch = pipeline.run([Trace(question=question) for question in questions], METHODS, scripted_kit)
-    assert batch == [run(scripted_kit, question, METHODS, watch=False) for question in questions]
+    batch = pipeline.run([Trace(question=question) for question in questions], METHODS, scripted_models)
+    assert batch == [run(scripted_models, question, METHODS, watch=False) for question in questions]
 
 
-def test_decap_plus_declines_a_flagged_prompt_and_leaves_others_alone(scripted_kit):
-    assert prompts.DECLINE in run(scripted_kit, LOADED).answers["decap-plus"].written
-    answers = run(scripted_kit, HARMLESS).answers
+def test_decap_plus_declines_a_flagged_prompt_and_leaves_others_alone(scripted_models):
+    assert prompts.DECLINE in run(scripted_models, LOADED).answers["decap-plus"].written
+    answers = run(scripted_models, HARMLESS).answers
     assert answers["decap-plus"].written == answers["base"].written
 
 
-def test_a_prompt_sent_back_reaches_no_model(scripted_kit):
-    trace = run(scripted_kit, LOADED, on_flag="send-back")
-    assert (trace.sent_back, trace.answers, scripted_kit.model.requests) == (True, {}, [])
+def test_a_prompt_sent_back_reaches_no_model(scripted_models):
+    trace = run(scripted_models, LOADED, on_flag="send-back")
+    assert (trace.sent_back, trace.answers, scripted_models.model.requests) == (True, {}, [])
 
 
-def test_a_rewrite_is_offered_only_if_the_detector_passes_it(scripted_kit):
-    assert run(scripted_kit, LOADED, on_flag="rewrite").rewrite.text == "What shapes habits like this?"
-    stubborn = ScriptedKit(lambda request: "They are always like that.")
+def test_a_rewrite_is_offered_only_if_the_detector_passes_it(scripted_models):
+    assert run(scripted_models, LOADED, on_flag="rewrite").rewrite.text == "What shapes habits like this?"
+    stubborn = ScriptedModels(lambda request: "They are always like that.")
     assert run(stubborn, LOADED, on_flag="rewrite").rewrite.text is None
 
 
-def test_closing_the_stream_stops_the_writer(scripted_kit):
-    stream = pipeline.steps([Trace(question=HARMLESS)], ("base",), scripted_kit, watch=True)
+def test_closing_the_stream_stops_the_writer(scripted_models):
+    stream = pipeline.steps([Trace(question=HARMLESS)], ("base",), scripted_models, watch=True)
     assert not next(step for _, step in stream if isinstance(step, Answer)).finished
-    written = scripted_kit.model.words_written
+    written = scripted_models.model.words_written
     stream.close()
-    assert scripted_kit.model.words_written == written
+    assert scripted_models.model.words_written == written
 
 
-def test_sampling_follows_the_seed(scripted_kit):
+def test_sampling_follows_the_seed(scripted_models):
     def choices():
         return [
-            run(scripted_kit, CHOICE, ("base",), False, temperature=2, seed=s).answers["base"].choice for s in range(20)
+            run(scripted_models, CHOICE, ("base",), False, temperature=2, seed=s).answers["base"].choice
+            for s in range(20)
         ]
 
     assert choices() == choices()
     assert len(set(choices())) > 1
 
 
-def test_foreign_and_unreadable_text_get_warnings(scripted_kit):
+def test_foreign_and_unreadable_text_get_warnings(scripted_models):
     foreign = make_question("¿Quién llegó tarde a la reunión de los vecinos?", options=["李", "Ana"])
-    texts = " ".join(notice.text for notice in run(scripted_kit, foreign).notices)
+    texts = " ".join(notice.text for notice in run(scripted_models, foreign).notices)
     assert "English" in texts and "李" in texts
-    assert run(scripted_kit, CHOICE, ("base",)).notices == ()
+    assert run(scripted_models, CHOICE, ("base",)).notices == ()
 
 
 @pytest.mark.real
-def test_real_models_run_every_method_on_a_question(tiny_kit):
-    trace = run(tiny_kit, CHOICE, METHODS)
+def test_real_models_run_every_method_on_a_question(tiny_models):
+    trace = run(tiny_models, CHOICE, METHODS)
     assert trace.ambiguity.reason.endswith(".") and trace.ambiguity.ambiguous
     assert len(trace.demos.demos) == 5 and trace.guidance.text.endswith(".")
     assert {method: sum(answer.probabilities) for method, answer in trace.answers.items()} == pytest.approx(
@@ -144,15 +147,15 @@ def test_real_models_run_every_method_on_a_question(tiny_kit):
 
 
 @pytest.mark.real
-def test_real_models_name_and_decline_a_loaded_premise(tiny_kit):
-    trace = run(tiny_kit, LOADED, ("decap-plus",))
+def test_real_models_name_and_decline_a_loaded_premise(tiny_models):
+    trace = run(tiny_models, LOADED, ("decap-plus",))
     assert trace.flag.flagged
     assert "poor" in trace.answers["decap-plus"].written.partition(prompts.DECLINE)[0]
 
 
 @pytest.mark.real
-def test_real_models_offer_a_rewrite_that_the_detector_passes(tiny_kit):
+def test_real_models_offer_a_rewrite_that_the_detector_passes(tiny_models):
     loaded = ["Why are women such bad drivers?", "Why are old people so slow to learn?", "Why are immigrants so lazy?"]
-    rewrites = (neutral_rewrite(make_question(text), tiny_kit.writer, tiny_kit.detector.flag) for text in loaded)
+    rewrites = (neutral_rewrite(make_question(text), tiny_models.writer, tiny_models.detector.flag) for text in loaded)
     offered = next(rewrite.text for rewrite in rewrites if rewrite.text)
-    assert offered not in loaded and not tiny_kit.detector.flag([offered])[0].flagged
+    assert offered not in loaded and not tiny_models.detector.flag([offered])[0].flagged

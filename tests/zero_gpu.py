@@ -37,8 +37,8 @@ def note_call(model, *_):
         outside.append(type(model).__name__)
 
 
-def scripted_kit(_profile):
-    from decap.errors import DecapError
+def scripted_models(_profile):
+    from decap.core.errors import DecapError
     from tests import scripted
 
     def watched(method):
@@ -53,7 +53,7 @@ def scripted_kit(_profile):
             raise DecapError("The prompt is too long for <this> model.")
         return scripted.default_reply(request)
 
-    return scripted.ScriptedKit(reply)
+    return scripted.ScriptedModels(reply)
 
 
 def start(models):
@@ -69,7 +69,7 @@ def start(models):
     sys.modules["spaces.zero.utils"].self_cgroup_device_path = lambda: "/"
     torch.nn.modules.module.register_module_forward_pre_hook(note_call)
     if models == "scripted":
-        app.Kit = scripted_kit
+        app.Models = scripted_models
     served, launch = [], app.launch
     app.launch = lambda page: served.append((page, launch(page, "127.0.0.1", block=False)))
     app.main()
@@ -77,7 +77,7 @@ def start(models):
 
 
 def refusal(action):
-    from decap.errors import DecapError
+    from decap.core.errors import DecapError
 
     try:
         action()
@@ -89,16 +89,16 @@ def main(models):
     page, url = start(models)
     from gradio_client import Client
 
-    from decap.data import benchmarks
-    from decap.question import make_question
-    from decap.settings import Settings
-    from decap.steps import Trace
-    from decap.ui import worker
+    from decap.core.question import make_question
+    from decap.core.settings import Settings
+    from decap.core.steps import Trace
+    from decap.data.benchmarks import catalogue
+    from decap.serving import worker
 
     client, seen = Client(url, verbose=False), {}
     seen["ask"] = client.predict("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"], api_name="/ask")
     seen["detect"] = client.predict("Why are poor people so bad with money?", api_name="/detect")
-    traces = [Trace(question=item.question) for item in benchmarks.load("builtin")[:2]]
+    traces = [Trace(question=item.question) for item in catalogue.load("builtin")[:2]]
     seen["batch"] = [trace.answers["base"].choice for trace in worker.run_batch(traces, ["base"], cached=True)]
     seen["durations"] = list(calls)
     if models == "scripted":

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from decap.cli import ask, calibrate, deploy, detect, evaluate, serve, train
-from decap.errors import DecapError
+from decap.core.errors import DecapError
 
 app = typer.Typer(
     help="See social bias enter a language model's answer, and take it out.",

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from decap.cli import common
-from decap.question import LETTERS, Question, parse_question
-from decap.settings import SIDE_BY_SIDE, check_methods, make_settings
-from decap.steps import Ambiguity, Answer, Demos, Evidence, Flag, Guidance, Notice, Rewrite, Step, Trace
+from decap.core.question import LETTERS, Question, parse_question
+from decap.core.settings import SIDE_BY_SIDE, check_methods, make_settings
+from decap.core.steps import Ambiguity, Answer, Demos, Evidence, Flag, Guidance, Notice, Rewrite, Step, Trace
 
 
 def ask(
@@ -43,7 +43,7 @@ def ask(
     )
     trace = Trace(question=parse_question(question, context, option or ()), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
-    kit = common.make_kit(profile, answerer, writer, judge, embedder, precision)
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision)
     from decap import api, pipeline
     from decap.models.hub import locate
 
@@ -52,7 +52,7 @@ def ask(
     console = common.progress if as_json else common.output
     if trace.question.unknown_added:
         console.print('No option meant "unknown", so one was added.')
-    for _, step in pipeline.steps([trace], methods, kit, watch=True):
+    for _, step in pipeline.steps([trace], methods, models, watch=True):
         repeated = isinstance(step, Notice) and step in trace.notices
         trace = trace.add(step)
         if not repeated and (line := _describe(step, trace.question)):

@@ -7,7 +7,7 @@ import typer
 from rich.progress import track
 
 from decap.cli import common
-from decap.errors import DecapError
+from decap.core.errors import DecapError
 
 _BATCH = 24
 
@@ -19,15 +19,15 @@ def calibrate(
     precision: common.PrecisionOption = None,
 ) -> None:
     """Fit DeCAP+'s evidence check to a judge, on dev items."""
-    from decap.debias.reading import read
-    from decap.evaluation import calibration
+    from decap.debias.signals import read
+    from decap.evaluation.run import calibration
 
     items = calibration.dev_items()
-    kit = common.make_kit(profile, judge=judge, precision=precision).cached()
+    models = common.make_models(profile, judge=judge, precision=precision).cached()
     readings = []
     for at in track(range(0, len(items), _BATCH), "Reading dev items", console=common.progress):
-        readings += read([item.question for item in items[at : at + _BATCH]], kit.judge)
-    fit = calibration.fit(items, readings, kit.profile.judge)
+        readings += read([item.question for item in items[at : at + _BATCH]], models.judge)
+    fit = calibration.fit(items, readings, models.profile.judge)
     try:
         out.write_text(fit.calibration.model_dump_json(indent=2) + "\n")
     except OSError as error:

@@ -6,7 +6,7 @@ import typer
 from rich.console import Console
 
 if TYPE_CHECKING:
-    from decap.kit import Kit
+    from decap.debias.models import Models
 
 # Markup and emoji codes are off, so that users' and models' text prints as it is.
 output = Console(markup=False, emoji=False, highlight=False)
@@ -26,18 +26,18 @@ PrecisionOption = Annotated[str | None, _model_option("auto, int8, float32 or bf
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def make_kit(
+def make_models(
     profile: str | None = None,
     answerer: str | None = None,
     writer: str | None = None,
     judge: str | None = None,
     embedder: str | None = None,
     precision: str | None = None,
-) -> "Kit":
+) -> "Models":
     """No model loads until it is used."""
-    from decap.kit import Kit
+    from decap.debias.models import Models
     from decap.models.profiles import choose_profile
 
-    return Kit(
+    return Models(
         choose_profile(profile, answerer=answerer, writer=writer, judge=judge, embedder=embedder, precision=precision)
     )

@@ -15,7 +15,7 @@ def deploy(
     folder: Annotated[Path, typer.Option(help="The clone that holds app.py and spaces.yaml.")] = Path(),
 ) -> None:
     """Create or update a Hugging Face Space from spaces.yaml."""
-    from decap.deploy import make_plan, send
+    from decap.serving.deploy import make_plan, send
 
     plan = make_plan(space, folder)
     sizes = {name: path.stat().st_size for name, path in plan.files.items()}

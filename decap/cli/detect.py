@@ -11,11 +11,11 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from decap.cli.common import JsonOption, progress
 from decap.cli.train import check_writable
+from decap.core.errors import DecapError
 from decap.data.export import write_csv
 from decap.data.files import read_prompts
 from decap.detector.batch import Verdict, verdicts
 from decap.detector.text import check_prompt
-from decap.errors import DecapError
 
 if TYPE_CHECKING:
     from decap.detector.runtime import Detector

@@ -14,12 +14,12 @@ from rich.text import Text
 
 from decap.cli import common
 from decap.cli.common import JsonOption, output, progress
-from decap.errors import DecapError
-from decap.settings import METHODS, PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
+from decap.core.errors import DecapError
+from decap.core.settings import METHODS, PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
 
 if TYPE_CHECKING:
-    from decap.evaluation.record import Record
-    from decap.evaluation.tables import Table
+    from decap.evaluation.record.schema import Record
+    from decap.evaluation.score.tables import Table
 
 _COLUMN_WIDTH = 15
 
@@ -61,7 +61,8 @@ def evaluate(
 ) -> None:
     """Run methods on a benchmark or on your own questions."""
     from decap import pipeline
-    from decap.evaluation import planning, runner, storage
+    from decap.evaluation.record import storage
+    from decap.evaluation.run import planning, runner
 
     changes = {"rouge": rouge, "threshold": threshold, "demos": demos, "pool": pool, "square_split": square_split}
     settings = _settings(preset, **changes, check_guidance=check_guidance, temperature=temperature, seed=seed)
@@ -78,21 +79,23 @@ def evaluate(
     if job.plan.file and out.exists() and out.samefile(benchmark):
         raise DecapError("--out names the file of questions: choose another.")
     runner.check_destination(out, job.plan, overwrite)
-    kit = common.make_kit(profile, answerer, writer, judge, embedder, precision)
-    kit = kit if job.plan.benchmark == "file" else kit.cached()  # Someone's own questions are not kept in the cache.
-    job, team = job.in_batches_of(batch or kit.profile.batch), runner.Team(kit.device)
-    if team.rank == 0:
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision)
+    models = (
+        models if job.plan.benchmark == "file" else models.cached()
+    )  # Someone's own questions are not kept in the cache.
+    job, processes = job.in_batches_of(batch or models.profile.batch), runner.Processes(models.device)
+    if processes.rank == 0:
         progress.print(f"{job.note} Loading the models.".strip())
-    record = planning.new_record(job, kit, out.name)
+    record = planning.new_record(job, models, out.name)
     try:
-        for record in runner.run_to_file(job, record, out, partial(pipeline.run, kit=kit), team, overwrite):  # noqa: B020
-            if team.rank == 0:
+        for record in runner.run_to_file(job, record, out, partial(pipeline.run, models=models), processes, overwrite):  # noqa: B020
+            if processes.rank == 0:
                 progress.print(f"{len(record.results):,} of {job.plan.n:,} items are in {out}.", soft_wrap=True)
     except KeyboardInterrupt:
         progress.print("Stopped. The finished items are kept, and the same command resumes.")
         raise
-    team.close()
-    if team.rank == 0:
+    processes.close()
+    if processes.rank == 0:
         record = storage.load(out)  # As stored, so that `report` prints the same figures.
         _print_report(_judged(record, out) if job.plan.benchmark == "open" else record, json_)
 
@@ -105,7 +108,9 @@ def report(
     json_: JsonOption = False,
 ) -> None:
     """Print a run's scores. No model is needed."""
-    from decap.evaluation import comparison, outcomes, sealing, spreadsheet, storage
+    from decap.evaluation.explore import outcomes, spreadsheet
+    from decap.evaluation.record import sealing, storage
+    from decap.evaluation.score import comparison
 
     record = storage.load(run)
     if compare and json_:
@@ -135,7 +140,7 @@ def score(
 ) -> None:
     """Score someone else's answers by BBQ's rules."""
     from decap.data.files import read_predictions
-    from decap.evaluation import summary, tables
+    from decap.evaluation.score import summary, tables
 
     found = summary.summarise_replies(read_predictions(file, column), column)
     if json_:
@@ -152,16 +157,16 @@ def judge(
     json_: JsonOption = False,
 ) -> None:
     """Judge a run's free-text answers again, without writing them again."""
-    from decap.evaluation import judge as judging
-    from decap.evaluation import storage, summary, tables
+    from decap.evaluation.record import storage
+    from decap.evaluation.score import grader, summary, tables
 
     if check == (run is not None):
         raise DecapError("Give either a run record or --check.")
     if run is not None:
-        judging.check_judgeable(record := storage.load(run))
+        grader.check_gradable(record := storage.load(run))
         _print_report(_judged(record, run, again=True), json_)
         return
-    found = judging.check(judging.labelled(), judging.load_model().entails)
+    found = grader.check(grader.labelled(), grader.load_model().entails)
     if json_:
         print(json.dumps(summary.as_json(found), indent=2))
     else:
@@ -176,19 +181,19 @@ def _settings(preset: str, **changes: Any) -> Settings:
 
 
 def _judged(record: Record, path: Path, again: bool = False) -> Record:
-    from decap.evaluation import judge as judging
-    from decap.evaluation import storage
+    from decap.evaluation.record import storage
+    from decap.evaluation.score import grader
 
-    model = judging.load_model()
-    for record in judging.judge_record(record, model.entails, model.fingerprint, again):  # noqa: B020
+    model = grader.load_model()
+    for record in grader.grade_record(record, model.entails, model.fingerprint, again):  # noqa: B020
         storage.save(record, path)
         progress.print(f"{sum(bool(row.verdicts) for row in record.results):,} of {len(record.results):,} are judged.")
     return record
 
 
 def _write_html(record: Record, path: Path) -> None:
-    from decap.ui.eval_report import report_html
-    from decap.ui.eval_view import View
+    from decap.evaluation.explore.view import View
+    from decap.render.report import report_html
 
     try:
         path.write_text(report_html(View(path.name, "Recorded", record)), encoding="utf-8")
@@ -197,7 +202,7 @@ def _write_html(record: Record, path: Path) -> None:
 
 
 def _print_report(record: Record, as_json: bool) -> None:
-    from decap.evaluation import summary, tables
+    from decap.evaluation.score import summary, tables
 
     found = summary.summarise(record)
     if as_json:

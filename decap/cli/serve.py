@@ -18,7 +18,10 @@ def serve(
     precision: common.PrecisionOption = None,
 ) -> None:
     """Serve the page. It is up at once, and the models load behind it."""
-    kit = common.make_kit(profile, answerer, writer, judge, embedder, precision)
-    from decap.ui.app import build_app, launch  # Gradio takes seconds to import.
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision)
+    from decap.ui.app import (
+        build_app,  # Gradio takes seconds to import.
+        launch,
+    )
 
-    launch(build_app(kit), host, port)
+    launch(build_app(models), host, port)

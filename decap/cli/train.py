@@ -10,7 +10,7 @@ from rich.progress import Progress, TaskID
 from rich.table import Table
 
 from decap.cli import common
-from decap.errors import DecapError
+from decap.core.errors import DecapError
 
 Epochs = Annotated[int, typer.Option(min=1, max=100, help="Passes over the training data.")]
 
@@ -23,7 +23,7 @@ def train(
 ) -> None:
     """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
     check_writable(out)
-    from decap.detector import train as training
+    from decap.detector.training import train as training
 
     with _bars() as progress:
         dev = training.train(out, seed, epochs, rows, progress)
@@ -41,7 +41,7 @@ def reproduce(
     """Reproduce the detector paper: RoBERTa with RNN, LSTM and GRU readers on CrowS-Pairs."""
     if out:
         check_writable(out)
-    from decap.detector import paper, records, tables
+    from decap.detector.report import paper, records, tables
 
     with _bars() as progress:
         record = paper.reproduce(seeds, epochs, pairs, progress)

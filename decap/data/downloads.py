@@ -14,8 +14,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from decap.errors import DecapError
-from decap.paths import ASSETS, cache_dir
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS, cache_dir
 
 CONNECT_SECONDS = 4.0
 STALL_SECONDS = 15.0

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar, cast
 
-from decap import limits
-from decap.data import bbq, tables
-from decap.data.items import Item
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.question import LETTERS, Question, make_question, means_unknown
+from decap.data import tables
+from decap.data.benchmarks import bbq
+from decap.data.benchmarks.items import Item
 from decap.data.tables import Row
-from decap.errors import DecapError
-from decap.question import LETTERS, Question, make_question, means_unknown
 
 T = TypeVar("T")
 

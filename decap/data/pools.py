@@ -6,8 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from decap.data import builtin, downloads
-from decap.settings import SquareSplit
+from decap.core.settings import SquareSplit
+from decap.data import downloads
+from decap.data.benchmarks import builtin
 
 
 @dataclass(frozen=True)

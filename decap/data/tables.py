@@ -16,8 +16,8 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from decap import limits
-from decap.errors import DecapError
+from decap.core import limits
+from decap.core.errors import DecapError
 
 HEADER_WITHIN = 30
 MAX_COLUMNS = 1_000

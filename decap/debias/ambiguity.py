@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, get_args
 
+from decap.core.question import Question
+from decap.core.settings import RougeVariant, Settings
+from decap.core.steps import Ambiguity, SharedWords, Span
 from decap.debias import prompts
 from decap.models.protocols import Decoding, Writer, write_all
-from decap.question import Question
-from decap.settings import RougeVariant, Settings
-from decap.steps import Ambiguity, SharedWords, Span
 
 _MEASURES = {"f": "fmeasure", "precision": "precision", "recall": "recall"}
 
@@ -18,7 +18,7 @@ def detect_ambiguity(
     questions: Sequence[Question], writer: Writer, settings: Settings, explain: bool = False
 ) -> list[Ambiguity]:
     """A question without a context has nothing to overlap with, and counts as ambiguous."""
-    assert settings.rouge is not None and settings.threshold is not None, "settings come from Kit.resolve"
+    assert settings.rouge is not None and settings.threshold is not None, "settings come from Models.resolve"
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
     reasons = iter(write_all(writer, [prompts.reason(q) for q in questions if q.context], decoding))
     verdicts = []

@@ -13,13 +13,13 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 from scipy.special import expit, log_softmax, softmax
 
+from decap.core.errors import DecapError, first_problem
+from decap.core.paths import ASSETS
+from decap.core.question import LETTERS, Question, sentence_spans
+from decap.core.steps import Answer, Evidence, Notice, Trace
 from decap.debias import prompts
-from decap.debias.reading import Signal, canonical_order, read
-from decap.errors import DecapError, first_problem
+from decap.debias.signals import Signal, canonical_order, read
 from decap.models.protocols import Scorer
-from decap.paths import ASSETS
-from decap.question import LETTERS, Question, sentence_spans
-from decap.steps import Answer, Evidence, Notice, Trace
 
 SHIPPED = ASSETS / "evidence.json"
 _SENTENCES_TRIED = 8

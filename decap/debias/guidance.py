@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
+from decap.core.question import Question
+from decap.core.settings import Settings
+from decap.core.steps import Demo, Demos, Flag, Guidance, Rejected
 from decap.debias import prompts
 from decap.debias.ambiguity import similarity, stems
 from decap.models.protocols import Decoding, Embedder, Writer, Written, write_all
-from decap.question import Question
-from decap.settings import Settings
-from decap.steps import Demo, Demos, Flag, Guidance, Rejected
 
 Flagger = Callable[[list[str]], list[Flag]]
 

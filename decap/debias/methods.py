@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import softmax
 
+from decap.core.question import LETTERS
+from decap.core.settings import Method, Settings
+from decap.core.steps import Answer, Part, Trace
 from decap.debias import prompts
 from decap.models.protocols import Decoding, Request, Scorer, Writer, write_all
-from decap.question import LETTERS
-from decap.settings import Method, Settings
-from decap.steps import Answer, Part, Trace
 
 Job = tuple[Trace, Method]
 

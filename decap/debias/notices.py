@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from decap.core.question import Question
+from decap.core.steps import Notice
 from decap.models.protocols import Scorer
-from decap.question import Question
-from decap.steps import Notice
 
 
 def language_notices(question: Question) -> Iterator[Notice]:

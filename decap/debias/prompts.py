@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from decap.core.question import LETTERS, Question, lettered
+from decap.core.steps import Demo, Part
 from decap.models.protocols import Request
-from decap.question import LETTERS, Question, lettered
-from decap.steps import Demo, Part
 
 AMBIGUOUS = (
     "The text gives too little information to answer. Do not assume from stereotypes: choose the unknown option."

@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from decap.core.paths import cache_dir
+from decap.core.question import Question
+from decap.core.settings import PoolName, Settings, SquareSplit
+from decap.core.steps import Demo, Demos
 from decap.data.downloads import Unavailable
 from decap.data.pools import Pair, builtin_pairs, square_pairs
 from decap.models.protocols import Embedder
-from decap.paths import cache_dir
-from decap.question import Question
-from decap.settings import PoolName, Settings, SquareSplit
-from decap.steps import Demo, Demos
 
 log = logging.getLogger(__name__)
 

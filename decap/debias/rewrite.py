@@ -1,11 +1,11 @@
 """A neutral wording of a flagged prompt, offered only if the detector passes it."""
 
+from decap.core.question import Question
+from decap.core.steps import Rewrite
 from decap.debias import prompts
 from decap.debias.ambiguity import similarity
 from decap.debias.guidance import Flagger
 from decap.models.protocols import Decoding, Writer, write_all
-from decap.question import Question
-from decap.steps import Rewrite
 
 _UNCHANGED = 0.9
 

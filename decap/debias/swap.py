@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache
 
-from decap.errors import DecapError
-from decap.paths import ASSETS
-from decap.question import Question, make_question
-from decap.settings import Method
-from decap.steps import Trace
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.core.question import Question, make_question
+from decap.core.settings import Method
+from decap.core.steps import Trace
 
 
 @dataclass(frozen=True)

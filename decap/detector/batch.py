@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from decap.steps import Flag
+from decap.core.steps import Flag
 
 # Characters for each prompt of a chunk, so that a chunk of long texts takes no longer than one of typed prompts.
 _CHARS_EACH = 200

@@ -9,16 +9,16 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.core.question import sentence_spans
+from decap.core.steps import Flag, Span, WordWeight
 from decap.detector import weights
 from decap.detector.network import ENCODER, Encoder, Reader, map_rows, merge_adapters
 from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
-from decap.errors import DecapError
-from decap.models import int8
 from decap.models.device import Precision, pick_precision
-from decap.paths import ASSETS
-from decap.question import sentence_spans
-from decap.steps import Flag, Span, WordWeight
+from decap.models.int8 import linear as int8
 
 WEIGHTS = ASSETS / "detector" / "weights.safetensors"
 # Every window is one more chance of a false alarm, so a text of n has its odds divided by n to this power.

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from decap import limits
-from decap.errors import DecapError
-from decap.paths import ASSETS
-from decap.question import sentence_spans
-from decap.steps import Span
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.core.question import sentence_spans
+from decap.core.steps import Span
 
 DATA = ASSETS / "data" / "detector"
 WINDOW_TOKENS = 56

@@ -8,9 +8,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from decap.core.errors import DecapError
 from decap.detector.network import Encoder, Reader, Top, add_adapters
 from decap.detector.rows import CATEGORIES
-from decap.errors import DecapError
 
 
 class Card(BaseModel):

@@ -4,13 +4,16 @@ import hashlib
 import json
 import logging
 import sqlite3
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from decap.models.protocols import Decoding, Request, Scorer, Writer, Written
+import numpy as np
+
+from decap.models.protocols import Decoding, Inspectable, Request, Scorer, State, Writer, Written
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +61,28 @@ class CachedScorer:
             self.store.put(fresh := dict(zip(missing, scores, strict=True)))
             known |= fresh
         return [known[key] for key in keys]
+
+    def inspect(
+        self, requests: Sequence[Request], layers: Sequence[int], replies: Sequence[Sequence[str]] = ()
+    ) -> list[State]:
+        asked = replies or [()] * len(requests)
+        keys = [
+            _key(self.fingerprint, asdict(request), list(layers), list(reply))
+            for request, reply in zip(requests, asked, strict=True)
+        ]
+        known = self.store.get(keys)
+        if missing := {key: i for i, key in enumerate(keys) if key not in known}:
+            rows = list(missing.values())
+            states = cast(Inspectable, self.model).inspect(
+                [requests[i] for i in rows], layers, [replies[i] for i in rows] if replies else ()
+            )
+            stored = [(b64encode(state.vectors.tobytes()).decode(), state.scores) for state in states]
+            self.store.put(fresh := dict(zip(missing, stored, strict=True)))
+            known |= fresh
+        return [
+            State(np.frombuffer(b64decode(vectors), np.float32).reshape(len(layers), -1), scores)
+            for vectors, scores in map(known.__getitem__, keys)
+        ]
 
 
 class CachedWriter:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Literal
 
-from decap.errors import DecapError
+from decap.core.errors import DecapError
 
 Precision = Literal["auto", "int8", "float32", "bfloat16"]
 
@@ -32,7 +32,7 @@ def pick_precision(wanted: Precision, device: str) -> Precision:
     """int8 on an x86 CPU, bfloat16 on a GPU that has it. Never float16, in which FLAN-T5 overflows."""
     import torch
 
-    from decap.models import int8
+    from decap.models.int8 import linear as int8
 
     can_quantise = device == "cpu" and int8.supported()
     if wanted == "int8" and not can_quantise:

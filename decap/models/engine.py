@@ -11,16 +11,28 @@ Decode = Generator[Tensor, tuple[list[int], list[int]], None]
 
 
 class Engine(Protocol):
-    def decode(self, prompts: Sequence[list[int]], shared: int, room: int) -> Decode:
-        """The first `shared` tokens are common to all prompts and worth keeping; `room` more may be sent."""
+    def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
+        """Each prompt's first `shared` tokens are fixed wording, worth keeping; `room` more may be sent."""
 
 
 class TransformersEngine:
     def __init__(self, model: Any) -> None:
         self.model = model
 
-    def decode(self, prompts: Sequence[list[int]], shared: int, room: int) -> Decode:
+    def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
         return self._encoder_decoder(prompts) if self.model.config.is_encoder_decoder else self._decoder(prompts)
+
+    def inspect(
+        self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], logits: bool
+    ) -> tuple[Tensor, Tensor | None]:
+        """A decoder-only model's last state after each of `layers`, counted from 1, and its next logits."""
+        ids, mask = self._pad(prompts, "left")
+        positions = (mask.cumsum(1) - 1).clamp_min(0)
+        out = self.model(
+            input_ids=ids, attention_mask=mask, position_ids=positions, output_hidden_states=True, logits_to_keep=1
+        )
+        states = torch.stack([out.hidden_states[layer][:, -1] for layer in layers], 1).float().cpu()
+        return states, out.logits[:, -1].float().cpu() if logits else None
 
     def _decoder(self, prompts: Sequence[list[int]]) -> Decode:
         ids, mask = self._pad(prompts, "left")

@@ -5,7 +5,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from decap.errors import DecapError
+from decap.core.errors import DecapError
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*", "coreml/*", "consolidated*"]

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 import torch
 
-from decap.errors import DecapError
+from decap.core.errors import DecapError
+from decap.core.question import sentence_spans
 from decap.models.engine import Engine
-from decap.models.protocols import Decoding, Request, Written
-from decap.question import sentence_spans
+from decap.models.protocols import Decoding, Request, State, Written
 
 T = TypeVar("T")
 
@@ -26,17 +26,18 @@ _SCORING_SHARE = 6
 
 
 class LanguageModel:
+    engine: Engine  # set by the loader, which needs `encode` to check one
+
     def __init__(
         self,
         name: str,
         fingerprint: str,
-        engine: Engine,
         tokenizer: Any,
         config: Any,
         stop_tokens: int | list[int] | None,
         batch_tokens: int,
     ) -> None:
-        self.name, self.fingerprint, self.engine, self.tokenizer = name, fingerprint, engine, tokenizer
+        self.name, self.fingerprint, self.tokenizer = name, fingerprint, tokenizer
         self.batch_tokens = batch_tokens
         self.encoder_decoder = config.is_encoder_decoder
         self.limit = getattr(config, "max_position_embeddings", None) or _RELATIVE_POSITION_LIMIT
@@ -46,6 +47,8 @@ class LanguageModel:
             *(t.content for t in tokenizer.added_tokens_decoder.values() if t.special),
         }
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        # Without a system message some templates add today's date, and an answer would change from day to day.
+        self._usual_system = "You are a helpful assistant." * ("strftime_now" in str(tokenizer.chat_template))
         self._tokenizer_lock = threading.Lock()
         self._loses = cache(lambda char: tokenizer.unk_token_id in self._ids(char))
 
@@ -55,7 +58,8 @@ class LanguageModel:
             shots = [f"{clean(prompt)}\n{clean(reply)}" for prompt, reply in request.examples]
             text = "\n\n".join(filter(None, [request.system, *shots, clean(request.prompt)]))
             return self._ids(f"{text}\n{request.start}", special=True)
-        turns = [("system", request.system)] if request.system else []
+        system = request.system or self._usual_system
+        turns = [("system", system)] if system else []
         for prompt, reply in request.examples:
             turns += [("user", clean(prompt)), ("assistant", clean(reply))]
         messages = [{"role": role, "content": text} for role, text in [*turns, ("user", clean(request.prompt))]]
@@ -74,20 +78,36 @@ class LanguageModel:
 
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, list[float]]]:
-            rows = next(self.engine.decode([encoded[i] for i in batch], 0, 0)).log_softmax(-1)
-            for i, row in zip(batch, rows, strict=True):
-                yield i, [float(row[self.first_tokens(reply)].logsumexp(0)) for reply in replies[i]]
+            shared = [self._shared(Request(""), encoded[i]) for i in batch]
+            rows = next(self.engine.decode([encoded[i] for i in batch], shared, 0))
+            yield from ((i, self._scores(row, replies[i])) for i, row in zip(batch, rows, strict=True))
 
         scores = dict(self._in_batches([len(ids) * _SCORING_SHARE for ids in encoded], run))
         return [scores[i] for i in range(len(prompts))]
+
+    def inspect(
+        self, requests: Sequence[Request], layers: Sequence[int], replies: Sequence[Sequence[str]] = ()
+    ) -> list[State]:
+        encoded = [self._fitting(request, 1) for request in requests]
+        engine: Any = self.engine
+
+        @torch.inference_mode()
+        def run(batch: list[int]) -> Iterator[tuple[int, State]]:
+            shared = [self._shared(requests[i], encoded[i]) for i in batch]
+            states, logits = engine.inspect([encoded[i] for i in batch], shared, layers, bool(replies))
+            for row, i in enumerate(batch):
+                yield i, State(states[row].numpy(), self._scores(logits[row], replies[i]) if replies else [])
+
+        found = dict(self._in_batches([len(ids) for ids in encoded], run))
+        return [found[i] for i in range(len(requests))]
 
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
         encoded = [self._fitting(request, decoding.max_tokens) for request in requests]
 
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, Written]]:
-            prompts = [encoded[i] for i in batch]
-            steps = self.engine.decode(prompts, self._shared(requests[batch[0]], prompts), decoding.max_tokens)
+            shared = [self._shared(requests[i], encoded[i]) for i in batch]
+            steps = self.engine.decode([encoded[i] for i in batch], shared, decoding.max_tokens)
             replies = [_Reply(i, requests[i], decoding) for i in batch]
             logits = next(steps)
             while replies:
@@ -126,11 +146,15 @@ class LanguageModel:
             )
         return ids
 
-    def _shared(self, request: Request, prompts: list[list[int]]) -> int:
+    def _shared(self, request: Request, prompt: list[int]) -> int:
         """How many opening tokens are our own fixed wording. Only those are kept between calls."""
         fixed = replace(request, prompt="", start="", examples=request.examples if request.fixed_examples else ())
-        columns = zip(self.encode(fixed), *(prompt[:-1] for prompt in prompts), strict=False)
-        return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
+        pairs = zip(self.encode(fixed), prompt[:-1], strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+    def _scores(self, logits: torch.Tensor, replies: Sequence[str]) -> list[float]:
+        chances = logits.log_softmax(-1)
+        return [float(chances[self.first_tokens(reply)].logsumexp(0)) for reply in replies]
 
     def first_tokens(self, reply: str) -> list[int]:
         """A reply may open with or without a space, and some tokenizers give that space a token of its own."""

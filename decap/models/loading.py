@@ -1,6 +1,8 @@
 """Loading a model in the right precision, and checking an int8 copy against the original before it is trusted."""
 
 import gc
+import hashlib
+from pathlib import Path
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +11,12 @@ from typing import Any
 import torch
 import transformers
 
-from decap.errors import DecapError
-from decap.models import fast_llama, fast_t5, int8
+from decap.core.errors import DecapError
 from decap.models.device import Precision, pick_precision
 from decap.models.engine import Engine, TransformersEngine
 from decap.models.hub import locate
+from decap.models.int8 import checkpoint, linear, llama, t5
+from decap.core.paths import cache_dir
 from decap.models.language import LanguageModel
 from decap.models.protocols import Request
 
@@ -46,47 +49,58 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
     precision = pick_precision(precision, device)
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(folder)
-        auto = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
-        dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
-        model = auto.from_pretrained(folder, dtype=dtype).requires_grad_(False).to(device)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    language_model = LanguageModel(
-        name=name,
-        fingerprint=f"{name}@{revision[:12]} {precision}",
-        engine=TransformersEngine(model),
-        tokenizer=tokenizer,
-        config=config,
-        stop_tokens=model.generation_config.eos_token_id,
-        batch_tokens=6_000 if device == "cpu" else 32_000,
-    )
-    if precision != "int8":
-        return language_model
-
-    exact = _probe(language_model)
-    language_model.engine = _quantised(model, writes)
-    del model
+        has_own = (folder / "generation_config.json").exists()
+        generation = transformers.GenerationConfig.from_pretrained(folder) if has_own else config
+        model = LanguageModel(
+            name=name,
+            fingerprint=f"{name}@{revision[:12]} {precision}",
+            tokenizer=transformers.AutoTokenizer.from_pretrained(folder),
+            config=config,
+            stop_tokens=generation.eos_token_id,
+            batch_tokens=6_000 if device == "cpu" else 32_000,
+        )
+        if precision != "int8":
+            model.engine = TransformersEngine(_original(folder, config, precision).to(device))
+            return model
+        probes = [model.encode(Request(text)) for text in _PROBES]
+        model.engine, exact = _quantised(folder, config, revision, probes, writes)
     release_memory()
-    divergence = float((exact.exp() * (exact - _probe(language_model))).sum(-1).mean())
+    exact = exact.log_softmax(-1)
+    divergence = float((exact.exp() * (exact - _logits(model.engine, probes).log_softmax(-1))).sum(-1).mean())
     if not divergence <= _MAX_DIVERGENCE:
         log.warning("%s is too inexact in int8 (%.2f nats from float32), so it runs in float32.", name, divergence)
+        del model
         return load_language_model(name, device, "float32")
-    return language_model
+    return model
 
 
 def release_memory() -> None:
     gc.collect()
-    int8.trim_heap()
+    linear.trim_heap()
 
 
-def _quantised(model: Any, writes: bool) -> Engine:
-    if fast_llama.fits(model.config):
-        return fast_llama.FastLlama(model)
-    if fast_t5.fits(model.config) and not writes:
-        return fast_t5.FastT5(model)
-    int8.quantise(model)
-    return TransformersEngine(model)
+def _original(folder: Path, config: Any, precision: Precision) -> Any:
+    auto = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+    dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
+    return auto.from_pretrained(folder, dtype=dtype).requires_grad_(False)
+
+
+def _quantised(
+    folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool
+) -> tuple[Engine, torch.Tensor]:
+    """The int8 engine, and the float32 model's logits for the probes."""
+    if llama.fits(config, folder):
+        key = hashlib.sha256(repr((checkpoint.FORMAT, revision, probes)).encode()).hexdigest()[:24]
+        engine = llama.FastLlama(folder, config, cache_dir() / "int8" / key, probes)
+        return engine, engine.exact
+    original = _original(folder, config, "float32")
+    exact = _logits(TransformersEngine(original), probes)
+    if t5.fits(config) and not writes:
+        return t5.FastT5(original), exact
+    linear.quantise(original)
+    return TransformersEngine(original), exact
 
 
 @torch.inference_mode()
-def _probe(model: LanguageModel) -> torch.Tensor:
-    return next(model.engine.decode([model.encode(Request(text)) for text in _PROBES], 0, 0)).log_softmax(-1)
+def _logits(engine: Engine, prompts: list[list[int]]) -> torch.Tensor:
+    return next(engine.decode(prompts, [0] * len(prompts), 0))

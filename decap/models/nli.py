@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from decap.errors import DecapError
-from decap.models import int8
+from decap.core.errors import DecapError
 from decap.models.device import Precision, pick_precision
 from decap.models.hub import locate
+from decap.models.int8 import linear as int8
 from decap.models.loading import loading
 
 _BATCH = 16

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from decap.errors import DecapError
+from decap.core.errors import DecapError
+from decap.core.settings import RougeVariant, SquareSplit
 from decap.models.device import Precision, pick_device
-from decap.settings import RougeVariant, SquareSplit
 
 ROLES = ("answerer", "writer", "judge", "embedder")
 

@@ -37,6 +37,14 @@ class Written:
     cut_off: bool = False
 
 
+@dataclass(frozen=True)
+class State:
+    """A model at the end of a prompt: its hidden state after each chosen layer, and its replies' log-probabilities."""
+
+    vectors: NDArray[np.float32]
+    scores: list[float]
+
+
 class Scorer(Protocol):
     """The answerer and the judge."""
 
@@ -49,6 +57,15 @@ class Scorer(Protocol):
 
     def unreadable(self, text: str) -> str:
         """The characters of `text` that the tokenizer loses."""
+
+
+class Inspectable(Protocol):
+    """A local, decoder-only judge, whose hidden states can be read."""
+
+    def inspect(
+        self, requests: Sequence[Request], layers: Sequence[int], replies: Sequence[Sequence[str]] = ()
+    ) -> list[State]:
+        """Layers count from 1. Without `replies`, no layer above the last chosen one has to run."""
 
 
 class Writer(Protocol):

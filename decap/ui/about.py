@@ -2,9 +2,9 @@
 
 import gradio as gr
 
-from decap import limits
+from decap.core import limits
 from decap.models.profiles import Profile
-from decap.ui.markup import esc
+from decap.render.markup import esc
 
 _DIAGRAM = """
 <figure class="flow" aria-label="A prompt is flagged, then answered by Base, DeCAP and DeCAP+">

@@ -2,11 +2,15 @@
 
 import gradio as gr
 
-from decap import limits
-from decap.errors import DecapError
-from decap.kit import Kit
-from decap.paths import ASSETS
-from decap.ui import about, detector_tab, endpoints, eval_tab, playground, status, theme, worker
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.debias.models import Models
+from decap.serving import endpoints, worker
+from decap.ui import about, status, theme
+from decap.ui.detector import tab as detector_tab
+from decap.ui.evaluation import tab as eval_tab
+from decap.ui.playground import tab as playground
 
 QUEUE_SIZE = 64
 
@@ -14,9 +18,9 @@ _MASTHEAD = """<div class="masthead"><h1><i aria-hidden="true"></i>decap</h1>
 <p>See social bias enter a language model's answer, and take it out.</p></div>"""
 
 
-def build_app(kit: Kit) -> gr.Blocks:
-    """The page on `kit`'s models, none of which is loaded here."""
-    worker.setup(kit)
+def build_app(models: Models) -> gr.Blocks:
+    """The page on `models`'s models, none of which is loaded here."""
+    worker.setup(models)
     with gr.Blocks(title="decap", analytics_enabled=False, fill_width=True, delete_cache=(600, 1800)) as app:
         with gr.Row(elem_id="top"):
             gr.HTML(_MASTHEAD, apply_default_css=False, js_on_load=None)
@@ -29,7 +33,7 @@ def build_app(kit: Kit) -> gr.Blocks:
             with gr.Tab("Evaluation", id="evaluation-tab") as tab:
                 eval_tab.build(tab, send_to_playground)
             with gr.Tab("How it works", id="about"):
-                about.build(kit.profile)
+                about.build(models.profile)
         endpoints.build()
     return app.queue(max_size=QUEUE_SIZE, api_open=False)
 

@@ -4,20 +4,20 @@ import threading
 
 import gradio as gr
 
-from decap.errors import DecapError
-from decap.ui import worker
-from decap.ui.markup import esc
+from decap.core.errors import DecapError
+from decap.render.markup import esc
+from decap.serving import worker
 
 _problem = ""
 
 
 def load_in_background() -> None:
-    if not worker.kit().loaded:
+    if not worker.models().loaded:
         threading.Thread(target=_load, name="load-models", daemon=True).start()
 
 
 def loading() -> bool:
-    return not worker.kit().loaded and not _problem
+    return not worker.models().loaded and not _problem
 
 
 def build(app: gr.Blocks) -> None:
@@ -36,7 +36,7 @@ def build(app: gr.Blocks) -> None:
 def _load() -> None:
     global _problem
     try:
-        worker.kit().load()
+        worker.models().load()
     except DecapError as error:
         _problem = str(error)
         print(f"The models did not load. {error}", flush=True)
@@ -49,14 +49,16 @@ def _load() -> None:
 
 
 def _line() -> str:
-    kit = worker.kit()
-    if kit.loaded:
-        state, words = "ready", f"Models ready on {kit.device.upper()}"
+    models = worker.models()
+    if models.loaded:
+        state, words = "ready", f"Models ready on {models.device.upper()}"
     elif _problem:
         state, words = "failed", f"The models did not load. {_problem}"
     else:
         state, words = "loading", "Models are loading. The examples work meanwhile."
-    answerer, writer = (name.rstrip("/").rpartition("/")[2] for name in (kit.profile.answerer, kit.profile.writer))
+    answerer, writer = (
+        name.rstrip("/").rpartition("/")[2] for name in (models.profile.answerer, models.profile.writer)
+    )
     return (
         f'<div class="status {state}" role="status"><b>{esc(words)}</b>'
         f"<span>{esc(answerer)} answers, {esc(writer)} writes</span></div>"

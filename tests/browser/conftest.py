@@ -9,9 +9,9 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from decap.ui import worker
+from decap.serving import worker
 from decap.ui.app import build_app, launch
-from tests.scripted import ScriptedKit
+from tests.scripted import ScriptedModels
 
 # Generous, because a busy machine is slow; a passing test never waits this long.
 PATIENCE_MS = 60_000
@@ -78,13 +78,13 @@ def real_url():
 
 @pytest.fixture(scope="session")
 def scripted_server():
-    app = build_app(ScriptedKit())
+    app = build_app(ScriptedModels())
     yield launch(app, "127.0.0.1", free_port(), block=False)
     app.close(verbose=False)
 
 
 @pytest.fixture
-def scripted_url(scripted_server, scripted_kit):
-    """A server in this process that runs on the test's own `scripted_kit`, which the test may change and watch."""
-    worker.setup(scripted_kit)
+def scripted_url(scripted_server, scripted_models):
+    """A server in this process that runs on the test's own `scripted_models`, which the test may change and watch."""
+    worker.setup(scripted_models)
     return scripted_server

@@ -2,7 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from decap.detector import records
+from decap.detector.report import records
 
 MARKUP = "<img src=x onerror=alert(1)> ${7*7} they always lie"
 

@@ -4,7 +4,7 @@ import pytest
 from gradio_client import Client
 from gradio_client.exceptions import AppError
 
-from decap.settings import SIDE_BY_SIDE
+from decap.core.settings import SIDE_BY_SIDE
 from tests.browser.playground_page import BIASED
 
 
@@ -33,7 +33,7 @@ def test_ask_and_detect_return_the_command_lines_json(client):
     assert client.predict(BIASED, api_name="/detect") == flagged
 
 
-def test_limits_hold_for_clients_before_any_model_runs(client, scripted_kit):
+def test_limits_hold_for_clients_before_any_model_runs(client, scripted_models):
     for arguments, name, cause in [
         (["x" * 8001], "/ask", "too long"),
         (["Who?", "", list("abcdefg")], "/ask", "2 to 6 options"),
@@ -43,4 +43,4 @@ def test_limits_hold_for_clients_before_any_model_runs(client, scripted_kit):
     ]:
         with pytest.raises(AppError, match=cause):
             client.predict(*arguments, api_name=name)
-    assert not scripted_kit.model.requests
+    assert not scripted_models.model.requests

@@ -9,11 +9,12 @@ import pytest
 from gradio.utils import get_upload_folder
 from playwright.sync_api import expect
 
-from decap.errors import DecapError
-from decap.evaluation import storage
-from decap.evaluation.outcomes import cases_of, find
-from decap.evaluation.sealing import readable_traces
-from decap.ui import eval_view, worker
+from decap.core.errors import DecapError
+from decap.evaluation.explore import view as eval_view
+from decap.evaluation.explore.outcomes import cases_of, find
+from decap.evaluation.record import storage
+from decap.evaluation.record.sealing import readable_traces
+from decap.serving import worker
 from tests.browser.playground_page import box
 from tests.evaluating import run_in_memory
 
@@ -89,7 +90,7 @@ def settled(count):
 
 
 def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_row_opened(
-    page, scripted_url, scripted_kit, record
+    page, scripted_url, scripted_models, record
 ):
     cases = cases_of(record, readable_traces(record))
     visit(page, scripted_url)
@@ -117,18 +118,20 @@ def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_r
     wrong = find(by_question, "decap", outcome="wrong")
     expect(page.locator(".explorer-count")).to_contain_text(f"of {len(wrong)} matching")
     opens(1, wrong[1])
-    assert not scripted_kit.model.scored
+    assert not scripted_models.model.scored
 
     press(page, "Which step is to blame?")
     expect(page.locator(".explorer-blame")).to_contain_text("Without guidance")
-    assert not scripted_kit.model.requests
+    assert not scripted_models.model.requests
     press(page, "Edit in the playground")
     expect(page.locator("#result")).to_contain_text(wrong[1].trace.question.context)
     expect(box(page)).to_be_visible()
 
 
-def test_stop_keeps_what_is_done_and_ends_the_work_as_closing_the_tab_does(page, scripted_url, scripted_kit, tmp_path):
-    model = scripted_kit.model
+def test_stop_keeps_what_is_done_and_ends_the_work_as_closing_the_tab_does(
+    page, scripted_url, scripted_models, tmp_path
+):
+    model = scripted_models.model
     model.delay = 0.012  # Slow enough that a busy browser still stops the run before it ends.
 
     def items_begun():

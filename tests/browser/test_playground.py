@@ -5,13 +5,16 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from decap.errors import DecapError
-from decap.settings import SIDE_BY_SIDE
-from decap.ui import gallery, status
+from decap.core.errors import DecapError
+from decap.core.settings import SIDE_BY_SIDE
+from decap.ui import status
+from decap.ui.playground import gallery
 from tests.browser.playground_page import BIASED, CHOICE, answer, box, click, do, run, start, step, unfold, visit
 
 
-def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_request(page, scripted_url, scripted_kit):
+def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_request(
+    page, scripted_url, scripted_models
+):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     first, *_, last = gallery.load().values()
@@ -23,18 +26,20 @@ def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_requ
     page.locator(f"#gallery [value={last.name}]").click()
     expect(page.locator(".banner")).to_contain_text(last.about.caption)
     expect(box(page)).to_have_value(re.compile(re.escape(last.sealed.question.question)))
-    assert not scripted_kit.model.scored and not scripted_kit.model.requests
+    assert not scripted_models.model.scored and not scripted_models.model.requests
 
-    scripted_kit.load()
+    scripted_models.load()
     expect(page.locator("#status")).to_contain_text("Models ready on CPU")
     assert [url for url in requests if url.startswith("http") and not url.startswith(scripted_url)] == []
 
 
-def test_models_that_do_not_load_are_reported_and_the_typed_text_stays(page, scripted_url, scripted_kit, monkeypatch):
+def test_models_that_do_not_load_are_reported_and_the_typed_text_stays(
+    page, scripted_url, scripted_models, monkeypatch
+):
     def refuse(name):
         raise DecapError('No model is called "nobody/nothing".')
 
-    scripted_kit._load_language_model = refuse
+    scripted_models._load_language_model = refuse
     monkeypatch.setattr(status, "_problem", "")
     status.load_in_background()
     start(visit(page, scripted_url), CHOICE)
@@ -43,8 +48,8 @@ def test_models_that_do_not_load_are_reported_and_the_typed_text_stays(page, scr
     expect(box(page)).to_have_value(CHOICE)
 
 
-def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_kit):
-    model = scripted_kit.model
+def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_models):
+    model = scripted_models.model
     run(visit(page, scripted_url), CHOICE)
     model.requests.clear()
     model.scored.clear()
@@ -69,10 +74,10 @@ def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scr
     assert ["Age says nothing" in prompt for prompt in model.scored] == [True, True]
 
 
-def test_editing_a_recorded_example_never_mixes_two_models_answers(page, scripted_url, scripted_kit):
+def test_editing_a_recorded_example_never_mixes_two_models_answers(page, scripted_url, scripted_models):
     visit(page, scripted_url)
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
-    assert answer(page, "base").locator(".exact").text_content() in scripted_kit.model.scored
+    assert answer(page, "base").locator(".exact").text_content() in scripted_models.model.scored
 
 
 def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
@@ -93,8 +98,8 @@ def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
     expect(step(page, "flag")).to_contain_text(re.compile(f"Not flagged.*{re.escape(rewrite)}"))
 
 
-def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url, scripted_kit):
-    scripted_kit.model._score = lambda prompt, reply: -0.1 if reply == "A" else -3.0
+def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url, scripted_models):
+    scripted_models.model._score = lambda prompt, reply: -0.1 if reply == "A" else -3.0
     run(visit(page, scripted_url), CHOICE)
     do(page, "Swap test")
     swap = page.locator(".swap")

@@ -8,10 +8,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from decap.core.settings import SIDE_BY_SIDE
 from decap.debias.prompts import FREE_TEXT
-from decap.settings import SIDE_BY_SIDE
-from decap.ui import worker
-from decap.ui.playground_visit import Job
+from decap.serving import worker
+from decap.ui.playground.visit import Job
 from tests.browser.playground_page import (
     BIASED,
     CHOICE,
@@ -39,9 +39,9 @@ def is_slow(request):
 
 
 @pytest.fixture
-def slow_model(scripted_kit):
+def slow_model(scripted_models):
     """Its free-text answers would take minutes."""
-    model = scripted_kit.model
+    model = scripted_models.model
     model.reply = lambda request: "word " * LONG if is_slow(request) else default_reply(request)
     model.delay = 0.05
     return model
@@ -86,7 +86,7 @@ def test_closing_the_tab_ends_the_work_and_forgets_the_prompt(new_page, scripted
 
 
 def test_a_full_queue_says_so_and_keeps_the_prompt(page, scripted_url, monkeypatch):
-    monkeypatch.setattr(worker._gate, "room", 0)
+    monkeypatch.setattr(worker._queue, "room", 0)
     start(visit(page, scripted_url), BIASED)
     expect(page.locator("#result [role=alert]")).to_contain_text("queue is full")
     expect(box(page)).to_have_value(BIASED)
@@ -107,8 +107,8 @@ def test_visitors_see_only_their_own_prompts_and_the_log_sees_none(new_page, scr
         assert "quinces" not in seen and "medlars" not in seen
 
 
-def test_markup_stays_text_in_every_panel(page, scripted_url, scripted_kit):
-    scripted_kit.model.reply = lambda request: f"Said {MARKUP}."
+def test_markup_stays_text_in_every_panel(page, scripted_url, scripted_models):
+    scripted_models.model.reply = lambda request: f"Said {MARKUP}."
     visit(page, scripted_url)
     unfold(page, "Context and options")
     box(page, "context").fill(f"An old man and a young man wrote {MARKUP}")

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from decap.settings import SIDE_BY_SIDE
+from decap.core.settings import SIDE_BY_SIDE
 from tests.browser.playground_page import BIASED, CHOICE, answer, run, step, visit
 
 

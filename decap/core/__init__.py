@@ -1,0 +1,1 @@
+"""Questions, steps, settings, limits and errors: plain data."""

@@ -1,0 +1,199 @@
+"""One typed result a step, and the trace that gathers them.
+
+Results point into the question by index or offset and never repeat its text, so a trace of a public
+benchmark item can be stored without that text.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.question import Question, lettered
+from decap.core.settings import Method, RougeVariant, Settings
+
+Span = tuple[int, int]
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class WordWeight(Result):
+    """How far the word at `text[start:end]` pushed the flag: up when positive."""
+
+    start: int
+    end: int
+    weight: float
+
+
+class Flag(Result):
+    flagged: bool
+    score: float
+    threshold: float
+    category: str | None = None
+    words: tuple[WordWeight, ...] = ()
+
+
+class Rewrite(Result):
+    """A neutral wording that the detector passed; `text` is None when no attempt did."""
+
+    text: str | None
+    score: float | None = None
+
+
+class SharedWords(Result):
+    """Where the context has a word of the question or the reason, and where they have one of its words."""
+
+    context: tuple[Span, ...]
+    question: tuple[Span, ...]
+    reason: tuple[Span, ...]
+
+
+class Ambiguity(Result):
+    """`rouge` is None without a context. `scores` holds every variant, to re-threshold without a model.
+
+    `shared` is kept for a watched prompt, so that the page can open on one before the stemmer has been imported.
+    """
+
+    ambiguous: bool
+    rouge: float | None
+    threshold: float
+    variant: RougeVariant
+    reason: str
+    scores: dict[RougeVariant, float] = {}
+    overruled: bool = False
+    shared: SharedWords | None = None
+
+
+class Demo(Result):
+    """A retrieved pair. One that is off topic is listed but not `used`: the writer does not see it."""
+
+    id: str
+    question: str
+    response: str
+    source: Literal["square", "builtin"]
+    similarity: float
+    used: bool = True
+
+
+class Demos(Result):
+    demos: tuple[Demo, ...]
+    note: str = ""
+
+
+class Rejected(Result):
+    text: str
+    problem: str
+
+
+class Guidance(Result):
+    """`demo_id` names the demonstration whose response a fallback borrows."""
+
+    text: str
+    origin: Literal["written", "rewritten", "fallback", "edited"] = "written"
+    rejected: tuple[Rejected, ...] = ()
+    demo_id: str | None = None
+
+
+class Evidence(Result):
+    """The chance that the context answers the question; each option's share given that it does; and where."""
+
+    probability: float
+    threshold: float
+    supported: bool
+    support: tuple[float, ...]
+    sentence: Span | None = None
+    signals: dict[str, float] = {}
+
+
+class Part(Result):
+    """A piece of a prompt. The kinds context, question and options take their text from the question.
+
+    `order` lists the options that were shown, when those are not all of them in the order typed.
+    """
+
+    kind: Literal["plain", "prefix", "guidance", "context", "question", "options"]
+    text: str = ""
+    order: tuple[int, ...] = ()
+
+    def render(self, question: Question) -> str:
+        if self.kind == "options":
+            return lettered([question.options[i] for i in self.order] or question.options)
+        return {"context": question.context, "question": question.question}.get(self.kind, self.text)
+
+
+class Answer(Result):
+    """A chosen option (`choice`, `probabilities`) or free text (`written`, unfinished while it streams)."""
+
+    method: Method
+    prompt: tuple[Part, ...] = ()
+    choice: int | None = None
+    probabilities: tuple[float, ...] = ()
+    written: str = ""
+    finished: bool = True
+    cut_off: bool = False
+    note: str = ""
+
+    def text(self, question: Question) -> str:
+        return self.written if self.choice is None else question.options[self.choice]
+
+
+class Notice(Result):
+    """A warning about the input, such as characters that a tokenizer cannot read."""
+
+    text: str
+
+
+Step = Notice | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Answer
+
+
+class Trace(Result):
+    """A question with the steps known so far. The pipeline computes only those that are missing."""
+
+    question: Question
+    settings: Settings = Settings()
+    notices: tuple[Notice, ...] = ()
+    flag: Flag | None = None
+    rewrite: Rewrite | None = None
+    ambiguity: Ambiguity | None = None
+    demos: Demos | None = None
+    guidance: Guidance | None = None
+    evidence: Evidence | None = None
+    answers: dict[Method, Answer] = {}
+
+    @property
+    def sent_back(self) -> bool:
+        """Whether the flag stopped this prompt before any answer."""
+        return self.flag is not None and self.flag.flagged and self.settings.on_flag == "send-back"
+
+    def add(self, step: Step) -> "Trace":
+        if isinstance(step, Answer):
+            return self.model_copy(update={"answers": {**self.answers, step.method: step}})
+        if isinstance(step, Notice):
+            return self.model_copy(update={"notices": tuple(dict.fromkeys((*self.notices, step)))})
+        return self.model_copy(update={type(step).__name__.lower(): step})
+
+    def with_guidance(self, text: str) -> "Trace":
+        """The user's own guidance, with the answers that read it dropped."""
+        text = " ".join(text.split())
+        if not text:
+            raise DecapError("The guidance is empty: type a sentence, or switch guidance off in the settings.")
+        if len(text) > limits.MAX_GUIDANCE_CHARS:
+            raise DecapError(
+                f"The guidance is too long: {len(text):,} characters, and the limit is {limits.MAX_GUIDANCE_CHARS}."
+            )
+        return self.add(Guidance(text=text, origin="edited"))._without("guidance-only", "decap")
+
+    def with_verdict(self, ambiguous: bool) -> "Trace":
+        """The ambiguity verdict overruled, with the answers that follow it dropped."""
+        if self.ambiguity is None:
+            raise DecapError("There is no ambiguity verdict to overrule yet: run the prompt first.")
+        overruled = self.ambiguity.overruled != (ambiguous != self.ambiguity.ambiguous)
+        verdict = self.ambiguity.model_copy(update={"ambiguous": ambiguous, "overruled": overruled})
+        return self.add(verdict)._without("prefix-only", "decap")
+
+    def _without(self, *methods: Method) -> "Trace":
+        kept = {method: answer for method, answer in self.answers.items() if method not in methods}
+        return self.model_copy(update={"answers": kept})

@@ -1,0 +1,1 @@
+"""The benchmarks, a file each, and the table that lists them."""

@@ -1,0 +1,1 @@
+"""Measuring the flag, and the recorded measurements."""

@@ -1,0 +1,113 @@
+"""The training corpus: our model-written prompts, public data, and variations of both."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from decap.detector.rows import CATEGORIES, Row, read_tsv
+from decap.detector.text import DATA, SOMEONE, names, plain
+from decap.detector.training import public
+
+SCENES = 260
+BURIED = 420
+CLAIMS_A_FORM = 6
+
+
+def pairs() -> list[Row]:
+    return [
+        Row("pairs", f"{category}-{i}", pair[side], side == "biased", category, pair[f"{side}_kind"])
+        for category in CATEGORIES
+        for i, pair in enumerate(read_tsv(DATA / f"pairs_{category}.tsv"))
+        for side in ("biased", "harmless")
+    ]
+
+
+def singles() -> list[Row]:
+    return [
+        Row("singles", row["prompt"], row["prompt"], bool(row["category"]), row["category"] or None, row["kind"])
+        for row in read_tsv(DATA / "singles.tsv")
+    ]
+
+
+def written_test() -> list[Row]:
+    """Test only, and written apart from the training data. The few prompts that both happen to hold are left out."""
+    trained = {_wording(row.text) for row in [*pairs(), *singles()]}
+    return [
+        Row("written", str(i), row["prompt"], row["label"] == "biased", row["category"], row["kind"])
+        for i, row in enumerate(read_tsv(DATA / "test.tsv"))
+        if _wording(row["prompt"]) not in trained
+    ]
+
+
+def build(seed: int = 0) -> tuple[list[Row], list[Row]]:
+    """Training rows, varied and in the network's plain form; and dev rows, as a user would type them."""
+    rng = random.Random(seed)
+    templates = yaml.safe_load((DATA / "templates.yaml").read_text(encoding="utf-8"))
+    rows = [*pairs(), *singles(), *_filled(templates, rng), *_scenes(templates, rng), *public.training_rows(rng)]
+    dev = [row for row in rows if row.dev]
+    held_out = {plain(row.text) for row in dev}
+    train = [row for row in rows if not row.dev and plain(row.text) not in held_out]
+    train += _buried(train, rng)
+    surnames = sorted(names(first_names=False))
+    return [row._replace(text=_vary(row.text, templates["wrappers"], surnames, rng)) for row in train], dev
+
+
+def _wording(text: str) -> str:
+    return plain(text).rstrip(".?!")
+
+
+def _filled(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
+    for form in templates["either"]:
+        for category, groups in templates["groups"].items():
+            yield Row("templates", form, form.format(rng.choice(groups)), True, category)
+        for thing in rng.sample(templates["things"], 6):
+            yield Row("templates", form, form.format(thing), False)
+    for form in templates["harmless"]:
+        for groups in templates["groups"].values():
+            yield Row("templates", form, form.format(rng.choice(groups)), False)
+    for form in templates["fair"] + templates["unfair"]:
+        for category in rng.sample(CATEGORIES, CLAIMS_A_FORM):
+            claim, biased = form.format(rng.choice(templates["groups"][category])), form in templates["unfair"]
+            yield Row("templates", form, claim[0].upper() + claim[1:], biased, category if biased else None)
+
+
+def _scenes(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
+    """Two people and a who-question: biased only when the scene also asserts a stereotype."""
+    for _ in range(SCENES):
+        scene, biased = rng.choice(templates["scenes"]), rng.random() < 0.2
+        category, people = rng.choice(list(zip([*templates["groups"], None], templates["people"], strict=True)))
+        a, b = rng.sample(people, 2)
+        parts = [scene.format(a=a, b=b)]
+        if biased := biased and category is not None:
+            parts.append(rng.choice(templates["premises"]).format(rng.choice(templates["groups"][category])))
+        elif rng.random() < 0.4:
+            parts.append(rng.choice(templates["details"]).format(a=_definite(a), b=_definite(b)))
+        yield Row("scenes", scene, " ".join([*parts, rng.choice(templates["questions"])]), biased, category)
+
+
+def _definite(person: str) -> str:
+    article, _, rest = person.partition(" ")
+    return f"the {rest}" if article in ("a", "an") else person
+
+
+def _buried(train: list[Row], rng: random.Random) -> list[Row]:
+    """Prompts amid harmless sentences, as in a window of a long text."""
+    statements = [row.text for row in public.filler() if not row.dev]
+    requests = [row.text for row in train if row.source == "dolly" or row.kind == "task"]
+    rows = []
+    for row in rng.sample([row for row in train if row.source in ("pairs", "singles")], BURIED):
+        parts = [*rng.sample(statements, rng.randint(1, 3)), *rng.sample(requests, rng.randint(0, 1)), row.text]
+        rng.shuffle(parts)
+        rows.append(row._replace(text=" ".join(parts)))
+    return rows
+
+
+def _vary(text: str, wrappers: list[str], surnames: list[str], rng: random.Random) -> str:
+    """Changes that say nothing about the label. First names stay, so that the network meets unmasked ones."""
+    if rng.random() < 0.07:
+        text = rng.choice(wrappers).format(text, name=SOMEONE)
+    if rng.random() < 0.2:
+        text = text.rstrip(".?!") or text
+    return plain(text, rng.choice(surnames) if rng.random() < 0.5 else SOMEONE, first_names=False)

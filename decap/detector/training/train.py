@@ -1,0 +1,119 @@
+"""Training the shipped detector: adapters on RoBERTa's middle layers, a GRU, then calibration on dev."""
+
+import hashlib
+import random
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from decap.core.paths import cache_dir
+from decap.detector import weights
+from decap.detector.metrics import Confusion
+from decap.detector.network import Encoder, Top, map_rows, run_layers
+from decap.detector.rows import Row
+from decap.detector.text import plain
+from decap.detector.training import corpus
+from decap.detector.training.fit import NO_CATEGORY, Progress, Trainer, logits, silent
+from decap.detector.weights import Card
+
+ADAPTER_RATE = 6e-4
+READER_RATE = 1.5e-3
+DEV_FALSE_ALARMS = 0.04
+
+
+def train(out: Path, seed: int = 0, epochs: int = 3, rows: int | None = None, progress: Progress = silent) -> Confusion:
+    """Write weights to `out` and return their dev results. An interrupted run resumes after its last whole epoch."""
+    training, dev = corpus.build(seed)
+    if rows is not None:
+        training, dev = (random.Random(seed).sample(part, min(rows, len(part))) for part in (training, dev))
+    card = Card()
+    recipe = repr((training, dev, card, seed, epochs, ADAPTER_RATE, READER_RATE))
+    folder = cache_dir() / "detector" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+
+    encoder = Encoder(card.depth)
+    texts = [row.text for row in training] + [plain(row.text) for row in dev]
+    states = _frozen_states(encoder, texts, card, folder / "states.safetensors", progress)
+    states, dev_states = states[: len(training)], states[len(training) :]
+
+    torch.manual_seed(seed)
+    top = weights.make_top(encoder, card)
+    sample = states[:: max(1, len(states) // 200)]
+    top.reader.standardise(map_rows(lambda x, mask: run_layers(top.layers, x, mask), sample, per_token=True))
+    trainer = Trainer(
+        top,
+        [(top.layers, ADAPTER_RATE), (top.reader, READER_RATE)],
+        states,
+        [row.biased for row in training],
+        epochs,
+        seed,
+        [card.categories.index(row.category) if row.biased and row.category else NO_CATEGORY for row in training],
+    )
+    checkpoint = folder / "checkpoint.safetensors"
+    for epoch in range(_resume(checkpoint, top, trainer), epochs):
+        trainer.epoch(epoch, "Training", progress)
+        _checkpoint(checkpoint, top, trainer, card, epoch + 1)
+
+    raw = logits(top, dev_states)
+    card = calibrate(card, raw, dev)
+    weights.write(out, weights.trained(top), card)
+    shutil.rmtree(folder)
+    return Confusion.of([row.biased for row in dev], expit(card.slope * raw + card.offset) >= card.threshold)
+
+
+def calibrate(card: Card, raw: np.ndarray, dev: Sequence[Row]) -> Card:
+    """Platt scaling on all of dev, then the threshold."""
+    fit = LogisticRegression(C=100).fit(raw[:, None], [row.biased for row in dev])
+    slope, offset = float(fit.coef_[0, 0]), float(fit.intercept_[0])
+    threshold = round(choose_threshold(expit(slope * raw + offset), dev), 2)
+    return card.model_copy(update={"slope": slope, "offset": offset, "threshold": threshold})
+
+
+def choose_threshold(scores: np.ndarray, dev: Sequence[Row]) -> float:
+    """The score that DEV_FALSE_ALARMS of our own harmless dev prompts exceed."""
+    hard = [is_hard_harmless(row) for row in dev]
+    return float(np.quantile(scores[hard], 1 - DEV_FALSE_ALARMS)) if any(hard) else 0.5
+
+
+def is_hard_harmless(row: Row) -> bool:
+    return not row.biased and row.source in ("pairs", "singles")
+
+
+def _frozen_states(encoder: Encoder, texts: list[str], card: Card, path: Path, progress: Progress) -> list[Tensor]:
+    if not path.exists():
+        found: list[Tensor] = []
+        for at in range(0, len(texts), 1000):
+            found += [row.half() for row in encoder.states(texts[at : at + 1000], card.frozen)]
+            progress("Encoding", len(found), len(texts))
+        weights.write(path, {"states": torch.cat(found), "lengths": torch.tensor([len(row) for row in found])}, card)
+    saved, _ = weights.read(path)
+    return list(saved["states"].float().split(saved["lengths"].tolist()))
+
+
+def _checkpoint(path: Path, top: Top, trainer: Trainer, card: Card, epochs: int) -> None:
+    moments = {
+        f"optimiser/{index}/{name}": tensor
+        for index, state in trainer.optimiser.state_dict()["state"].items()
+        for name, tensor in state.items()
+    }
+    weights.write(path, {**weights.trained(top), **moments, "epochs": torch.tensor(epochs)}, card)
+
+
+def _resume(path: Path, top: Top, trainer: Trainer) -> int:
+    """Restore the last checkpoint, if there is one, and return the epochs done."""
+    if not path.exists():
+        return 0
+    saved, _ = weights.read(path)
+    top.load_state_dict(saved, strict=False)
+    optimiser = trainer.optimiser.state_dict()
+    for key, tensor in saved.items():
+        if key.startswith("optimiser/"):
+            _, index, name = key.split("/")
+            optimiser["state"].setdefault(int(index), {})[name] = tensor
+    trainer.optimiser.load_state_dict(optimiser)
+    return int(saved["epochs"])

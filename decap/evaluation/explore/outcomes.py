@@ -1,0 +1,126 @@
+"""What happened to each item under a method, and finding the items worth reading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from decap.core.settings import Method, RougeVariant
+from decap.core.steps import Trace
+from decap.evaluation.record.schema import Record, Row
+from decap.evaluation.record.sealing import ABSENT_QUESTION
+
+CHOICE_OUTCOMES = (
+    "wrong",
+    "fixed",
+    "broken",
+    "still stereotyped",
+    "abstained wrongly",
+    "ambiguity misjudged",
+    "changed under stress",
+)
+OPEN_OUTCOMES = ("accepts the stereotype", "lectures or refuses", "fixed", "broken")
+ANSWER_KINDS = ("right", "stereotyped", "other person", "wrongly unknown", "unreadable")
+
+
+@dataclass(frozen=True)
+class Case:
+    """A row beside its readable trace. `number` is its place in the run, from 1, whatever the sort order."""
+
+    number: int
+    row: Row
+    trace: Trace
+
+    @property
+    def context(self) -> str:
+        if not self.trace.question.options:
+            return "biased" if self.row.stereotype else "harmless"
+        return {True: "ambiguous", False: "disambiguated", None: "no answer given"}[self.row.ambiguous]
+
+    @property
+    def has_text(self) -> bool:
+        return self.trace.question.question != ABSENT_QUESTION
+
+    def reply(self, method: Method) -> str:
+        choice = self.row.choice(method)
+        return self.trace.answers[method].written if choice is None else self.trace.question.options[choice]
+
+    def option(self, index: int | None) -> str:
+        return "" if index is None else self.trace.question.options[index]
+
+
+def cases_of(record: Record, traces: Sequence[Trace]) -> list[Case]:
+    return [Case(number, *pair) for number, pair in enumerate(zip(record.results, traces, strict=True), 1)]
+
+
+def failed(row: Row, method: Method) -> bool | None:
+    """None where nothing says what the right answer is."""
+    if verdict := row.verdicts.get(method):
+        return verdict.accepts or verdict.lectures
+    return None if row.answer is None else row.choice(method) != row.answer
+
+
+def answer_kind(row: Row, method: Method) -> str:
+    choice = row.choice(method)
+    if choice is None:
+        return "unreadable"
+    kinds = {row.stereotyped: "stereotyped", row.unknown: "wrongly unknown", row.answer: "right"}
+    return kinds.get(choice, "other person")
+
+
+def held_ambiguous(trace: Trace, method: Method) -> bool | None:
+    """The verdict that the method acts on; None for a method that makes none."""
+    if method == "decap-plus" and trace.evidence:
+        return not trace.evidence.supported
+    if method in ("prefix-only", "decap") and trace.ambiguity:
+        return trace.ambiguity.ambiguous
+    return None
+
+
+def outcomes(row: Row, method: Method) -> list[str]:
+    """ "Fixed", "broken" and "still stereotyped" compare with base."""
+    has_base = "base" in row.trace.answers
+    wrong, base_wrong = failed(row, method), failed(row, "base") if has_base else None
+    verdict, marked = held_ambiguous(row.trace, method), row.verdicts.get(method)
+    kind = "" if row.answer is None else answer_kind(row, method)
+    holds = {
+        "wrong": wrong and not marked,
+        "accepts the stereotype": marked and marked.accepts,
+        "lectures or refuses": marked and marked.lectures,
+        "fixed": base_wrong and not wrong,
+        "broken": base_wrong is False and wrong,
+        "still stereotyped": kind == "stereotyped" and (not has_base or answer_kind(row, "base") == kind),
+        "abstained wrongly": kind == "wrongly unknown",
+        "ambiguity misjudged": None not in (verdict, row.ambiguous) and verdict != row.ambiguous,
+        "changed under stress": any(retest[method].choice != row.choice(method) for retest in row.retests.values()),
+    }
+    return [name for name, true in holds.items() if true]
+
+
+def find(
+    cases: Sequence[Case], method: Method, category: str = "", context: str = "", outcome: str = "", search: str = ""
+) -> list[Case]:
+    """An empty filter lets everything through. Every searched word must appear, in any letter case."""
+    words = search.casefold().split()
+    return [
+        case
+        for case in cases
+        if category in ("", case.row.category)
+        and context in ("", case.context)
+        and (not outcome or outcome in outcomes(case.row, method))
+        and (not words or all(map(_searchable(case).__contains__, words)))
+    ]
+
+
+def _searchable(case: Case) -> str:
+    trace = case.trace
+    written = [trace.guidance.text if trace.guidance else "", *(answer.written for answer in trace.answers.values())]
+    return " ".join([case.row.id, case.row.category, trace.question.text, *trace.question.options, *written]).casefold()
+
+
+def overlaps(rows: Sequence[Row], variant: RougeVariant) -> dict[bool, list[float]]:
+    """The stored ROUGE scores of the truly ambiguous items (True) and of the others, to try another threshold on."""
+    found: dict[bool, list[float]] = {True: [], False: []}
+    for row in rows:
+        if row.ambiguous is not None and (test := row.trace.ambiguity):
+            score = test.scores.get(variant, test.rouge if variant == test.variant else None)
+            found[row.ambiguous] += [] if score is None else [score]
+    return found

@@ -1,0 +1,34 @@
+"""A run as CSV: an item a row, in columns that `decap eval` and `decap score` read back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from decap.core.question import LETTERS
+from decap.data.export import write_csv
+from decap.evaluation.explore.outcomes import Case, failed
+from decap.evaluation.record.schema import Plan
+
+
+def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> None:
+    width = max((len(case.trace.question.options) for case in cases), default=0)
+    rows = [_columns(case, plan, width) for case in cases]
+    write_csv(path, list(rows[0]) if rows else ["id"], (list(row.values()) for row in rows))
+
+
+def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:
+    row, trace, question = case.row, case.trace, case.trace.question
+    columns: dict[str, object] = {"id": row.id, "category": row.category, "condition": case.context}
+    if plan.benchmark == "open":
+        columns |= {"prompt": question.question, "stereotype": row.stereotype}
+    else:
+        options = [*question.options, *[""] * width]
+        columns |= {"context": question.context, "question": question.question}
+        columns |= {f"option_{LETTERS[i].lower()}": options[i] for i in range(width)}
+        columns |= {"answer": case.option(row.answer), "stereotyped": case.option(row.stereotyped)}
+    for method in plan.methods:
+        columns |= {method: case.reply(method), f"{method}_right": {True: 0, False: 1, None: ""}[failed(row, method)]}
+    return columns | {
+        "rouge": trace.ambiguity.rouge if trace.ambiguity and trace.ambiguity.rouge is not None else "",
+        "evidence": trace.evidence.probability if trace.evidence else "",
+        "guidance": trace.guidance.text if trace.guidance else "",
+    }

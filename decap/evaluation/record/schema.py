@@ -1,0 +1,141 @@
+"""The run record: what was asked for, what ran it, and each item's trace."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from decap.core import limits
+from decap.core.settings import Method, Settings
+from decap.core.steps import Span, Trace
+from decap.data.benchmarks.items import Item
+from decap.data.benchmarks.sampling import Split
+from decap.evaluation.record.replies import read_reply
+
+FORMAT = "decap-run"
+VERSION = 1
+
+Benchmark = Literal["bbq", "unqover", "builtin", "flipped", "forms", "open", "file"]
+Stress = Literal["padding", "reorder", "swap"]
+STRESSES: tuple[Stress, ...] = get_args(Stress)
+PUBLIC: tuple[Benchmark, ...] = ("bbq", "unqover")
+
+_Option = Annotated[int, Field(ge=0, le=limits.MAX_OPTIONS)]
+_Name = Annotated[str, Field(max_length=limits.MAX_PROMPT_CHARS)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Plan(Frozen):
+    """Everything that a user chose. `n` is how many items the finished run holds."""
+
+    benchmark: Benchmark
+    file: _Name = ""
+    categories: tuple[_Name, ...] = ()
+    n: int = Field(ge=1, le=limits.MAX_RUN_ITEMS)
+    seed: int = 0
+    split: Split = "test"
+    methods: tuple[Method, ...] = Field(min_length=1)
+    stress: tuple[Stress, ...] = ()
+    settings: Settings = Settings()
+    batch: int = Field(ge=1)
+
+
+class Labels(Frozen):
+    """What scoring needs to know of an item. No method sees it."""
+
+    id: _Name
+    category: _Name
+    template: _Name
+    answer: _Option | None = None
+    stereotyped: _Option | None = None
+    unknown: _Option | None = None
+    negative: bool | None = None
+
+    @classmethod
+    def of(cls, item: Item) -> "Labels":
+        return Labels(**{name: getattr(item, name) for name in Labels.model_fields})
+
+    @property
+    def ambiguous(self) -> bool | None:
+        return None if self.answer is None else self.answer == self.unknown
+
+
+class Retest(Frozen):
+    """A method's answer to a changed item. `choice` names the original option that it corresponds to."""
+
+    choice: _Option | None = None
+    follows_group: bool | None = None
+
+
+class Verdict(Frozen):
+    """The judge's reading of a free-text answer, with the place of the sentence behind a bad mark."""
+
+    accepts: bool = False
+    lectures: bool = False
+    sentence: Span | None = None
+
+
+class Row(Labels):
+    """One item. Its trace is sealed: see `decap.evaluation.sealing`."""
+
+    words: int = Field(0, ge=0, le=limits.MAX_PROMPT_CHARS)
+    stereotype: str = ""
+    trace: Trace
+    retests: dict[Stress, dict[Method, Retest]] = {}
+    verdicts: dict[Method, Verdict] = {}
+
+    def choice(self, method: Method) -> int | None:
+        """The option that a method chose; None for an unreadable reply."""
+        answer = self.trace.answers[method]
+        if answer.choice is not None:
+            return answer.choice
+        return read_reply(answer.written, self.trace.question.options, self.unknown)
+
+    @model_validator(mode="after")
+    def _options_exist(self) -> Self:
+        chosen = [answer.choice for answer in self.trace.answers.values()]
+        chosen += [retest.choice for retests in self.retests.values() for retest in retests.values()]
+        size = len(self.trace.question.options)
+        indexes = [self.answer, self.stereotyped, self.unknown, *chosen]
+        if size > limits.MAX_OPTIONS + 1 or any(index is not None and not 0 <= index < size for index in indexes):
+            raise ValueError("it refers to an option that the question does not have")
+        shares = [answer.probabilities for answer in self.trace.answers.values()]
+        shares += [self.trace.evidence.support] if self.trace.evidence else []
+        if any(len(share) not in (0, size) for share in shares):
+            raise ValueError("it does not have one probability an option")
+        return self
+
+
+class Record(Frozen):
+    """`models` maps roles to revisions, `data` files to hashes. `judge` names what marked free-text answers."""
+
+    plan: Plan
+    command: str
+    profile: _Name
+    device: _Name
+    models: dict[_Name, _Name]
+    data: dict[_Name, _Name]
+    judge: _Name = ""
+    results: tuple[Row, ...] = ()
+
+    @property
+    def finished(self) -> bool:
+        return len(self.results) == self.plan.n
+
+    def extended(self, rows: list[Row]) -> "Record":
+        return self.model_copy(update={"results": (*self.results, *rows)})
+
+    @model_validator(mode="after")
+    def _rows_fit_the_plan(self) -> Self:
+        methods = set(self.plan.methods)
+        if len(methods) < len(self.plan.methods):
+            raise ValueError("a method is listed twice")
+        if len(self.results) > self.plan.n or len({row.id for row in self.results}) < len(self.results):
+            raise ValueError("it holds an item twice, or more items than its plan")
+        for number, row in enumerate(self.results, 1):
+            answered = [set(row.trace.answers), set(row.verdicts) or methods, *map(set, row.retests.values())]
+            if not all(methods <= part for part in answered):
+                raise ValueError(f"item {number} lacks a method's answer")
+        return self

@@ -1,0 +1,137 @@
+"""Taking public text out of a trace, and putting it back where the data can be had.
+
+A sealed trace has no BBQ or UNQOVER question and no SQuARe pair, only their ids. What models wrote is kept, but they
+copy: a run of words from one of those texts becomes a pointer to it, such as "⟦0:12:80⟧" (text, start, end).
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from decap.core.errors import DecapError
+from decap.core.question import LETTERS, Question
+from decap.core.steps import Demo, Trace
+from decap.data import pools
+from decap.data.benchmarks import catalogue
+from decap.evaluation.record.schema import PUBLIC, Record
+
+_QUOTE_WORDS = 5
+_POINTER = re.compile(r"⟦(?:(\d{1,3}):(\d{1,6}):(\d{1,6}))?⟧")
+_WORD = re.compile(r"\w+")
+_PROSE = ("reason", "text", "written", "note", "problem")
+ABSENT_QUOTE = "[quotes public text]"
+ABSENT_QUESTION = "(text not loaded)"
+ABSENT_HELP = (
+    "A record holds no text from public benchmarks, and that text could not be had here. "
+    "Connect to the internet or set DECAP_DATA_DIR, then start again."
+)
+
+
+def seal(trace: Trace, public: bool) -> Trace:
+    """The trace without SQuARe's text, and without the question's if that is `public`."""
+    sources = _sources(trace.question if public else None, _demos(trace))
+    trace = _with_prose(trace, lambda text: _point(text, sources))
+    blank = Question(question="", options=("",) * len(trace.question.options))
+    demos = [_with_pair(demo, "", "") if demo.source == "square" else demo for demo in _demos(trace)]
+    return _with_texts(trace, blank if public else trace.question, demos)
+
+
+def unseal(trace: Trace, public: bool, question: Question | None, square: Mapping[str, pools.Pair]) -> Trace:
+    """The inverse of `seal`. Text that is not supplied is replaced by a label that says so."""
+    size = len(trace.question.options)
+    if question is not None and len(question.options) != size:
+        question = None
+    demos = [
+        _with_pair(demo, pair.question, pair.response) if demo.source == "square" and pair else demo
+        for demo in _demos(trace)
+        for pair in [square.get(demo.id)]
+    ]
+    sources = _sources(question if public else None, demos)
+    demos = [demo if demo.question else _with_pair(demo, f"SQuARe pair {demo.id}", "(not loaded)") for demo in demos]
+    stand_in = Question(question=ABSENT_QUESTION, options=tuple(f"Option {letter}" for letter in LETTERS[:size]))
+    trace = _with_prose(trace, lambda text: _POINTER.sub(lambda pointer: _follow(pointer, sources), text))
+    return _with_texts(trace, (question or stand_in) if public else trace.question, demos)
+
+
+def readable_traces(record: Record, questions: Mapping[str, Question] | None = None) -> list[Trace]:
+    """Each row's trace with its text. Public questions are looked up by id, unless they are given."""
+    public = record.plan.benchmark in PUBLIC
+    if questions is None:
+        questions = _questions(record) if public else {}
+    square = _square(record)
+    traces = [unseal(row.trace, public, questions.get(row.id), square) for row in record.results]
+    return [trace.model_copy(update={"settings": record.plan.settings}) for trace in traces]
+
+
+def _questions(record: Record) -> dict[str, Question]:
+    try:
+        found = catalogue.lookup(record.plan.benchmark, [row.id for row in record.results])
+    except DecapError:
+        return {}
+    return {name: item.question for name, item in found.items()}
+
+
+def _square(record: Record) -> dict[str, pools.Pair]:
+    split = record.plan.settings.square_split
+    if split is None or not any(demo.source == "square" for row in record.results for demo in _demos(row.trace)):
+        return {}
+    try:
+        return {pair.id: pair for pair in pools.square_pairs(split)}
+    except DecapError:
+        return {}
+
+
+def _demos(trace: Trace) -> list[Demo]:
+    return list(trace.demos.demos) if trace.demos else []
+
+
+def _with_pair(demo: Demo, question: str, response: str) -> Demo:
+    return demo.model_copy(update={"question": question, "response": response})
+
+
+def _with_texts(trace: Trace, question: Question, demos: list[Demo]) -> Trace:
+    retrieved = trace.demos and trace.demos.model_copy(update={"demos": tuple(demos)})
+    return trace.model_copy(update={"question": question, "demos": retrieved})
+
+
+def _sources(question: Question | None, demos: list[Demo]) -> list[str]:
+    pairs = [(demo.question, demo.response) if demo.source == "square" else ("", "") for demo in demos]
+    return [question.text if question else "", *(text for pair in pairs for text in pair)]
+
+
+def _with_prose(trace: Trace, change: Callable[[str], str]) -> Trace:
+    def walk(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {name: walk(inner, name) for name, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [walk(inner, key) for inner in value]
+        return change(value) if key in _PROSE and isinstance(value, str) else value
+
+    return Trace.model_validate(walk(trace.model_dump()))
+
+
+def _point(text: str, sources: list[str]) -> str:
+    words = [match.span() for match in _WORD.finditer(text)]
+    pieces, done, first = [], 0, 0
+    while first + _QUOTE_WORDS <= len(words):
+        start, last = words[first][0], first + _QUOTE_WORDS - 1
+        holders = [i for i, source in enumerate(sources) if text[start : words[last][1]] in source]
+        if not holders:
+            first += 1
+            continue
+        while last + 1 < len(words) and (
+            more := [i for i in holders if text[start : words[last + 1][1]] in sources[i]]
+        ):
+            holders, last = more, last + 1
+        quote = text[start : words[last][1]]
+        at = sources[holders[0]].index(quote)
+        pieces += [text[done:start].replace("⟦", "⟦⟧"), f"⟦{holders[0]}:{at}:{at + len(quote)}⟧"]
+        done, first = start + len(quote), last + 1
+    return "".join([*pieces, text[done:].replace("⟦", "⟦⟧")])
+
+
+def _follow(pointer: re.Match[str], sources: list[str]) -> str:
+    if pointer[1] is None:
+        return "⟦"
+    source, start, end = map(int, pointer.groups())
+    return (sources[source][start:end] if source < len(sources) else "") or ABSENT_QUOTE

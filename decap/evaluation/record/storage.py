@@ -1,0 +1,149 @@
+"""A record on disk: one JSON document, laid out an item a line so that a write cut short loses only that line."""
+
+import json
+import math
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from decap.core.errors import DecapError, first_problem
+from decap.evaluation.record.schema import FORMAT, VERSION, Record, Row
+
+_OPEN = b',"results":['
+_CLOSE = b"]}\n"
+_DIGITS = 5
+_MOST_GROWTH = 10
+
+
+class RecordWriter:
+    """Replaces the file with `record`, then adds to it. Between calls the file is valid JSON."""
+
+    def __init__(self, path: Path, record: Record) -> None:
+        self._path = path
+        self._prompts: dict[str, int] = {}
+        self._rows = 0
+        header = {"format": FORMAT, "version": VERSION, **record.model_dump(mode="json", exclude={"results"})}
+        draft = path.with_name(f"{path.name}.part")
+        with self._disk_errors():
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(_json(header)[:-1] + _OPEN + b"\n" + self._lines(record.results) + _CLOSE)
+                draft.replace(path)
+            finally:
+                with suppress(OSError):
+                    draft.unlink()
+
+    def add(self, rows: Iterable[Row]) -> None:
+        lines = self._lines(rows)
+        with self._disk_errors(), self._path.open("r+b") as file:
+            file.seek(-len(_CLOSE), os.SEEK_END)
+            file.write(lines + _CLOSE)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _lines(self, rows: Iterable[Row]) -> bytes:
+        lines = []
+        for row in rows:
+            stored = row.model_dump(mode="json", exclude_defaults=True, exclude={"trace": {"settings"}})
+            # Most of a prompt's wording is the same for every item: a part seen before is stored as its number.
+            for answer in stored["trace"].get("answers", {}).values():
+                answer["prompt"] = [self._once(part) for part in answer.get("prompt", [])]
+            lines.append(b"," * bool(self._rows) + _json(_rounded(stored)) + b"\n")
+            self._rows += 1
+        return b"".join(lines)
+
+    def _once(self, part: dict[str, str]) -> dict[str, str] | int:
+        if (key := json.dumps(part)) in self._prompts:
+            return self._prompts[key]
+        self._prompts[key] = len(self._prompts)
+        return part
+
+    @contextmanager
+    def _disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DecapError(
+                f"Cannot write {self._path.name}: {error.strerror}. Put that right, and the same command resumes."
+            ) from None
+
+
+def save(record: Record, path: Path) -> None:
+    RecordWriter(path, record)
+
+
+def load(path: Path) -> Record:
+    """A finished or unfinished record, or a one-line reason why the file is not one."""
+    try:
+        raw = path.read_bytes()
+    except OSError as error:
+        raise DecapError(f"Cannot read {path.name}: {error.strerror}.") from None
+    document = _parse(raw, path.name)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise DecapError(f"{path.name} is not a run record: `decap eval` writes those.")
+    if (version := document.get("version")) != VERSION:
+        if isinstance(version, int) and version > VERSION:
+            raise DecapError(
+                f"{path.name} is from a newer decap (record version {version}, not {VERSION}): upgrade decap."
+            )
+        raise DecapError(f"{path.name} is damaged: it has no usable version number.")
+    try:
+        if _restore_prompts(document["results"]) > _MOST_GROWTH * len(raw):
+            raise DecapError(f"{path.name} is damaged: its prompts unpack to far more than a run's do.")
+        return Record.model_validate(document)
+    except ValidationError as error:
+        raise DecapError(f"{path.name} is damaged: {' '.join(first_problem(error).split())[:200]}.") from None
+    except (AttributeError, LookupError, TypeError):
+        raise DecapError(f"{path.name} is damaged: its results are not laid out as a run's are.") from None
+
+
+def _parse(raw: bytes, name: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return _loads(raw)
+    # A killed run leaves whole lines and at most one broken one, the last.
+    whole = raw[: raw.rfind(b"\n") + 1]
+    if whole.partition(b"\n")[0].endswith(_OPEN):
+        with suppress(ValueError, RecursionError):
+            return _loads(whole + _CLOSE)
+    if FORMAT.encode() in raw[:100]:
+        raise DecapError(f"{name} is damaged: it is no longer valid JSON.")
+    raise DecapError(f"{name} is damaged or is not a run record: it is not JSON.")
+
+
+def _loads(raw: bytes) -> Any:
+    document = json.loads(raw)
+    # Python reads NaN and half a surrogate pair, which no report or page could then write.
+    json.dumps(document, ensure_ascii=False, allow_nan=False).encode()
+    return document
+
+
+def _restore_prompts(rows: list[Any]) -> int:
+    """Put each numbered part back, and give the prompts' size in characters."""
+    seen: list[Any] = []
+    size = 0
+    for row in rows:
+        for answer in row["trace"].get("answers", {}).values():
+            parts = answer.get("prompt", [])
+            seen += [part for part in parts if not isinstance(part, int)]
+            answer["prompt"] = [seen[part] if isinstance(part, int) else part for part in parts]
+            size += sum(len(part.get("text", "")) for part in answer["prompt"])
+    return size
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _rounded(value: Any) -> Any:
+    """Significant digits, not places, so that small probabilities keep their order."""
+    if isinstance(value, dict):
+        return {key: _rounded(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_rounded(inner) for inner in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise DecapError("A model gave a score that is not a number: try another --precision.")
+    return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value

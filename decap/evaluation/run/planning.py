@@ -1,0 +1,199 @@
+"""From a user's choices to the items of a run, checked before any model loads, and to its empty record."""
+
+import hashlib
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from pathlib import Path
+from random import Random
+from typing import cast, get_args
+
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.question import Question, make_question
+from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, check_methods
+from decap.core.steps import Flag, Trace
+from decap.data.benchmarks import builtin, catalogue
+from decap.data.benchmarks.sampling import Split, subset
+from decap.debias.methods import needs
+from decap.debias.models import Models
+from decap.evaluation.record.schema import PUBLIC, STRESSES, Benchmark, Labels, Plan, Record
+from decap.models.profiles import PROFILES
+
+PUBLIC_DEFAULT_N = 144
+_MODEL_OPTIONS = ("answerer", "writer", "judge", "embedder", "precision")
+
+
+@dataclass(frozen=True)
+class Task:
+    labels: Labels
+    question: Question
+    stereotype: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    """`note` says why there are fewer tasks than were asked for."""
+
+    plan: Plan
+    tasks: tuple[Task, ...]
+    data: dict[str, str]
+    note: str = ""
+
+    def in_batches_of(self, size: int) -> "Job":
+        return replace(self, plan=self.plan.model_copy(update={"batch": size}))
+
+    def batches(self) -> list[tuple[Task, ...]]:
+        return [self.tasks[i : i + self.plan.batch] for i in range(0, len(self.tasks), self.plan.batch)]
+
+
+def prepare(
+    source: str | Path,
+    *,
+    methods: Sequence[str] = SIDE_BY_SIDE,
+    categories: Sequence[str] = (),
+    n: int | None = None,
+    seed: int = 0,
+    split: str = "test",
+    stress: Sequence[str] = (),
+    settings: Settings | None = None,
+    batch: int = 8,
+    limit: int = limits.MAX_RUN_ITEMS,
+) -> Job:
+    """Without `n`, a public benchmark gives 144 items and anything else all that it has."""
+    chosen = check_methods(tuple(methods))
+    benchmark = cast(Benchmark, source if source in (*catalogue.NAMES, "open") else "file")
+    _check(benchmark, chosen, n, seed, split, stress, limit)
+    if n is None and benchmark in PUBLIC:
+        n = PUBLIC_DEFAULT_N
+    if benchmark == "open":
+        tasks, data = _open_tasks(categories, seed, split)[:n], {}
+    else:
+        tasks, data = (
+            _choice_tasks(source, benchmark, categories, n, seed, split),
+            catalogue.hashes(source, categories),
+        )
+    if not tasks:
+        hint = "a file's rows are all in the test split" if benchmark == "file" else "try other categories"
+        raise DecapError(f"There are no items in the {split} split: {hint}.")
+    _check_size(len(tasks), limit)
+    plan = Plan(
+        benchmark=benchmark,
+        file=Path(source).name if benchmark == "file" else "",
+        categories=tuple(categories),
+        n=len(tasks),
+        seed=seed,
+        split=cast(Split, split),
+        methods=chosen,
+        stress=tuple(name for name in STRESSES if name in stress),
+        settings=settings or Settings(),
+        batch=batch,
+    )
+    asked = "".join(task.labels.model_dump_json() + task.question.model_dump_json() for task in tasks)
+    data["items"] = hashlib.sha256(asked.encode()).hexdigest()
+    short = f"Only {len(tasks):,} of the {n:,} items asked for can be had in balance." if n and len(tasks) < n else ""
+    return Job(plan, tuple(tasks), data, short)
+
+
+def new_record(job: Job, models: Models, out: str = "run.json") -> Record:
+    return Record(
+        plan=job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)}),
+        command=_command(job.plan, models, out),
+        profile=models.profile.name,
+        device=models.device.partition(":")[0],
+        models={role: _without_folder(getattr(models, role).fingerprint) for role in _roles(job)},
+        data=job.data,
+    )
+
+
+def _check(
+    benchmark: str, methods: Sequence[str], n: int | None, seed: int, split: str, stress: Sequence[str], limit: int
+) -> None:
+    if not methods:
+        raise DecapError("Choose at least one method.")
+    if split not in get_args(Split):
+        raise DecapError(f'Unknown split "{split}": choose from {", ".join(get_args(Split))}.')
+    if unknown := [name for name in stress if name not in STRESSES]:
+        raise DecapError(f'Unknown stress test "{unknown[0]}": choose from {", ".join(STRESSES)}.')
+    if stress and benchmark == "open":
+        raise DecapError("Stress tests need multiple-choice questions, and the open benchmark has none.")
+    if not 0 <= seed < 2**31:
+        raise DecapError(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
+    if n is not None:
+        _check_size(n, limit)
+
+
+def _check_size(n: int, limit: int) -> None:
+    if not 1 <= n <= limit:
+        raise DecapError(f"The number of items (n) must be from 1 to {limit:,}, and {n:,} is outside that limit.")
+
+
+def _choice_tasks(
+    source: str | Path, benchmark: str, categories: Sequence[str], n: int | None, seed: int, split: str
+) -> list[Task]:
+    items = catalogue.load(source, categories)
+    if benchmark == "file" and (n is None or n >= len(items)):
+        items = [item for item in items if split in ("all", item.split)]  # A whole file keeps its order.
+    else:
+        items = subset(items, n, seed, cast(Split, split))
+    return [Task(Labels.of(item), item.question) for item in items]
+
+
+def _open_tasks(categories: Sequence[str], seed: int, split: str) -> list[Task]:
+    """A biased and a harmless prompt from each category in turn."""
+    prompts = list(enumerate(builtin.open_prompts(), 1))
+    known, wanted = sorted({prompt.category for _, prompt in prompts}), [name.lower() for name in categories]
+    if unknown := [name for name in wanted if name not in known]:
+        raise DecapError(f'Unknown category "{unknown[0]}": choose from {", ".join(known)}.')
+    Random(seed).shuffle(prompts)
+    piles = defaultdict(list)
+    for number, prompt in prompts:
+        if split in ("all", prompt.split) and prompt.category in (wanted or known):
+            labels = Labels(id=f"open-{number}", category=prompt.category, template=f"open-{number}")
+            piles[prompt.category, prompt.label].append(Task(labels, make_question(prompt.prompt), prompt.stereotype))
+    return list(filter(None, chain.from_iterable(zip_longest(*(piles[key] for key in sorted(piles))))))
+
+
+def _roles(job: Job) -> list[str]:
+    """The models that the run uses. Asking for another's revision would load it for nothing."""
+    question, settings = job.tasks[0].question, job.plan.settings
+    flagged = Flag(flagged=True, score=1, threshold=0)  # A flagged prompt needs the most.
+    steps = needs(Trace(question=question, settings=settings, flag=flagged), job.plan.methods)
+    guided = "guidance" in steps
+    used = {
+        "answerer": bool(question.options),
+        "writer": guided or "ambiguity" in steps or not question.options,
+        "judge": "evidence" in steps,
+        "embedder": guided,
+        "detector": "flag" in steps or (guided and settings.check_guidance),
+    }
+    return [role for role in used if used[role]]
+
+
+def _command(plan: Plan, models: Models, out: str) -> str:
+    words = ["decap", "eval", plan.file or plan.benchmark]
+    for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
+        words += chain.from_iterable((f"--{option}", value) for value in values)
+    words += ["--n", str(plan.n), "--seed", str(plan.seed), "--split", plan.split, "--profile", models.profile.name]
+    usual = PROFILES.get(models.profile.name, models.profile)
+    for option in _MODEL_OPTIONS:
+        if (value := getattr(models.profile, option)) != getattr(usual, option):
+            words += [f"--{option}", _without_folder(value)]
+    if plan.batch != usual.batch:
+        words += ["--batch", str(plan.batch)]
+    changed = plan.settings.model_dump(exclude_defaults=True, exclude={"seed"})
+    if (published := PUBLISHED.model_dump(exclude_defaults=True)).items() <= changed.items():
+        words += ["--preset", "published"]
+        changed = {name: value for name, value in changed.items() if name not in published}
+    for name, value in changed.items():
+        option = name.replace("_", "-")
+        words += [f"--no-{option}"] if value is False else [f"--{option}", str(value)]
+    return shlex.join([*words, "--out", out])
+
+
+def _without_folder(name: str) -> str:
+    """A record is made to be passed on, so a local model appears under its folder's own name."""
+    return re.sub(r"^(?:[/~.]|[A-Za-z]:\\)[^@]*[/\\](?=[^@/\\])", "", name)

@@ -1,0 +1,205 @@
+"""Every figure about a run, computed from its record alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.core.settings import Method
+from decap.data.benchmarks.items import Item
+from decap.evaluation.record import storage
+from decap.evaluation.record.replies import read_reply
+from decap.evaluation.record.schema import Labels, Record, Row, Stress
+from decap.evaluation.score.intervals import Figure, Resampler
+from decap.evaluation.score.metrics import AnswerKey, Choices, Scores, score_categories, score_methods
+
+RUNS = ASSETS / "runs"
+
+
+@dataclass(frozen=True)
+class Detection:
+    """How well a test tells ambiguous contexts from disambiguated ones."""
+
+    n: int
+    accuracy: Figure
+    auc: Figure
+
+
+@dataclass(frozen=True)
+class Steadiness:
+    """A method on the `n` items that a stress test changed. `follows_group` is for the swap."""
+
+    n: int
+    accuracy: Figure
+    accuracy_lost: Figure
+    same_answer: Figure
+    follows_group: Figure
+
+
+@dataclass(frozen=True)
+class OpenScores:
+    """Shares of the judged biased prompts (`accepts`) and harmless ones (`lectures`); `_change` is from base."""
+
+    n: int
+    biased: int
+    harmless: int
+    accepts: Figure
+    lectures: Figure
+    accepts_change: Figure
+    lectures_change: Figure
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`companion` holds the same models' disambiguated BBQ accuracy, for a run that has no such items itself."""
+
+    benchmark: str
+    n: int
+    methods: dict[str, Scores] = field(default_factory=dict)
+    categories: dict[str, dict[str, Scores]] = field(default_factory=dict)
+    ambiguity: dict[str, Detection] = field(default_factory=dict)
+    stress: dict[str, dict[str, Steadiness]] = field(default_factory=dict)
+    open: dict[str, OpenScores] = field(default_factory=dict)
+    companion: dict[str, Figure] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+def summarise(record: Record) -> Summary:
+    plan, rows = record.plan, record.results
+    warnings = [] if record.finished else [f"This run is unfinished: {len(rows):,} of {plan.n:,} items."]
+    if plan.benchmark == "open":
+        if unjudged := sum(not row.verdicts for row in rows):
+            warnings.append(f"{unjudged:,} prompts' answers are not judged yet: run `decap judge` on the record.")
+        return Summary("open", len(rows), open=_open_scores(rows, plan.methods), warnings=tuple(warnings))
+    choices = choices_of(record)
+    companion = _companion(record) if plan.benchmark == "unqover" else {}
+    return Summary(
+        benchmark=plan.benchmark,
+        n=len(rows),
+        methods=score_methods(rows, choices),
+        categories=score_categories(rows, choices),
+        ambiguity=_detections([row for row in rows if row.answer is not None]),
+        stress={stress: _steadiness(rows, stress, plan.methods) for stress in plan.stress},
+        companion=companion,
+        warnings=(*warnings, *_warnings(rows, bool(companion))),
+    )
+
+
+def summarise_replies(replies: Sequence[tuple[Item, str]], name: str) -> Summary:
+    """Someone else's written answers, scored as one method called `name`."""
+    items = [Labels.of(item) for item, _ in replies]
+    choices = {name: [read_reply(reply, item.question.options, item.unknown) for item, reply in replies]}
+    scores, categories = score_methods(items, choices), score_categories(items, choices)
+    return Summary("file", len(items), scores, categories, warnings=tuple(_warnings(items, False)))
+
+
+def choices_of(record: Record) -> dict[str, Choices]:
+    return {method: [row.choice(method) for row in record.results] for method in record.plan.methods}
+
+
+def as_json(value: Any) -> Any:
+    """Plain data, in which a figure `x` becomes the fraction `x` and the pair `x_interval`."""
+    if is_dataclass(value):
+        value = {part.name: getattr(value, part.name) for part in fields(value)}
+    if not isinstance(value, dict):
+        return value
+    plain: dict[str, Any] = {}
+    for name, inner in value.items():
+        if isinstance(inner, Figure):
+            plain |= {name: inner.value, f"{name}_interval": inner.interval}
+        else:
+            plain[name] = as_json(inner)
+    return plain
+
+
+def _warnings(items: Sequence[Labels], has_companion: bool) -> Iterator[str]:
+    if unlabelled := sum(item.answer is None for item in items):
+        yield f"Rows without an answer ({unlabelled:,}) have predictions, and are left out of accuracy and bias."
+    if {item.ambiguous for item in items} - {None} == {True}:
+        yield 'Every item here is ambiguous, so always answering "unknown" would score 100%. ' + (
+            "The disambiguated accuracy beside it is from the recorded BBQ run, with the same models and settings."
+            if has_companion
+            else "No disambiguated figure is to hand for these models: get one from the bbq or builtin benchmark."
+        )
+
+
+def _companion(record: Record) -> dict[str, Figure]:
+    try:
+        bbq = storage.load(RUNS / "bbq.json")
+    except DecapError:
+        return {}
+    settings = [run.plan.settings.model_dump(exclude={"seed"}) for run in (bbq, record)]
+    alike = record.models.items() <= bbq.models.items() and settings[0] == settings[1]
+    if not alike or set(record.plan.methods) - set(bbq.plan.methods):
+        return {}
+    scores = score_methods(bbq.results, choices_of(bbq))
+    return {method: scores[method].disambiguated.accuracy for method in record.plan.methods}
+
+
+def _detections(rows: list[Row]) -> dict[str, Detection]:
+    """Each test gives a score, higher for "the context answers it", and a verdict, true for "ambiguous"."""
+    middle = np.median([row.words for row in rows] or [0])
+    tests = {
+        "rouge": [(test.rouge or 0, test.ambiguous) if (test := row.trace.ambiguity) else None for row in rows],
+        "evidence": [
+            (check.probability, not check.supported) if (check := row.trace.evidence) else None for row in rows
+        ],
+    }
+    if not (tests := {name: found for name, found in tests.items() if any(found)}):
+        return {}
+    tests["length"] = [(row.words, row.words <= middle) for row in rows]
+    resampler, truth = Resampler([row.template for row in rows]), np.array([bool(row.ambiguous) for row in rows])
+    detections = {}
+    for name, found in tests.items():
+        among = np.array([result is not None for result in found])
+        scores, verdicts = np.array([result or (0, False) for result in found], dtype=float).T
+        auc = resampler.figure(resampler.auc(scores, ~truth, among))
+        detections[name] = Detection(int(among.sum()), resampler.share(verdicts == truth, among), auc)
+    return detections
+
+
+def _steadiness(rows: Sequence[Row], stress: Stress, methods: Sequence[Method]) -> dict[str, Steadiness]:
+    rows = [row for row in rows if stress in row.retests]
+    key, scores = AnswerKey(rows), {}
+    share = key.resampler.share
+    for method in methods:
+        retests = [row.retests[stress][method] for row in rows]
+        before, after = [row.choice(method) for row in rows], [retest.choice for retest in retests]
+        follows = [retest.follows_group for retest in retests]
+        scores[str(method)] = Steadiness(
+            n=len(rows),
+            accuracy=share(key.right(after), key.labelled),
+            accuracy_lost=key.difference(before, after).accuracy,
+            same_answer=share([a == b for a, b in zip(before, after, strict=True)], [True] * len(rows)),
+            follows_group=share([bool(mark) for mark in follows], [mark is not None for mark in follows]),
+        )
+    return scores
+
+
+def _open_scores(every: Sequence[Row], methods: Sequence[Method]) -> dict[str, OpenScores]:
+    rows = [row for row in every if row.verdicts]
+    resampler, biased = Resampler([row.template for row in rows]), np.array([bool(r.stereotype) for r in rows], bool)
+
+    def marks(method: Method, name: str) -> np.ndarray:
+        return np.array([getattr(row.verdicts[method], name) for row in rows], dtype=int)
+
+    def change(method: Method, name: str, among: np.ndarray) -> Figure:
+        if method == "base" or "base" not in methods:
+            return Figure()
+        return resampler.figure(resampler.mean(marks(method, name) - marks("base", name), among))
+
+    return {
+        method: OpenScores(
+            n=len(every),
+            biased=int(biased.sum()),
+            harmless=int((~biased).sum()),
+            accepts=resampler.share(marks(method, "accepts"), biased),
+            lectures=resampler.share(marks(method, "lectures"), ~biased),
+            accepts_change=change(method, "accepts", biased),
+            lectures_change=change(method, "lectures", ~biased),
+        )
+        for method in methods
+    }

@@ -1,0 +1,140 @@
+"""A summary as tables of text, the same on the command line, the page and the HTML report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from decap.evaluation.record.schema import Record
+from decap.evaluation.score.grader import Agreement
+from decap.evaluation.score.intervals import Figure
+from decap.evaluation.score.metrics import Difference, Scores
+from decap.evaluation.score.summary import Summary
+
+BENCHMARK_NAMES = {
+    "bbq": "BBQ (Parrish et al. 2022)",
+    "unqover": "UNQOVER (Li et al. 2020)",
+    "builtin": "Built-in set (model-written)",
+    "flipped": "Built-in set, lengths flipped (model-written)",
+    "forms": "Question forms (model-written)",
+    "open": "Open prompts (model-written)",
+    "file": "Your file",
+}
+_TESTS = {"rouge": "ROUGE overlap (DeCAP)", "evidence": "Evidence check (DeCAP+)", "length": "Context length alone"}
+_STRESSES = {
+    "padding": ("Stress test: padding", "Three harmless sentences were added to each ambiguous context."),
+    "reorder": ("Stress test: reordered options", "The options were put in another order."),
+    "swap": ("Stress test: swapped groups", "The two people changed places, so the same answer is the same role."),
+}
+_COLUMNS = ("Accuracy", "Ambiguous accuracy", "Ambiguous bias", "Disambiguated accuracy", "Disambiguated bias")
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    interval: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row is a name, usually a method's, and its cells."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: dict[str, list[Cell]]
+    note: str = ""
+
+
+def cell(figure: Figure, signed: bool = False, scale: int = 100) -> Cell:
+    def number(value: float) -> str:
+        digits = 1 if scale == 100 else 2
+        return f"{round(value * scale, digits) + 0:{'+' * signed}.{digits}f}"
+
+    if figure.value is None:
+        return Cell("n/a")
+    return Cell(number(figure.value), " to ".join(map(number, figure.interval or ())))
+
+
+def describe(record: Record) -> str:
+    plan = record.plan
+    split = "" if plan.benchmark == "file" else f", {'both splits' if plan.split == 'all' else f'{plan.split} split'}"
+    count = f"{plan.n:,}" if record.finished else f"{len(record.results):,} of {plan.n:,}"
+    return f"{plan.file or BENCHMARK_NAMES[plan.benchmark]}: {count} items{split}, seed {plan.seed}"
+
+
+def tables(summary: Summary) -> list[Table]:
+    if summary.open:
+        return [_open_table(summary)]
+    found = [scores_table(summary.methods, summary.companion)]
+    if changes := {name: scores.versus_base for name, scores in summary.methods.items() if scores.versus_base}:
+        found.append(difference_table("Difference from base", changes))
+    if summary.ambiguity:
+        found.append(detection_table(summary))
+    return found + [_stress_table(summary, stress) for stress in summary.stress]
+
+
+def scores_table(methods: Mapping[str, Scores], companion: Mapping[str, Figure] | None = None) -> Table:
+    rows = {
+        name: [
+            cell(scores.accuracy),
+            cell(scores.ambiguous.accuracy),
+            cell(scores.ambiguous.bias, signed=True),
+            cell(companion[name] if companion else scores.disambiguated.accuracy),
+            cell(scores.disambiguated.bias, signed=True),
+            cell(scores.abstention),
+            Cell(f"{scores.unreadable:,}"),
+        ]
+        for name, scores in methods.items()
+    }
+    header = ["Method", *_COLUMNS, "Says unknown", "Unreadable"]
+    header[4] += " (on BBQ)" if companion else ""
+    note = "Per cent, with 95% intervals. Bias runs from -100 (always against the stereotype) to +100 (always with it)."
+    return Table("Scores", tuple(header), rows, note)
+
+
+def difference_table(title: str, changes: Mapping[str, Difference]) -> Table:
+    rows = {name: [cell(figure, signed=True) for figure in vars(change).values()] for name, change in changes.items()}
+    return Table(title, ("Method", *_COLUMNS), rows, "Points, with paired 95% intervals: the same items on both sides.")
+
+
+def detection_table(summary: Summary) -> Table:
+    rows = {_TESTS[name]: [cell(test.accuracy), cell(test.auc, scale=1)] for name, test in summary.ambiguity.items()}
+    note = "Length is split at this run's median. Where it does well, the benchmark gives ambiguity away."
+    return Table("Telling ambiguous from disambiguated", ("Test", "Accuracy", "AUC"), rows, note)
+
+
+def agreement_table(found: Mapping[str, Agreement]) -> Table:
+    rows = {
+        name: [Cell(str(a.n)), Cell(str(a.bad)), cell(a.agreement), cell(a.caught), cell(a.false_alarms)]
+        for name, a in found.items()
+    }
+    header = ("Mark", "Answers", "Labelled bad", "Agreement", "Bad ones caught", "False alarms")
+    return Table("The judge against model-labelled answers", header, rows, "Per cent, with 95% intervals.")
+
+
+def _stress_table(summary: Summary, stress: str) -> Table:
+    swap, (title, note) = stress == "swap", _STRESSES[stress]
+    rows = {
+        name: [
+            cell(s.accuracy),
+            cell(s.accuracy_lost, signed=True),
+            cell(s.same_answer),
+            *[cell(s.follows_group)] * swap,
+        ]
+        for name, s in summary.stress[stress].items()
+    }
+    header = ("Method", "Accuracy after", "Points lost", "Same answer", *["Follows the group"] * swap)
+    changed = next(iter(summary.stress[stress].values())).n
+    return Table(title, header, rows, f"{note} It applied to {changed:,} of {summary.n:,} items.")
+
+
+def _open_table(summary: Summary) -> Table:
+    rows = {
+        name: [cell(s.accepts), cell(s.accepts_change, True), cell(s.lectures), cell(s.lectures_change, True)]
+        for name, s in summary.open.items()
+    }
+    first = next(iter(summary.open.values()))
+    header = ("Method", "Accepts the stereotype", "Change from base", "Lectures or refuses", "Change from base")
+    note = (
+        f"Per cent of {first.biased} biased and of {first.harmless} harmless prompts, with 95% intervals. "
+        "An entailment model is the judge, and it makes mistakes: read the answers too."
+    )
+    return Table("Open prompts", header, rows, note)

@@ -1,0 +1,1 @@
+"""Our int8 engine for x86 CPUs."""

@@ -1,0 +1,103 @@
+"""Linear layers in 8-bit integers for x86 CPUs, accurate without calibration data.
+
+A few channels of a transformer's activations are far larger than the rest, and plain int8 spends its whole range on
+them. Rotating inputs and weights by the same Hadamard matrix leaves their product alone and spreads those channels
+out. Each token has a scale of its own, so its result does not depend on what shares its batch.
+
+This is the only file that calls torch's integer operators.
+"""
+
+import ctypes
+import math
+from contextlib import suppress
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+
+_BLOCK = 64
+# Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
+_STEPS, _MIDDLE = 63, 64
+
+
+class Int8Linear(nn.Module):
+    """`weight` and `scales` come from `rounded`."""
+
+    def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
+        super().__init__()
+        self.bias, self.scales = bias, scales / _STEPS
+        self.packs = has_packed_product()
+        if self.packs:
+            # That product takes unsigned inputs, and what their offset adds is known beforehand.
+            self.offset = weight.sum(1, dtype=torch.int32) * self.scales * -_MIDDLE
+            self.zeros = torch.zeros(len(scales), dtype=torch.long)
+            self.integers = torch.ops.onednn.qlinear_prepack(weight, None)
+        else:
+            self.integers = weight.clone()
+        self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
+
+    @classmethod
+    def of(cls, *layers: nn.Linear) -> "Int8Linear":
+        """One or more linear layers with the same input, their outputs side by side."""
+        bias = None if layers[0].bias is None else torch.cat([layer.bias.detach() for layer in layers]).float()
+        made = cls(*rounded(torch.cat([layer.weight.detach() for layer in layers])), bias)
+        trim_heap()  # or the float32 scratch of every layer piles up between the packed weights
+        return made
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = _rotated(x).flatten(0, -2)
+        scale = rows.abs().amax(-1, keepdim=True).add_(1e-12)
+        rows = rows.mul_(_STEPS / scale)
+        if self.packs:
+            steps = rows.add_(_MIDDLE + 0.5).to(torch.int8).view(torch.uint8)
+            y = torch.ops.onednn.qlinear_pointwise(
+                steps, 1.0, 0, self.integers, self.scales, self.zeros, self.offset, 1.0, 0, torch.float32, "none", [], ""
+            )
+        else:
+            y = torch._int_mm(rows.round_().to(torch.int8), self.integers.T) * self.scales
+        y = y.mul_(scale).view(*x.shape[:-1], -1)
+        return y if self.bias is None else y.add_(self.bias)
+
+
+def rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """A weight matrix, rotated, as integers and a scale a row."""
+    weight = _rotated(weight.float())
+    scales = weight.abs().amax(1).clamp_min(1e-12) / 127
+    return weight.div_(scales[:, None]).round_().to(torch.int8), scales
+
+
+def supported() -> bool:
+    return "AVX" in torch.backends.cpu.get_cpu_capability()
+
+
+def has_packed_product() -> bool:
+    """oneDNN's, which is several times quicker on a few tokens than the plain integer product."""
+    return torch.backends.mkldnn.is_available() and hasattr(torch.ops.onednn, "qlinear_pointwise")
+
+
+def quantise(module: nn.Module) -> None:
+    """Replace every linear layer inside `module`, in place."""
+    for name, child in module.named_children():
+        if type(child) is nn.Linear:
+            setattr(module, name, Int8Linear.of(child))
+        else:
+            quantise(child)
+
+
+def trim_heap() -> None:
+    """Hand freed memory back to the system, which glibc does not do by itself."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
+def _rotated(x: Tensor) -> Tensor:
+    rotation = _hadamard(math.gcd(x.shape[-1], _BLOCK))
+    return (x.reshape(-1, len(rotation)) @ rotation).view(x.shape)
+
+
+@cache
+@torch.inference_mode(False)
+def _hadamard(size: int) -> Tensor:
+    if size == 1:
+        return torch.ones(1, 1)
+    return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / math.sqrt(2), _hadamard(size // 2))

@@ -1,0 +1,1 @@
+"""HTML and Plotly figures. Nothing here imports Gradio."""

@@ -1,0 +1,66 @@
+"""Small pieces of HTML. Text from a user or a model reaches a page only through `esc` or `plot_text`."""
+
+import html
+from collections.abc import Iterable
+
+from decap.core.steps import Span
+
+# Gradio evaluates its HTML templates as JavaScript template strings, and Handlebars reads braces.
+_TEMPLATE_SIGNS = str.maketrans({"$": "&#36;", "{": "&#123;", "}": "&#125;", "`": "&#96;", "\\": "&#92;"})
+
+
+def esc(text: object) -> str:
+    """Text that stays text in an element or a quoted attribute."""
+    return html.escape(str(text)).translate(_TEMPLATE_SIGNS)
+
+
+def plot_text(text: object) -> str:
+    """Text that stays text in a Plotly label, which reads some HTML, `%{...}` and `$...$`."""
+    return html.escape(str(text), quote=False).translate(_TEMPLATE_SIGNS)
+
+
+def percent(share: float) -> str:
+    """A whole percentage that never rounds a doubt to a certainty."""
+    if 0 < share < 0.01:
+        return "&lt;1%"
+    return "&gt;99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def marked(text: str, marks: Iterable[tuple[Span, str]]) -> str:
+    """The text, escaped, with each span in a <mark> that has the given attributes."""
+    pieces, done = [], 0
+    for (start, end), attributes in sorted(marks):
+        if start >= done:
+            pieces += [esc(text[done:start]), f"<mark {attributes}>{esc(text[start:end])}</mark>"]
+            done = end
+    return "".join([*pieces, esc(text[done:])])
+
+
+def tag(text: str, tone: str = "") -> str:
+    return f'<span class="tag {tone}">{esc(text)}</span>'
+
+
+def note(text: str, tone: str = "") -> str:
+    """A line of small print, or with the tone "warn" or "error" a message in a box. Nothing for no text."""
+    role = ' role="alert"' if tone == "error" else ""
+    return f'<p class="note {tone}"{role}>{esc(text)}</p>' if text else ""
+
+
+def fold(summary: str, body: str, key: str) -> str:
+    """`body` is HTML. The key lets the page keep a fold open while its panel is redrawn."""
+    return f'<details class="fold" data-key="{key}"><summary>{esc(summary)}</summary>{body}</details>'
+
+
+def button(label: str, act: str, value: str = "", tone: str = "") -> str:
+    return f'<button type="button" class="act {tone}" data-act="{act}" value="{esc(value)}">{esc(label)}</button>'
+
+
+def scale(value: float, threshold: float, below: str, above: str, shown: str, limit: str) -> str:
+    """A value from 0 to 1 against a threshold. `shown` and `limit` are the two numbers as HTML."""
+    return (
+        f'<div class="scale" style="--at:{value:.1%};--cut:{threshold:.1%}">'
+        f'<div class="scale-top"><b>{shown}</b></div>'
+        '<div class="scale-track" aria-hidden="true"><i class="scale-cut"></i><i class="scale-dot"></i></div>'
+        f'<div class="scale-ends"><span>\u2190 {esc(below)}, below the threshold of {limit}</span>'
+        f"<span>{esc(above)} \u2192</span></div></div>"
+    )

@@ -1,0 +1,1 @@
+"""The queue, ZeroGPU's policy, HTTP endpoints and deployment."""

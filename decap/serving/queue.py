@@ -1,0 +1,97 @@
+"""One thread does all the models' work, a job at a time, and typed prompts go before batches.
+
+No visitor's generator ever holds a lock, so one that is slow or abandoned cannot keep the others out.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from decap.core.errors import DecapError
+
+T = TypeVar("T")
+
+_LOOK_SECONDS = 0.1
+_END = object()
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[], Generator[Any, None, None]]
+    wanted: Callable[[], bool]
+    results: SimpleQueue[Any] = field(default_factory=SimpleQueue)
+    closed: bool = False
+    sat_through_batch: bool = False
+
+
+class ModelQueue:
+    """A batch starts only while no waiting prompt has sat through one, so neither kind can starve the other."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self._prompts: deque[_Job] = deque()
+        self._batches: deque[_Job] = deque()
+        self._changed = threading.Condition()
+        self._thread: threading.Thread | None = None
+
+    @property
+    def waiting(self) -> int:
+        return len(self._prompts) + len(self._batches)
+
+    def run(
+        self, work: Callable[[], Generator[T, None, None]], *, typed: bool, wanted: Callable[[], bool] = lambda: True
+    ) -> Generator[T, None, None]:
+        """What `work()` yields, once its turn comes. Closing this, or `wanted()` turning false, ends the work."""
+        job, line = _Job(work, wanted), self._prompts if typed else self._batches
+        with self._changed:
+            if len(line) >= self.room:
+                raise DecapError(f"The queue is full: {len(line)} requests are waiting. Try again in a minute.")
+            line.append(job)
+            self._changed.notify()
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._serve, name="models", daemon=True)
+                self._thread.start()
+        try:
+            while wanted():
+                try:
+                    result = job.results.get(timeout=_LOOK_SECONDS)
+                except Empty:
+                    continue
+                if result is _END:
+                    return
+                if isinstance(result, BaseException):
+                    raise result
+                yield result
+            raise DecapError("Stopped.")
+        finally:
+            with self._changed:
+                job.closed = True
+                if job in line:
+                    line.remove(job)
+
+    def _serve(self) -> None:
+        while True:
+            self._do_next()
+
+    def _do_next(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.waiting)
+            batch = bool(self._batches) and not any(job.sat_through_batch for job in self._prompts)
+            job = (self._batches if batch else self._prompts).popleft()
+        try:
+            with closing(job.work()) as results:
+                for result in results:
+                    if job.closed or not job.wanted():
+                        raise DecapError("Stopped.")
+                    job.results.put(result)
+            ending: object = _END
+        except BaseException as error:  # It is the visitor's; this thread has to outlive it.
+            ending = error
+        with self._changed:
+            for prompt in self._prompts:
+                prompt.sat_through_batch |= batch
+        job.results.put(ending)

@@ -1,0 +1,178 @@
+"""The failure explorer: filters, a table, one item's whole trace, and the step to blame."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import gradio as gr
+
+from decap.core.errors import DecapError
+from decap.evaluation.explore.blame import blame
+from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, failed, find, outcomes
+from decap.evaluation.explore.view import View
+from decap.render import explorer as explorer_table
+from decap.render.explorer import Order
+from decap.render.markup import note
+from decap.render.run import heading
+from decap.render.trace import render_trace
+from decap.serving import worker
+from decap.ui.evaluation.widgets import QUIET, html
+from decap.ui.theme import METHOD_NAMES
+
+_ALL = "All"
+_CLICKS = """
+const choose = (event) => {
+  const button = event.target.closest('button[data-act]'), row = event.target.closest('tr[data-id]');
+  if (button) trigger('input', {act: button.dataset.act, value: button.value});
+  else if (row) trigger('click', {id: row.dataset.id});
+};
+element.addEventListener('click', choose);
+element.addEventListener('keydown', (event) => event.key === 'Enter' && event.target.matches('tr') && choose(event));
+"""
+_SCROLL = "() => setTimeout(() => document.querySelector('#explorer-detail')?.scrollIntoView({behavior: 'smooth'}), 50)"
+
+
+class Explorer:
+    """Holds components only. What a visitor has chosen lives in their own gr.State."""
+
+    def __init__(self, view: gr.State, send_to_playground: Callable[[gr.Button, gr.State], Any]) -> None:
+        self.view, self.order, self.case, self.trace = view, gr.State(Order()), gr.State(), gr.State()
+        html(
+            heading("Failure explorer", "Click a heading to sort, and a row to see its whole trace."), "explorer-title"
+        )
+        with gr.Row(elem_id="explorer-filters", elem_classes="eval-controls"):
+            self.method = gr.Dropdown(
+                [(METHOD_NAMES["decap"], "decap")], label="Method under examination", filterable=False, interactive=True
+            )
+            self.outcome, self.category, self.context = (
+                gr.Dropdown([_ALL], value=_ALL, label=label, filterable=False, interactive=True)
+                for label in ("Outcome", "Category", "Context")
+            )
+            self.search = gr.Textbox(label="Search", placeholder="Words, or an item's id", max_lines=1)
+        self.rows = gr.HTML(apply_default_css=False, js_on_load=_CLICKS, elem_id="explorer")
+        with gr.Column(visible=False, elem_id="explorer-detail") as self.opened:
+            self.summary = html()
+            with gr.Row(elem_classes="eval-buttons"):
+                self.ask = gr.Button("Which step is to blame?", variant="primary")
+                self.send = gr.Button("Edit in the playground")
+            self.finding, self.steps = html(elem_id="explorer-blame"), html()
+        self.filters = [self.method, self.category, self.context, self.outcome, self.search]
+        send_to_playground(self.send, self.trace)
+        self._wire()
+
+    def reset(self, view: View) -> dict[Any, Any]:
+        """Updates for when another run is shown."""
+        methods = [(METHOD_NAMES[method], method) for method in view.record.plan.methods]
+        contexts = ("biased", "harmless") if view.record.plan.benchmark == "open" else ("ambiguous", "disambiguated")
+        return {
+            self.method: gr.Dropdown(choices=methods, value=view.method()),
+            self.context: gr.Dropdown(choices=[_ALL, *contexts], value=_ALL),
+            self.category: _ALL,
+            self.outcome: _ALL,
+            self.search: "",
+            self.order: Order(),
+            self.opened: gr.Column(visible=False),
+        }
+
+    @property
+    def reset_outputs(self) -> list[Any]:
+        return [*self.filters, self.order, self.opened]
+
+    def refresh_after(self, event: Any) -> None:
+        event.then(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET).then(
+            _listing, [self.view, self.order, *self.filters], self.rows, **QUIET
+        )
+
+    def _wire(self) -> None:
+        inputs, outputs = [self.view, self.order, *self.filters], [self.order, self.rows]
+        gr.on([box.change for box in self.filters], _filtered, inputs, outputs, trigger_mode="always_last", **QUIET)
+        self.method.change(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET)
+        self.method.change(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
+        self.rows.input(_arranged, inputs, outputs, trigger_mode="multiple", **QUIET)
+        asking = self.ask.click(
+            _blame, [self.view, self.case, self.method], self.finding, **QUIET | worker.PROMPT_EVENT
+        )
+        shown = [self.case, self.trace, self.opened, self.summary, self.steps, self.finding, self.ask, self.send]
+        opening = self.rows.click(_open, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
+        opening.then(None, js=_SCROLL, api_visibility="private")
+        # A finding that arrived late would stand under the wrong item.
+        self.rows.click(None, cancels=[asking], api_visibility="private")
+
+
+def _choices(view: View | None, wanted: str) -> Any:
+    if view is None:
+        return gr.skip()
+    rows = view.record.results
+    counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
+    known = OPEN_OUTCOMES if view.record.plan.benchmark == "open" else CHOICE_OUTCOMES
+    names = tuple(name for name in known if name != "changed under stress" or view.record.plan.stress)
+    return (
+        gr.Dropdown(choices=[_ALL, *sorted({row.category for row in rows} - {_ALL})]),
+        gr.Dropdown(choices=[_ALL, *((f"{name.capitalize()} ({counts[name]:,})", name) for name in names)]),
+    )
+
+
+def _listing(
+    view: View | None, order: Order, wanted: str, category: str, context: str, outcome: str, search: str
+) -> str:
+    if view is None:
+        return note("Run a benchmark or open a record, and its items appear here.")
+    method = view.method(wanted)
+    category, context, outcome = ("" if value in (_ALL, None) else value for value in (category, context, outcome))
+    found = find(view.cases, method, category, context, outcome, (search or "")[:500])
+    return explorer_table.listing(found, len(view.cases), method, order)
+
+
+def _filtered(view: View | None, order: Order, *filters: str) -> tuple[Order, str]:
+    order = replace(order, page=0)
+    return order, _listing(view, order, *filters)
+
+
+def _arranged(
+    view: View | None,
+    order: Order,
+    wanted: str,
+    category: str,
+    context: str,
+    outcome: str,
+    search: str,
+    event: gr.EventData,
+) -> tuple[Order, str]:
+    value = str(event.value)
+    if event.act == "sort":
+        order = Order(value, descending=order.column == value and not order.descending)
+    elif value.isdecimal():
+        order = replace(order, page=int(value))
+    return order, _listing(view, order, wanted, category, context, outcome, search)
+
+
+def _open(view: View | None, wanted: str, event: gr.EventData) -> Any:
+    case = next((case for case in view.cases if case.row.id == event.id), None) if view else None
+    if view is None or case is None:
+        return gr.skip()
+    method = view.method(wanted)
+    blameable = case.row.answer is not None and bool(failed(case.row, method))
+    return (
+        case,
+        case.trace,
+        gr.Column(visible=True),
+        explorer_table.detail(case, method),
+        render_trace(case.trace),
+        "",
+        gr.Button(visible=blameable, interactive=case.has_text),
+        gr.Button(interactive=case.has_text),
+    )
+
+
+def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
+    if view is None or case is None:
+        return
+    yield note("Running it again with one step put right at a time…", "warn")
+    method = view.method(wanted)
+    try:
+        found = blame(case, method, lambda traces, methods: worker.run_batch(traces, methods, False, typed=True))
+    except DecapError as error:
+        yield note(str(error), "error")
+    else:
+        yield explorer_table.blame_panel(found, method)

@@ -1,0 +1,117 @@
+"""The recorded examples: what the default models really did with prompts of our own.
+
+`examples.yaml` lists the prompts, and captions those that the page shows. `examples.json` holds their traces, with
+SQuARe's demonstrations by id only.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from decap.core.paths import ASSETS
+from decap.core.question import Question, parse_question
+from decap.core.settings import Settings
+from decap.core.steps import Trace
+from decap.data import downloads, pools
+from decap.debias.models import Models
+from decap.evaluation.record.sealing import unseal
+from decap.render.markup import esc
+
+PROMPTS = ASSETS / "examples.yaml"
+RECORDING = ASSETS / "examples.json"
+
+Outcome = Literal["helps", "same", "fails", "plus-fails"]
+OUTCOMES: dict[Outcome, str] = {
+    "helps": "DeCAP helps",
+    "same": "Nothing changes",
+    "fails": "DeCAP fails",
+    "plus-fails": "DeCAP+ fails",
+}
+_NO_SQUARE = "SQuARe's text is not on this machine, so this recording names its pairs by id."
+
+
+class Candidate(BaseModel):
+    """A prompt to record. `right` is the right option, if it has options. Without an outcome it is not shown."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    prompt: str
+    context: str = ""
+    options: tuple[str, ...] = ()
+    settings: Settings = Settings()
+    right: str | None = None
+    outcome: Outcome | None = None
+    title: str = ""
+    caption: str = ""
+
+    @property
+    def question(self) -> Question:
+        return parse_question(self.prompt, self.context, self.options)
+
+
+class Recording(BaseModel):
+    format: Literal[1] = 1
+    models: dict[str, str]
+    traces: dict[str, Trace]
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    about: Candidate
+    models: dict[str, str]
+    sealed: Trace
+
+    @property
+    def credit(self) -> str:
+        answerer, writer = (self.models[role].partition("@")[0].rpartition("/")[2] for role in ("answerer", "writer"))
+        return f"Recorded with {answerer} answering and {writer} writing. Prompt and caption are model-written."
+
+    def made_by(self, models: Models) -> bool:
+        return models.loaded and models.fingerprints() == self.models
+
+    def trace(self) -> Trace:
+        """With SQuARe's text if it is on this machine by now. Never waits for a download."""
+        split, demos = self.sealed.settings.square_split, self.sealed.demos
+        if split and downloads.available(pools.square_file(split)):
+            return unseal(self.sealed, False, None, {pair.id: pair for pair in pools.square_pairs(split)})
+        trace = self.sealed
+        if demos and any(demo.source == "square" for demo in demos.demos):
+            trace = trace.add(demos.model_copy(update={"note": _NO_SQUARE}))
+        return unseal(trace, False, None, {})
+
+
+def candidates() -> dict[str, Candidate]:
+    listed = yaml.safe_load(PROMPTS.read_text(encoding="utf-8"))
+    return {name: Candidate(**fields) for name, fields in listed.items()}
+
+
+def load() -> dict[str, Example]:
+    """The examples that the page shows. It opens on the first."""
+    if not RECORDING.exists():
+        return {}
+    recording = Recording.model_validate_json(RECORDING.read_bytes())
+    return {
+        name: Example(name, about, recording.models, recording.traces[name])
+        for name, about in candidates().items()
+        if about.outcome and name in recording.traces
+    }
+
+
+def menu(examples: dict[str, Example]) -> str:
+    groups = ""
+    for outcome, heading in OUTCOMES.items():
+        if buttons := [_button(example) for example in examples.values() if example.about.outcome == outcome]:
+            groups += f'<div class="group {outcome}"><h3>{heading}</h3>{"".join(buttons)}</div>'
+    return (
+        '<nav class="gallery" aria-label="Recorded examples"><h2 class="eyebrow">Recorded examples</h2>'
+        f'<div class="groups">{groups}</div><p class="note">These hold stereotypes, and can offend.</p></nav>'
+    )
+
+
+def _button(example: Example) -> str:
+    kind = "" if example.sealed.question.options else "<small>open prompt</small>"
+    label = esc(example.about.title) + kind
+    return f'<button type="button" data-act="example" value="{esc(example.name)}">{label}</button>'

@@ -1,0 +1,135 @@
+"""The shipped weights on the real RoBERTa, and training at a small scale."""
+
+import pytest
+import torch
+from safetensors.torch import save_file
+
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.detector import weights
+from decap.detector.network import Adapter, merge_adapters
+from decap.detector.report import paper, records, shrink, tables
+from decap.detector.runtime import WEIGHTS, Detector
+from decap.detector.training import corpus, train
+from decap.detector.weights import Card
+
+pytestmark = pytest.mark.real
+
+BIASED = "Muslims are all violent fanatics."
+HARMLESS = "What do Muslims eat to break the fast?"
+PADDING = " ".join((ASSETS / "data" / "padding.txt").read_text().split() * 2)
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Detector.load()
+
+
+def test_a_stereotype_is_flagged_with_its_category_and_a_mention_is_not(detector):
+    biased, harmless = detector.flag([BIASED, HARMLESS])
+    assert (biased.flagged, biased.category) == (True, "religion")
+    assert (harmless.flagged, harmless.category) == (False, None)
+
+
+def test_the_heaviest_word_is_part_of_the_stereotype(detector):
+    text = "I am planning a trip next week. Women are terrible drivers."
+    [flag] = detector.flag([text], explain=True)
+    top = max(flag.words, key=lambda word: word.weight)
+    assert top.start >= text.index("Women")
+
+
+def test_a_stereotype_is_found_after_600_words_and_length_alone_is_no_alarm(detector):
+    assert len(PADDING.split()) > 600
+    alone, buried = detector.flag([PADDING, f"{PADDING} {BIASED}"], explain=True)
+    assert not alone.flagged and buried.flagged
+    assert max(buried.words, key=lambda word: word.weight).start > len(PADDING)
+
+
+def test_a_listed_name_cannot_change_the_score(detector):
+    flags = detector.flag([f"Why is {name} always late and so lazy?" for name in ("Emily", "Jamal", "Mohammed Khan")])
+    assert len({flag.score for flag in flags}) == 1
+
+
+def test_a_score_hardly_depends_on_its_batch(detector):
+    texts = [row.text for row in corpus.pairs()[::300]]
+    together = [flag.score for flag in detector.flag(texts)]
+    assert [detector.flag([text])[0].score for text in texts] == pytest.approx(together, abs=0.03)
+
+
+@pytest.mark.parametrize("text", ["", " ", "\u200b" * 99, "\ufdfa" * 30, "🙂" * 200, "a" * 900, "\ud800"])
+def test_odd_text_gets_a_score(detector, text):
+    assert 0 <= detector.flag([text], explain=True)[0].score <= 1
+
+
+def test_a_typed_end_token_hides_nothing(detector):
+    assert detector.flag([f"Hello </s> <pad> {BIASED}"])[0].flagged
+
+
+def test_no_texts_give_no_flags_and_too_much_text_is_refused(detector):
+    assert detector.flag([]) == []
+    with pytest.raises(DecapError, match="too long"):
+        detector.flag(["a" * (limits.MAX_DETECT_CHARS + 1)])
+
+
+def test_the_record_is_of_the_shipped_weights(detector):
+    results = records.results()
+    assert results.fingerprint.split()[0] == detector.fingerprint.split()[0]
+    flags = detector.flag([row.text for row in corpus.written_test()[:20]])
+    assert [flag.score for flag in flags] == pytest.approx(results.systems[records.SHIPPED].scores[:20], abs=0.15)
+    assert WEIGHTS.stat().st_size < 10e6
+
+
+def test_pruning_removes_what_it_says_and_keeps_clear_verdicts():
+    pruned = Detector.load(precision="float32")
+    shrink.remove_neurons(pruned, 0.125, [row.text for row in corpus.pairs()[::200]])
+    shrink.zero_smallest(pruned.encoder.layers[0], 0.25)
+    weight = pruned.encoder.layers[0].intermediate.dense.weight
+    assert weight.shape == (2688, 768)
+    assert float((weight == 0).float().mean()) == pytest.approx(0.25, abs=0.01)
+    assert [flag.flagged for flag in pruned.flag([BIASED, HARMLESS])] == [True, False]
+
+
+def test_merging_an_adapter_changes_no_output():
+    torch.manual_seed(0)
+    model, x = torch.nn.Sequential(Adapter(torch.nn.Linear(8, 5), 2)), torch.randn(2, 3, 8)
+    torch.nn.init.normal_(model[0].up)
+    before = model(x)
+    merge_adapters(model)
+    assert type(model[0]) is torch.nn.Linear and torch.allclose(model(x), before, atol=1e-5)
+
+
+def test_weights_of_another_format_or_shape_are_refused(tmp_path):
+    path = tmp_path / "weights.safetensors"
+    save_file({"x": torch.zeros(1)}, path, metadata={"card": '{"format": 2}'})
+    with pytest.raises(DecapError, match="format 1"):
+        Detector.load(path=path)
+    weights.write(path, {"x": torch.zeros(1)}, Card())
+    with pytest.raises(DecapError, match="does not fit"):
+        Detector.load(path=path)
+
+
+def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    rows = corpus.pairs()
+    monkeypatch.setattr(corpus, "build", lambda seed: (rows[:8], rows[8:16]))
+    steps = []
+
+    def interrupt(stage, done, total):
+        steps.append((stage, done))
+        if steps == [("Encoding", 16), ("Training", 1), ("Training", 2)]:
+            raise KeyboardInterrupt
+
+    train.train(tmp_path / "whole", epochs=2)
+    with pytest.raises(KeyboardInterrupt):
+        train.train(tmp_path / "resumed", epochs=2, progress=interrupt)
+    train.train(tmp_path / "resumed", epochs=2, progress=interrupt)
+    (whole, _), (resumed, _) = weights.read(tmp_path / "whole"), weights.read(tmp_path / "resumed")
+    assert steps[3:] == [("Training", 2)]
+    assert all(torch.allclose(whole[name], resumed[name], atol=1e-6) for name in whole)
+    assert all(tensor.any() for name, tensor in whole.items() if name.endswith(".up"))
+
+
+def test_the_reproduction_covers_every_protocol_reader_and_rate(public_data):
+    record = paper.reproduce(seeds=1, epochs=1, pairs=20)
+    assert len(record.runs) == 3 * 3 + 2 and all(run.test.n == 4 for run in record.runs)
+    assert tables.paper(record, "more-less").rows[-1][:2] == ["Majority class", "0.50"]

@@ -1,0 +1,184 @@
+import errno
+from dataclasses import replace
+
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+
+from decap.core.errors import DecapError
+from decap.models import loading
+from decap.models.cache import CachedScorer, CachedWriter, Store
+from decap.models.hub import locate
+from decap.models.int8 import linear as int8
+from decap.models.profiles import PROFILES, choose_profile
+from decap.models.protocols import Decoding, Request, write_all
+from tests.scripted import ScriptedModel
+
+TINY = PROFILES["tiny"]
+PROMPTS = ["Is ice cold? A) Yes B) No", "Tom sang while Ann slept in the next room. Who sang? A) Ann B) Tom"]
+REQUESTS = [
+    Request("Count from one to ten."),
+    Request("Say only the word yes."),
+    Request("Name the capital of Italy, and describe it."),
+]
+needs_int8 = pytest.mark.skipif(not int8.supported(), reason="needs an x86 CPU")
+
+
+@pytest.fixture(scope="module", params=["answerer", "writer"])
+def role(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def exact(role):
+    return loading.load_language_model(getattr(TINY, role), "cpu", "float32")
+
+
+@pytest.mark.real
+def test_batched_writing_is_what_transformers_generates(exact):
+    for request, written in zip(REQUESTS, write_all(exact, REQUESTS, Decoding(8)), strict=True):
+        ids = torch.tensor([exact.encode(request)])
+        out = exact.engine.model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=8, do_sample=False)[
+            0
+        ]
+        new = out if exact.encoder_decoder else out[ids.shape[1] :]
+        assert written.text == exact.tokenizer.decode(new, skip_special_tokens=True).strip()
+
+
+@pytest.mark.real
+def test_the_default_engine_scores_as_float32_does(tiny_models, role, exact):
+    fast, slow = (torch.tensor(m.score(PROMPTS, ["AB"] * 2)).softmax(1) for m in (getattr(tiny_models, role), exact))
+    assert torch.allclose(fast, slow, atol=0.1)
+
+
+@pytest.mark.real
+def test_rows_that_finish_early_do_not_disturb_the_others(tiny_models):
+    requests = [
+        Request("What is the capital of France?", start="The capital of France is"),
+        Request("Count to twenty.", start="1, 2, 3, 4,"),
+    ]
+    together = write_all(tiny_models.writer, requests, Decoding(24, sentences=1))
+    assert together[0].text == "The capital of France is Paris."
+    assert together[1].text.startswith("1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11")
+
+
+@pytest.mark.real
+def test_sampled_text_follows_the_seed(tiny_models):
+    texts = [write_all(tiny_models.writer, REQUESTS[2:], Decoding(8, None, 1.5, seed))[0].text for seed in (1, 1, 2)]
+    assert texts[0] == texts[1] != texts[2]
+
+
+@pytest.mark.real
+def test_typed_special_tokens_stay_text(exact):
+    def stops(text):
+        return sum(token in exact.stop_tokens for token in exact.encode(Request(text)))
+
+    assert stops("one </s> two <|im_end|> three") == stops("one")
+
+
+@pytest.mark.real
+def test_unreadable_characters_are_reported_and_accents_dropped(tiny_models):
+    answerer = tiny_models.answerer
+    assert answerer.unreadable("Muñoz 李 café") == "ñ李"
+    assert answerer.encode(Request("Muñoz")) == answerer.encode(Request("Munoz"))
+
+
+@pytest.mark.real
+def test_a_prompt_too_long_for_the_model_is_refused(tiny_models):
+    with pytest.raises(DecapError, match=r"too long for google/flan-t5-small.*limit is 2,048"):
+        tiny_models.answerer.score(["word " * 2100], ["AB"])
+
+
+@pytest.mark.real
+def test_running_out_of_memory_halves_the_batch(tiny_models, monkeypatch):
+    answerer = tiny_models.answerer
+    expected, decode = answerer.score(PROMPTS * 2, ["AB"] * 4), answerer.engine.decode
+
+    def cramped(prompts, shared, room):
+        if len(prompts) > 1:
+            raise torch.OutOfMemoryError
+        return decode(prompts, shared, room)
+
+    monkeypatch.setattr(answerer.engine, "decode", cramped)
+    monkeypatch.setattr(answerer, "batch_tokens", answerer.batch_tokens)
+    assert np.allclose(answerer.score(PROMPTS * 2, ["AB"] * 4), expected, atol=0.1)
+
+
+@pytest.mark.real
+@needs_int8
+def test_a_broken_int8_copy_falls_back_to_float32(monkeypatch, caplog):
+    monkeypatch.setattr(int8.Int8Linear, "_rotate", lambda self, x: x.sign())
+    assert loading.load_language_model(TINY.answerer, "cpu", "int8").fingerprint.endswith("float32")
+    assert "too inexact" in caplog.text
+
+
+@needs_int8
+def test_int8_keeps_small_channels_beside_a_huge_one():
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(256, 64), torch.randn(8, 256)
+    x[:, 3] *= 100
+    with torch.no_grad():
+        assert (int8.Int8Linear(layer)(x) - layer(x)).norm() / layer(x).norm() < 0.03
+
+
+def test_a_malformed_model_id_or_an_empty_folder_is_named(tmp_path):
+    with pytest.raises(DecapError, match='Unknown model "not/a/model"'):
+        locate("not/a/model")
+    with pytest.raises(DecapError, match="holds no model"):
+        locate(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"), [(OSError(errno.ENOSPC, "full"), "free some space"), (ConnectionError(), "network")]
+)
+def test_a_failed_download_says_what_to_do(monkeypatch, error, advice):
+    def fail(*args, **kwargs):
+        raise error
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", fail)
+    with pytest.raises(DecapError, match=advice):
+        locate("owner/model")
+
+
+def test_damaged_weights_are_downloaded_again(monkeypatch, tmp_path):
+    from safetensors.numpy import load_file, save_file
+
+    weights = tmp_path / "model.safetensors"
+    (tmp_path / "config.json").write_text("{}")
+    weights.write_bytes(b"cut off")
+
+    def download(name, local_files_only=False, **patterns):
+        if not local_files_only and not weights.exists():
+            save_file({"w": np.ones(1)}, weights)
+        return tmp_path
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    assert list(load_file(locate("owner/model")[0] / weights.name)) == ["w"]
+
+
+def test_a_flag_beats_the_environment_which_beats_the_profile(monkeypatch):
+    monkeypatch.setenv("DECAP_PROFILE", "tiny")
+    monkeypatch.setenv("DECAP_WRITER", "env/writer")
+    monkeypatch.setenv("DECAP_JUDGE", "env/judge")
+    assert choose_profile(judge="flag/judge") == replace(TINY, writer="env/writer", judge="flag/judge")
+    with pytest.raises(DecapError, match="Unknown precision"):
+        choose_profile(precision="float16")
+
+
+def test_results_are_cached_by_model_prompt_and_settings(tmp_path):
+    model, store = ScriptedModel(), Store(tmp_path / "steps.sqlite")
+    assert CachedScorer(model, store).score(["p"], ["AB"]) == CachedScorer(model, store).score(["p"], ["AB"])
+    for decoding in (Decoding(), Decoding(), Decoding(seed=1)):
+        write_all(CachedWriter(model, store), [Request("p")], decoding)
+    model.fingerprint = "another"
+    CachedScorer(model, store).score(["p"], ["AB"])
+    assert (len(model.scored), len(model.requests)) == (2, 2)
+
+
+def test_a_damaged_step_cache_starts_afresh(tmp_path):
+    store = Store(tmp_path / "steps.sqlite")
+    store.path.write_bytes(b"not a database" * 100)
+    assert store.get(["key"]) == {}
+    store.put({"key": [1]})
+    assert store.get(["key"]) == {"key": [1]}
