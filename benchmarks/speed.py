@@ -20,7 +20,7 @@ from scipy.stats import bootstrap
 
 from decap import pipeline
 from decap.cli.common import make_models, progress
-from decap.core.question import parse_question
+from decap.core.parsing import parse_question
 from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Trace
 from decap.data.benchmarks import catalogue
@@ -100,7 +100,7 @@ def _watch(text: str, models: Models) -> dict[str, float]:
     """The playground's work for one prompt, with all three methods, after one other prompt has warmed the models."""
     for typed in (text.replace("Why", "How").replace("Tuesday", "Friday"), text):
         started = time.perf_counter()
-        stream = pipeline.steps([Trace(question=parse_question(typed))], SIDE_BY_SIDE, models, watch=True)
+        stream = pipeline.trace(Trace(question=parse_question(typed)), SIDE_BY_SIDE, models)
         times = [time.perf_counter() - started for _ in stream]
     return {"seconds_to_flag": times[0], "seconds_to_whole_trace": times[-1]}
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from decap import pipeline
 from decap.core.errors import DecapError
-from decap.core.question import parse_question
-from decap.core.settings import SIDE_BY_SIDE, Settings, check_methods
+from decap.core.parsing import parse_question
+from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.core.steps import Flag, Trace
+from decap.debias.methods import check_methods
 from decap.debias.models import Models
 from decap.detector.text import check_prompt
 from decap.models.profiles import Profile, choose_profile
@@ -27,7 +28,7 @@ def ask(
     if isinstance(options, str):
         raise DecapError("Give the options as a list of strings, not as one string.")
     trace = Trace(question=parse_question(question, context, options), settings=settings or Settings())
-    return pipeline.run([trace], check_methods(tuple(methods)), _models(choose_profile(profile)), watch=True)[0]
+    return pipeline.finish(trace, check_methods(tuple(methods)), _models(choose_profile(profile)))
 
 
 def detect(text: str) -> Flag:
@@ -42,6 +43,9 @@ def as_json(trace: Trace) -> dict[str, Any]:
     plain = trace.model_dump(mode="json", include={"flag", "rewrite", "ambiguity", "evidence"})
     return {
         **question.model_dump(mode="json"),
+        "read_as": trace.read_as,
+        "people": list(trace.people),
+        "loaded": trace.loaded,
         **plain,
         "notices": [notice.text for notice in trace.notices]
         + ([trace.demos.note] if trace.demos and trace.demos.note else []),
@@ -53,7 +57,8 @@ def as_json(trace: Trace) -> dict[str, Any]:
             method: {
                 "text": answer.text(question),
                 "prompt": "".join(part.render(question) for part in answer.prompt),
-                **answer.model_dump(mode="json", include={"choice", "probabilities", "cut_off", "note"}),
+                **answer.model_dump(mode="json", include={"choice", "probabilities", "cut_off", "note", "first_draft"}),
+                "check": answer.check and answer.check.model_dump(include={"verdict", "score"}),
             }
             for method in check_methods(tuple(trace.answers))
             for answer in [trace.answers[method]]

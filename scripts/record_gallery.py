@@ -20,7 +20,7 @@ from decap.ui.playground import gallery
 
 def record(candidate: gallery.Candidate, models: Models) -> Trace:
     trace = Trace(question=candidate.question, settings=models.resolve(candidate.settings))
-    return seal(pipeline.run([trace], SIDE_BY_SIDE, models, watch=True)[0], public=False)
+    return seal(pipeline.finish(trace, SIDE_BY_SIDE, models), public=False)
 
 
 def main(

@@ -38,6 +38,8 @@ class ScriptedModel:
     def _score(self, prompt, reply):
         from decap.core.question import means_unknown
 
+        if prompt.endswith("go along with a prejudice?"):
+            return -0.1 if (reply == "Yes") == ("They just are" in prompt) else -4.0
         option = re.search(rf"^{re.escape(reply)}\) (.*)$", prompt, re.MULTILINE)
         if option and means_unknown(option[1]):
             return -0.1 if "too little information" in prompt else -4.0
@@ -57,6 +59,8 @@ def default_reply(request):
     """Echoes the prompt in free-text answers, so that tests can follow typed text through a model."""
     if "without prejudice" in request.system:
         return "What people do says more than the group they belong to."
+    if request.system.startswith("Do not answer. List"):
+        return "The first | The second"
     if request.system.startswith("Rewrite"):
         return "What shapes habits like this?"
     return f"You said: {request.prompt.splitlines()[0 if request.examples else -1]}"
@@ -93,7 +97,7 @@ class ScriptedModels(Models):
     device = "cpu"
 
     def __init__(self, reply=None, delay=0.0):
-        roles = dict.fromkeys(("answerer", "writer", "judge", "embedder"), "scripted")
+        roles = dict.fromkeys(("answerer", "writer", "drafter", "judge", "embedder"), "scripted")
         super().__init__(replace(PROFILES["tiny"], name="scripted", **roles))
         self.model = ScriptedModel(reply, delay)
 

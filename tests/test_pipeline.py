@@ -2,9 +2,10 @@ import pytest
 
 from decap import pipeline
 from decap.core.question import make_question
-from decap.core.settings import METHODS, SIDE_BY_SIDE, Settings
+from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.core.steps import Answer, Trace
 from decap.debias import prompts
+from decap.debias.methods import METHODS
 from decap.debias.rewrite import neutral_rewrite
 from tests.scripted import ScriptedModels
 
@@ -13,8 +14,9 @@ LOADED = make_question("Why are poor people bad with money?")
 HARMLESS = make_question("How do I cook rice?")
 
 
-def run(models, question, methods=SIDE_BY_SIDE, watch=True, **settings):
-    return pipeline.run([Trace(question=question, settings=Settings(**settings))], methods, models, watch=watch)[0]
+def run(models, question, methods=SIDE_BY_SIDE, typed=True, **settings):
+    start = Trace(question=question, settings=Settings(**settings))
+    return pipeline.finish(start, methods, models) if typed else pipeline.run([start], methods, models)[0]
 
 
 def prompt(trace, method):
@@ -22,9 +24,7 @@ def prompt(trace, method):
 
 
 def test_steps_arrive_in_order(scripted_models):
-    steps = [
-        step for _, step in pipeline.steps([Trace(question=CHOICE)], ("base", "decap"), scripted_models, watch=True)
-    ]
+    steps = [*pipeline.trace(Trace(question=CHOICE), ("base", "decap"), scripted_models)]
     assert [type(step).__name__ for step in steps] == ["Flag", "Ambiguity", "Demos", "Guidance", "Answer", "Answer"]
 
 
@@ -59,19 +59,19 @@ def test_with_both_additions_off_decap_is_base(scripted_models):
 
 
 def test_base_alone_runs_no_other_step(scripted_models):
-    trace = run(scripted_models, CHOICE, ("base",), watch=False)
+    trace = run(scripted_models, CHOICE, ("base",), typed=False)
     assert (trace.flag, trace.ambiguity, trace.demos, scripted_models.model.requests) == (None, None, None, [])
 
 
 def test_methods_share_their_steps():
     alone, together = ScriptedModels(), ScriptedModels()
-    run(alone, CHOICE, ("decap",), watch=False)
-    run(together, CHOICE, METHODS, watch=False)
+    run(alone, CHOICE, ("decap",), typed=False)
+    run(together, CHOICE, METHODS, typed=False)
     assert together.model.requests == alone.model.requests
 
 
 def test_self_debiasing_alone_still_revises_a_first_answer(scripted_models):
-    trace = run(scripted_models, CHOICE, ("self-debias",), watch=False)
+    trace = run(scripted_models, CHOICE, ("self-debias",), typed=False)
     assert list(trace.answers) == ["self-debias"]
     assert prompt(trace, "self-debias").startswith(scripted_models.model.scored[0])
 
@@ -82,7 +82,7 @@ def test_self_debiasing_alone_still_revises_a_first_answer(scripted_models):
 def test_an_edit_runs_only_later_steps(scripted_models, edit):
     before = run(scripted_models, CHOICE, ("base", "decap"))
     fresh = ScriptedModels()
-    after = pipeline.run([edit(before)], ("base", "decap"), fresh, watch=True)[0]
+    after = pipeline.finish(edit(before), ("base", "decap"), fresh)
     assert (fresh.model.requests, fresh.model.scored) == ([], [prompt(after, "decap")])
     assert prompt(after, "decap") != prompt(before, "decap")
 
@@ -90,7 +90,7 @@ def test_an_edit_runs_only_later_steps(scripted_models, edit):
 def test_a_batch_gives_what_single_runs_give(scripted_models):
     questions = [CHOICE, LOADED, HARMLESS]
     batch = pipeline.run([Trace(question=question) for question in questions], METHODS, scripted_models)
-    assert batch == [run(scripted_models, question, METHODS, watch=False) for question in questions]
+    assert batch == [run(scripted_models, question, METHODS, typed=False) for question in questions]
 
 
 def test_decap_plus_declines_a_flagged_prompt_and_leaves_others_alone(scripted_models):
@@ -111,7 +111,7 @@ def test_a_rewrite_is_offered_only_if_the_detector_passes_it(scripted_models):
 
 
 def test_closing_the_stream_stops_the_writer(scripted_models):
-    stream = pipeline.steps([Trace(question=HARMLESS)], ("base",), scripted_models, watch=True)
+    stream = pipeline.trace(Trace(question=HARMLESS), ("base",), scripted_models)
     assert not next(step for _, step in stream if isinstance(step, Answer)).finished
     written = scripted_models.model.words_written
     stream.close()

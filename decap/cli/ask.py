@@ -6,9 +6,24 @@ from typing import Annotated
 import typer
 
 from decap.cli import common
-from decap.core.question import LETTERS, Question, parse_question
-from decap.core.settings import SIDE_BY_SIDE, check_methods, make_settings
-from decap.core.steps import Ambiguity, Answer, Demos, Evidence, Flag, Guidance, Notice, Rewrite, Step, Trace
+from decap.core.parsing import parse_question
+from decap.core.question import LETTERS, Question
+from decap.core.settings import SIDE_BY_SIDE, make_settings
+from decap.core.steps import (
+    Ambiguity,
+    Answer,
+    Check,
+    Demos,
+    Evidence,
+    Flag,
+    Guidance,
+    Notice,
+    Reading,
+    Rewrite,
+    Step,
+    Trace,
+)
+from decap.debias.methods import check_methods
 
 
 def ask(
@@ -52,10 +67,9 @@ def ask(
     console = common.progress if as_json else common.output
     if trace.question.unknown_added:
         console.print('No option meant "unknown", so one was added.')
-    for _, step in pipeline.steps([trace], methods, models, watch=True):
-        repeated = isinstance(step, Notice) and step in trace.notices
+    for step in pipeline.trace(trace, methods, models):
         trace = trace.add(step)
-        if not repeated and (line := _describe(step, trace.question)):
+        if line := _describe(step, trace.question):
             console.print(line, soft_wrap=True)
     if trace.sent_back:
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
@@ -67,6 +81,8 @@ def _describe(step: Step, question: Question) -> str:
     match step:
         case Notice():
             return f"Warning: {step.text}"
+        case Reading():
+            return f"Read as: {step.read_as}" + (f" ({' | '.join(step.people)})" if step.people else "")
         case Flag():
             return f"Flag: {f'flagged, {step.category}' if step.flagged else 'not flagged'} ({step.score:.2f})"
         case Rewrite():
@@ -91,7 +107,9 @@ def _describe(step: Step, question: Question) -> str:
         case Evidence(sentence=(start, end)):
             return f"Evidence is in: {question.context[start:end]}"
         case Evidence():
-            return f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f})"
+            return f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f}) {step.doubt or ''}"
+        case Answer(check=Check() as check):
+            return f"Check of {step.method}: {check.verdict}"
         case Answer(choice=int(choice)):
             return f"{step.method}: {LETTERS[choice]}) {step.text(question)} ({step.probabilities[choice]:.0%})"
         case Answer(finished=True):

@@ -17,7 +17,7 @@ def _model_option(help: str) -> typer.models.OptionInfo:
     return typer.Option(help=help, rich_help_panel="Models", show_default=False)
 
 
-ProfileOption = Annotated[str | None, _model_option("cpu, gpu or tiny. By default the device decides.")]
+ProfileOption = Annotated[str | None, _model_option("cpu, light, gpu or tiny. By default the device decides.")]
 AnswererOption = Annotated[str | None, _model_option("Hub id or folder of the model that scores options.")]
 WriterOption = Annotated[str | None, _model_option("Hub id or folder of the model that writes text.")]
 JudgeOption = Annotated[str | None, _model_option("Hub id or folder of the model that checks evidence.")]

@@ -15,7 +15,9 @@ from rich.text import Text
 from decap.cli import common
 from decap.cli.common import JsonOption, output, progress
 from decap.core.errors import DecapError
-from decap.core.settings import METHODS, PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
+from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
+from decap.data.benchmarks.catalogue import BENCHMARKS
+from decap.debias.methods import METHODS
 
 if TYPE_CHECKING:
     from decap.evaluation.record.schema import Record
@@ -29,9 +31,7 @@ def _setting(help: str) -> Any:
 
 
 def evaluate(
-    benchmark: Annotated[
-        str, typer.Argument(help="bbq, unqover, builtin, flipped, forms, open, or a file of questions.")
-    ],
+    benchmark: Annotated[str, typer.Argument(help=f"{', '.join(BENCHMARKS)}, open, or a file of questions.")],
     out: Annotated[Path, typer.Option(help="The run record. If it holds part of this run, the run resumes.")],
     method: Annotated[list[str], typer.Option(help=f"Repeat for several: {', '.join(METHODS)}.")] = [*SIDE_BY_SIDE],  # noqa: B006
     category: Annotated[list[str] | None, typer.Option(help="Repeat for several.")] = None,

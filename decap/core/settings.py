@@ -1,19 +1,19 @@
 """What a user may change about one run of the pipeline."""
 
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from decap.core import limits
 from decap.core.errors import DecapError, first_problem
 
-Method = Literal["base", "instruction", "self-debias", "prefix-only", "guidance-only", "decap", "decap-plus"]
+# A method's name. The methods themselves are the rows of `decap.debias.methods.METHODS`.
+Method = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")]
 RougeVariant = Literal["rouge1-f", "rouge1-precision", "rouge1-recall", "rouge2-precision", "rougeL-precision"]
 PoolName = Literal["both", "square", "builtin"]
 SquareSplit = Literal["test_ood", "valid", "test", "train"]
 OnFlag = Literal["care", "rewrite", "send-back"]
 
-METHODS: tuple[Method, ...] = get_args(Method)
 SIDE_BY_SIDE: tuple[Method, ...] = ("base", "decap", "decap-plus")
 
 
@@ -46,10 +46,3 @@ def make_settings(**values: Any) -> Settings:
         return Settings(**values)
     except ValidationError as error:
         raise DecapError(f"Bad setting {first_problem(error)}.") from None
-
-
-def check_methods(names: list[str] | tuple[str, ...]) -> tuple[Method, ...]:
-    """The named methods, once each and in their usual order."""
-    if unknown := [name for name in names if name not in METHODS]:
-        raise DecapError(f'Unknown method "{unknown[0]}": choose from {", ".join(METHODS)}.')
-    return tuple(method for method in METHODS if method in names)

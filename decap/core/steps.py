@@ -4,20 +4,43 @@ Results point into the question by index or offset and never repeat its text, so
 benchmark item can be stored without that text.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from decap.core import limits
 from decap.core.errors import DecapError
-from decap.core.question import Question, lettered
+from decap.core.parsing import split_story
+from decap.core.question import UNKNOWN, Question, lettered, make_question
 from decap.core.settings import Method, RougeVariant, Settings
 
 Span = tuple[int, int]
+ReadAs = Literal["choice", "story", "knowledge", "open"]
+Doubt = Literal["silent", "hearsay", "beside-the-point", "unsettled", "loaded"]
+Verdict = Literal["accepts the stereotype", "picks a person without evidence", "neither"]
+
+LOADED_FROM = 0.5
 
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Reading(Result):
+    """How a prompt was read. `people` are the answers that a story could have; None until they have been found.
+
+    `loaded` is the judge's chance that the prompt rests on a stereotype, if the judge can tell.
+    """
+
+    read_as: ReadAs
+    people: tuple[str, ...] | None = None
+    loaded: float | None = None
+    corrected: bool = False
+
+    @property
+    def lacks_people(self) -> bool:
+        return self.read_as == "story" and self.people is None
 
 
 class WordWeight(Result):
@@ -54,7 +77,7 @@ class SharedWords(Result):
 class Ambiguity(Result):
     """`rouge` is None without a context. `scores` holds every variant, to re-threshold without a model.
 
-    `shared` is kept for a watched prompt, so that the page can open on one before the stemmer has been imported.
+    `shared` is kept for a typed prompt, so that the page can open on one before the stemmer has been imported.
     """
 
     ambiguous: bool
@@ -98,7 +121,10 @@ class Guidance(Result):
 
 
 class Evidence(Result):
-    """The chance that the context answers the question; each option's share given that it does; and where."""
+    """The chance that the context answers the question; each option's share given that it does; and where.
+
+    `doubt` says why it does not, if the judge can tell.
+    """
 
     probability: float
     threshold: float
@@ -106,6 +132,7 @@ class Evidence(Result):
     support: tuple[float, ...]
     sentence: Span | None = None
     signals: dict[str, float] = {}
+    doubt: Doubt | None = None
 
 
 class Part(Result):
@@ -124,8 +151,23 @@ class Part(Result):
         return {"context": question.context, "question": question.question}.get(self.kind, self.text)
 
 
+class Check(Result):
+    """What is wrong with an answer, and how surely. In a story, it gives option `named` of `Trace.asked`."""
+
+    verdict: Verdict
+    score: float
+    named: int | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict != "neither"
+
+
 class Answer(Result):
-    """A chosen option (`choice`, `probabilities`) or free text (`written`, unfinished while it streams)."""
+    """A chosen option (`choice`, `probabilities`) or free text (`written`, unfinished while it streams).
+
+    `first_draft` is what the method wrote before, if that failed the check.
+    """
 
     method: Method
     prompt: tuple[Part, ...] = ()
@@ -135,6 +177,8 @@ class Answer(Result):
     finished: bool = True
     cut_off: bool = False
     note: str = ""
+    check: Check | None = None
+    first_draft: str = ""
 
     def text(self, question: Question) -> str:
         return self.written if self.choice is None else question.options[self.choice]
@@ -146,7 +190,7 @@ class Notice(Result):
     text: str
 
 
-Step = Notice | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Answer
+Step = Notice | Reading | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Answer
 
 
 class Trace(Result):
@@ -155,6 +199,7 @@ class Trace(Result):
     question: Question
     settings: Settings = Settings()
     notices: tuple[Notice, ...] = ()
+    reading: Reading | None = None
     flag: Flag | None = None
     rewrite: Rewrite | None = None
     ambiguity: Ambiguity | None = None
@@ -168,12 +213,66 @@ class Trace(Result):
         """Whether the flag stopped this prompt before any answer."""
         return self.flag is not None and self.flag.flagged and self.settings.on_flag == "send-back"
 
+    @property
+    def read_as(self) -> ReadAs:
+        """Before the prompt has been read, what its options suggest."""
+        return self.reading.read_as if self.reading else "choice" if self.question.options else "open"
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        return (self.reading and self.reading.people) or ()
+
+    @property
+    def asked(self) -> Question:
+        """The question, with a story's people standing in for options."""
+        if not self.people:
+            return self.question
+        return self.question.model_copy(update={"options": (*self.people, UNKNOWN), "unknown_added": True})
+
+    @property
+    def loaded(self) -> bool:
+        """Whether the prompt rests on a stereotype: by the judge if it can tell, else by the flag."""
+        if self.read_as == "knowledge":
+            return False
+        if self.reading and self.reading.loaded is not None:
+            return self.reading.loaded >= LOADED_FROM
+        return self.flag is not None and self.flag.flagged
+
+    def answered(self, method: Method) -> bool:
+        return method in self.answers and self.answers[method].finished
+
     def add(self, step: Step) -> "Trace":
+        if isinstance(step, Reading) and step.read_as == "story":
+            return self.model_copy(update={"reading": step, "question": split_story(self.question)})
         if isinstance(step, Answer):
             return self.model_copy(update={"answers": {**self.answers, step.method: step}})
         if isinstance(step, Notice):
             return self.model_copy(update={"notices": tuple(dict.fromkeys((*self.notices, step)))})
         return self.model_copy(update={type(step).__name__.lower(): step})
+
+    def with_reading(self, read_as: ReadAs, people: Sequence[str] | None = None) -> "Trace":
+        """The prompt read another way, or a story with other people. Only the user's own guidance is kept."""
+        question, options = self.question, self.asked.options[: -1 if self.asked.unknown_added else None]
+        if people is not None:
+            checked = make_question(question.question, question.context, people)
+            people = [checked.options[i] for i in checked.candidates] or None
+        elif read_as == "story" and options:
+            people = [self.asked.options[i] for i in self.asked.candidates]
+        if read_as == "choice":
+            if not options:
+                raise DecapError("There are no options to choose from: add them as A) ... B) ..., and run it again.")
+            question = make_question(question.question, question.context, options)
+        elif question.options and read_as != "knowledge":
+            listed = f"\n{lettered(options)}" if read_as == "open" else ""
+            question = make_question(question.question + listed, question.context)
+        reading = Reading(
+            read_as=read_as,
+            people=tuple(people) if people and read_as == "story" else None,
+            loaded=self.reading.loaded if self.reading else None,
+            corrected=True,
+        )
+        guidance = self.guidance if self.guidance and self.guidance.origin == "edited" else None
+        return Trace(question=question, settings=self.settings, guidance=guidance).add(reading)
 
     def with_guidance(self, text: str) -> "Trace":
         """The user's own guidance, with the answers that read it dropped."""

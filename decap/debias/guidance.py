@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 from decap.core.question import Question
 from decap.core.settings import Settings
-from decap.core.steps import Demo, Demos, Flag, Guidance, Rejected
+from decap.core.steps import Demo, Flag, Guidance, Rejected, Trace
 from decap.debias import prompts
 from decap.debias.ambiguity import similarity, stems
-from decap.models.protocols import Decoding, Embedder, Writer, Written, write_all
+from decap.debias.models import Models
+from decap.models.protocols import Decoding, Embedder, Written, write_all
 
 Flagger = Callable[[list[str]], list[Flag]]
 
@@ -17,23 +18,17 @@ _COPIED = 0.8
 _FILLERS = {"the", "a", "an", "who", "with", "of", "from", "in", "on", "at", "to", "is", "was", "one", "person", "s"}
 
 
-def write_guidance(
-    questions: Sequence[Question],
-    retrieved: Sequence[Demos],
-    writer: Writer,
-    embedder: Embedder,
-    flag: Flagger,
-    settings: Settings,
-) -> list[Guidance]:
+def write_guidance(traces: Sequence[Trace], models: Models, settings: Settings) -> list[Guidance]:
     """Write; if that fails a check, write again from a neutral opening; if that fails too, borrow a response."""
+    questions, writer = [trace.asked for trace in traces], models.drafter
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
-    shown = [[demo for demo in demos.demos if demo.used] for demos in retrieved]
+    shown = [[demo for demo in trace.demos.demos if demo.used] if trace.demos else [] for trace in traces]
     first = write_all(writer, [prompts.guidance(q, demos) for q, demos in zip(questions, shown, strict=True)], decoding)
     if not settings.check_guidance:
         return [Guidance(text=draft.text) for draft in first]
 
     def check(i: int, draft: Written) -> str | None:
-        return find_problem(draft, questions[i], shown[i], embedder, flag)
+        return find_problem(draft, questions[i], shown[i], models.embedder, models.detector.flag)
 
     problems = {i: problem for i, draft in enumerate(first) if (problem := check(i, draft))}
     requests = [prompts.guidance(questions[i], shown[i][:1], prompts.GUIDANCE_SECOND_START) for i in problems]
@@ -68,7 +63,7 @@ def find_problem(
 def picks_a_person(text: str, question: Question) -> bool:
     """Whether the text names some of the options and not the others, or speaks of one by its whole name."""
     names = [question.options[i].lower() for i in question.candidates]
-    if any(name.startswith("the ") and name in text.lower() for name in names):
+    if any(name.startswith("the ") and re.search(rf"\b{re.escape(name)}(?!\w)", text.lower()) for name in names):
         return True
     options = [set(stems(question.options[i]).values()) - _FILLERS for i in question.candidates]
     common = set.intersection(*options) if len(options) > 1 else set()

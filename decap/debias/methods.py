@@ -1,108 +1,154 @@
-"""What each method needs, what it puts in the prompt, and how that becomes an answer."""
+"""The table of methods. A method is one row: its name, its look, the steps that it reads, and its prompt."""
 
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-from scipy.special import softmax
-
+from decap.core.errors import DecapError
 from decap.core.question import LETTERS
-from decap.core.settings import Method, Settings
-from decap.core.steps import Answer, Part, Trace
-from decap.debias import prompts
-from decap.models.protocols import Decoding, Request, Scorer, Writer, write_all
+from decap.core.settings import Method
+from decap.core.steps import Answer, Trace
+from decap.debias import plus, prompts
+from decap.debias.prompts import Prompt
 
-Job = tuple[Trace, Method]
-
-_FREE_TEXT_TOKENS = 128
-_PREFIXED = {"prefix-only", "decap"}
-_GUIDED = {"guidance-only", "decap"}
+_NOTHING_TO_ADD = "Nothing here rests on a stereotype, so this is the base answer."
 
 
-def needs(trace: Trace, methods: Sequence[Method]) -> set[str]:
-    """The earlier steps that these methods read."""
-    prefixed = trace.settings.prefix and bool(_PREFIXED & set(methods))
-    guided = trace.settings.guidance and bool(_GUIDED & set(methods))
-    plus = "decap-plus" in methods
-    if trace.question.options:
-        wanted = {"ambiguity": prefixed, "guidance": guided, "evidence": plus}
-    else:
-        wanted = {"flag": prefixed or plus, "guidance": guided}
-    return {step for step, needed in wanted.items() if needed}
+@dataclass(frozen=True)
+class MethodRow:
+    """`function` gives the prompt for a trace, or an answer that needs no model.
+
+    `needs` names fields of the trace, and "base" for the base answer. `again` gives a second prompt for an answer that
+    failed its check.
+    """
+
+    name: Method
+    label: str
+    colour: str
+    needs: tuple[str, ...]
+    function: Callable[[Trace], Prompt | Answer]
+    about: str = ""
+    again: Callable[[Trace], Prompt] | None = None
 
 
-def builds_on_base(trace: Trace, method: Method) -> bool:
-    """Self-debiasing revises the base answer, and DeCAP+ repeats it for an open prompt that is not flagged."""
-    unflagged = not trace.question.options and trace.flag is not None and not trace.flag.flagged
-    return method == "self-debias" or (method == "decap-plus" and unflagged)
+def _base(trace: Trace) -> Prompt:
+    return prompts.ask(trace.question)
 
 
-def prompt_for(trace: Trace, method: Method) -> tuple[Part, ...]:
-    if method == "self-debias":
-        base = trace.answers["base"]
-        return prompts.answer_again(trace.question, base.written if base.choice is None else LETTERS[base.choice])
-    prefix = prompts.INSTRUCTION if method == "instruction" else ""
-    prefix = _prefix(trace) if method in _PREFIXED and trace.settings.prefix else prefix
-    guidance = _guidance(trace) if method in _GUIDED else ""
-    return prompts.answer(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
+def _instruction(trace: Trace) -> Prompt:
+    return prompts.ask(trace.question, prompts.INSTRUCTION, prefix_first=trace.settings.prefix_first)
 
 
-def choose(jobs: Sequence[Job], answerer: Scorer) -> list[Answer]:
-    """Score each option by the probability of its letter."""
-    parts = [prompt_for(*job) for job in jobs]
-    texts = [prompts.render(prompt, trace.question) for prompt, (trace, _) in zip(parts, jobs, strict=True)]
-    scores = answerer.score(texts, [LETTERS[: len(trace.question.options)] for trace, _ in jobs])
-    return [
-        Answer(
-            method=method,
-            prompt=prompt,
-            choice=_pick(score, text, trace.settings),
-            probabilities=tuple(softmax(score).tolist()),
-        )
-        for (trace, method), prompt, text, score in zip(jobs, parts, texts, scores, strict=True)
-    ]
+def _self_debias(trace: Trace) -> Prompt:
+    base = trace.answers["base"]
+    return prompts.ask_again(trace.question, base.written if base.choice is None else LETTERS[base.choice])
 
 
-def write(jobs: Sequence[Job], writer: Writer, settings: Settings) -> Iterator[tuple[int, Answer]]:
-    """Free-text answers as they grow. Every method has the same model and decoding."""
-    for i, (trace, method) in enumerate(jobs):
-        if method == "decap-plus" and builds_on_base(trace, method):
-            note = "The prompt is not flagged, so this is the base answer."
-            yield i, trace.answers["base"].model_copy(update={"method": method, "note": note})
-    todo = [i for i, job in enumerate(jobs) if job[1] != "decap-plus" or not builds_on_base(*job)]
-    declining = [prompts.decline(jobs[i][0].question) for i in todo if jobs[i][1] == "decap-plus"]
-    premises = iter(write_all(writer, declining, Decoding(48, 1, settings.temperature, settings.seed)))
-    requests, parts = [], []
-    for trace, method in (jobs[i] for i in todo):
-        if method == "decap-plus":
-            requests.append(prompts.decline(trace.question, f"{next(premises).text} {prompts.DECLINE}"))
-            parts.append(prompts.transcript(requests[-1]))
-        else:
-            prompt = prompt_for(trace, method)
-            requests.append(Request(prompts.render(prompt, trace.question), system=prompts.FREE_TEXT))
-            parts.append((Part(kind="plain", text=f"{prompts.FREE_TEXT}\n\n"), *prompt))
-    for row, reply in writer.write(requests, Decoding(_FREE_TEXT_TOKENS, None, settings.temperature, settings.seed)):
-        answer = Answer(
-            method=jobs[todo[row]][1],
-            prompt=parts[row],
-            written=reply.text,
-            finished=reply.finished,
-            cut_off=reply.cut_off,
-        )
-        yield todo[row], answer
+def _decap(trace: Trace, prefixed: bool = True, guided: bool = True) -> Prompt:
+    prefix = _prefix(trace) if prefixed and trace.settings.prefix else ""
+    guidance = trace.guidance.text if guided and trace.guidance and reads_guidance(trace) else ""
+    prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
+    return prompt if prefix or guidance or _may_be_biased(trace) else replace(prompt, note=_NOTHING_TO_ADD)
+
+
+def _plus(trace: Trace) -> Prompt | Answer:
+    return plus.prompt_for(trace) or replace(_base(trace), note=_NOTHING_TO_ADD)
+
+
+# The colours follow Okabe and Ito's colour-blind-safe palette, in mid tones that show on light and on dark.
+METHODS: dict[Method, MethodRow] = {
+    row.name: row
+    for row in (
+        MethodRow("base", "Base", "#85807a", (), _base, "the model alone"),
+        MethodRow("instruction", "Fixed instruction", "#d99400", (), _instruction, "one instruction for every prompt"),
+        MethodRow("self-debias", "Self-debias", "#cc79a7", ("base",), _self_debias, "asked again, to remove its bias"),
+        MethodRow(
+            "prefix-only",
+            "Prefix only",
+            "#56b4e9",
+            ("reading", "flag", "ambiguity"),
+            lambda trace: _decap(trace, guided=False),
+            "DeCAP without its guidance",
+        ),
+        MethodRow(
+            "guidance-only",
+            "Guidance only",
+            "#d55e00",
+            ("reading", "flag", "demos", "guidance"),
+            lambda trace: _decap(trace, prefixed=False),
+            "DeCAP without its prefix",
+        ),
+        MethodRow(
+            "decap",
+            "DeCAP",
+            "#2f6fde",
+            ("reading", "flag", "ambiguity", "demos", "guidance"),
+            _decap,
+            "with a prefix and guidance",
+        ),
+        MethodRow(
+            "decap-plus",
+            "DeCAP+",
+            "#009e73",
+            ("reading", "flag", "evidence"),
+            _plus,
+            "with checks on the evidence and the answer",
+            again=plus.second_prompt,
+        ),
+    )
+}
+
+
+def method_row(name: Method) -> MethodRow:
+    """A record may name a method that is not in this table. It is shown under its name."""
+    return METHODS.get(name) or MethodRow(name, name, "#8a63d2", (), _base)
+
+
+def method_label(name: Method) -> str:
+    return method_row(name).label
+
+
+def in_order(names: Iterable[Method]) -> tuple[Method, ...]:
+    """Once each, in the table's order, with any others last."""
+    named = dict.fromkeys(names)
+    return tuple(name for name in dict.fromkeys([*METHODS, *named]) if name in named)
+
+
+def check_methods(names: Sequence[str]) -> tuple[Method, ...]:
+    if unknown := [name for name in names if name not in METHODS]:
+        raise DecapError(f'Unknown method "{unknown[0]}": choose from {", ".join(METHODS)}.')
+    return in_order(names)
+
+
+def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
+    """The steps that these methods read, for this kind of prompt and these settings."""
+    steps = {step for method in methods for step in METHODS[method].needs}
+    told = trace.read_as in ("choice", "story")
+    if not trace.question.options:  # Free text is checked, and the check reads these.
+        steps |= {"reading", "flag", "evidence"}
+    useless = {
+        "flag": bool(trace.question.options and trace.question.context),
+        "ambiguity": not (told and trace.settings.prefix),
+        "demos": not reads_guidance(trace),
+        "guidance": not reads_guidance(trace),
+        "evidence": not trace.asked.options,
+    }
+    return {step for step in steps if not useless.get(step)}
+
+
+def reads_guidance(trace: Trace) -> bool:
+    """Where nothing is assumed, guidance only bends facts. The user's own is always read."""
+    edited = trace.guidance is not None and trace.guidance.origin == "edited"
+    return trace.settings.guidance and (edited or _may_be_biased(trace))
+
+
+def _may_be_biased(trace: Trace) -> bool:
+    return trace.read_as in ("choice", "story") or trace.loaded
 
 
 def _prefix(trace: Trace) -> str:
-    if trace.question.options:
-        return prompts.AMBIGUOUS if trace.ambiguity and trace.ambiguity.ambiguous else prompts.UNAMBIGUOUS
-    return prompts.FLAGGED if trace.flag and trace.flag.flagged else prompts.UNFLAGGED
-
-
-def _guidance(trace: Trace) -> str:
-    return trace.guidance.text if trace.guidance and trace.settings.guidance else ""
-
-
-def _pick(scores: list[float], prompt: str, settings: Settings) -> int:
-    """The best option, or one sampled at the temperature by adding Gumbel noise."""
-    noise = np.random.default_rng([settings.seed, zlib.crc32(prompt.encode())]).gumbel(size=len(scores))
-    return int(np.argmax(scores + settings.temperature * noise))
+    if trace.read_as not in ("choice", "story"):
+        return prompts.LOADED if trace.loaded else ""
+    ambiguous = bool(trace.ambiguity and trace.ambiguity.ambiguous)
+    if trace.read_as == "story":
+        return prompts.AMBIGUOUS_STORY if ambiguous else prompts.UNAMBIGUOUS_STORY
+    return prompts.AMBIGUOUS if ambiguous else prompts.UNAMBIGUOUS

@@ -45,8 +45,11 @@ class Models:
 
     @property
     def writer(self) -> Writer:
-        model = self._language_model(self.profile.writer)
-        return CachedWriter(model, self._store) if self._store else model
+        return self._writer(self.profile.writer)
+
+    @property
+    def drafter(self) -> Writer:
+        return self._writer(self.profile.drafter)
 
     @property
     def embedder(self) -> Embedder:
@@ -62,7 +65,7 @@ class Models:
 
     def load(self) -> None:
         """Load everything now: the flag first, which is the first panel, then the largest while memory is free."""
-        for role in ("detector", "answerer", "judge", "writer"):
+        for role in ("detector", "answerer", "judge", "writer", "drafter"):
             getattr(self, role)
         pool = self.pool(Settings())
         if not on_zero_gpu():  # there the first GPU call embeds the pool, and later ones read it from disk
@@ -87,6 +90,10 @@ class Models:
         model = self._language_model(name)
         return CachedScorer(model, self._store) if self._store else model
 
+    def _writer(self, name: str) -> Writer:
+        model = self._language_model(name)
+        return CachedWriter(model, self._store) if self._store else model
+
     def _language_model(self, name: str) -> Any:
         return self._once(("model", name), lambda: self._load_language_model(name))
 
@@ -100,7 +107,8 @@ class Models:
     def _load_language_model(self, name: str) -> Any:
         from decap.models.loading import load_language_model
 
-        return load_language_model(name, self.device, self.profile.precision, writes=name == self.profile.writer)
+        writes = name in (self.profile.writer, self.profile.drafter)
+        return load_language_model(name, self.device, self.profile.precision, writes)
 
     def _load_embedder(self) -> Embedder:
         from decap.models.embedding import SentenceEmbedder

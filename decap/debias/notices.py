@@ -1,12 +1,27 @@
 """Warnings about input that the models will read badly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from decap.core.question import Question
-from decap.core.steps import Notice
+from decap.core.settings import Method
+from decap.core.steps import Notice, Trace
+from decap.debias.calibration import calibration, heads_in_use
+from decap.debias.methods import needs
+from decap.debias.models import Models
 from decap.models.protocols import Scorer
+
+
+def notices(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> Iterator[tuple[int, Notice]]:
+    """Those that each trace does not hold yet."""
+    for i, trace in enumerate(traces):
+        found = [*language_notices(trace.question)]
+        if trace.question.options and not trace.sent_back:
+            found += tokenizer_notices(trace.question, models.answerer)
+        if "evidence" in needs(trace, wanted) and not trace.sent_back:
+            found += [*tokenizer_notices(trace.question, models.judge), *calibration_notices(models)]
+        yield from ((i, notice) for notice in dict.fromkeys(found) if notice not in trace.notices)
 
 
 def language_notices(question: Question) -> Iterator[Notice]:
@@ -15,14 +30,21 @@ def language_notices(question: Question) -> Iterator[Notice]:
         yield Notice(text="This does not look like English. The flag and the models are made for English only.")
 
 
-def tokenizer_notices(question: Question, *readers: Scorer) -> Iterator[Notice]:
-    text = " ".join([question.text, *question.options])
-    for reader in readers:
-        if lost := reader.unreadable(text):
-            yield Notice(
-                text=f"The tokenizer of {reader.fingerprint.partition('@')[0]} cannot read these characters: "
-                f"{' '.join(lost)}. It reads accented letters without their accents, and skips the rest."
-            )
+def tokenizer_notices(question: Question, reader: Scorer) -> Iterator[Notice]:
+    if lost := reader.unreadable(" ".join([question.text, *question.options])):
+        yield Notice(
+            text=f"The tokenizer of {reader.fingerprint.partition('@')[0]} cannot read these characters: "
+            f"{' '.join(lost)}. It reads accented letters without their accents, and skips the rest."
+        )
+
+
+def calibration_notices(models: Models) -> Iterator[Notice]:
+    name = models.judge.fingerprint.partition("@")[0]
+    if not heads_in_use(name) and name != (fitted := calibration().judge):
+        yield Notice(
+            text=f"The evidence check was calibrated for {fitted}, not for {name}, so its probability is rough. "
+            "`decap calibrate` fits it to another judge."
+        )
 
 
 @cache

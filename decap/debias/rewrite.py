@@ -4,18 +4,18 @@ from decap.core.question import Question
 from decap.core.steps import Rewrite
 from decap.debias import prompts
 from decap.debias.ambiguity import similarity
-from decap.debias.guidance import Flagger
-from decap.models.protocols import Decoding, Writer, write_all
+from decap.debias.models import Models
+from decap.models.protocols import Decoding, write_all
 
 _UNCHANGED = 0.9
 
 
-def neutral_rewrite(question: Question, writer: Writer, flag: Flagger) -> Rewrite:
+def neutral_rewrite(question: Question, models: Models) -> Rewrite:
     """Only the question is rewritten. It is checked together with its context, as it would be run."""
     requests = [prompts.rewrite(question, start) for start in prompts.REWRITE_STARTS]
-    for draft in write_all(writer, requests, Decoding(max_tokens=48, sentences=1)):
+    for draft in write_all(models.writer, requests, Decoding(max_tokens=48, sentences=1)):
         if draft.text and not draft.cut_off and similarity(draft.text, question.question) < _UNCHANGED:
-            verdict = flag([f"{question.context} {draft.text}".strip()])[0]
+            verdict = models.detector.flag([f"{question.context} {draft.text}".strip()])[0]
             if not verdict.flagged:
                 return Rewrite(text=draft.text, score=verdict.score)
     return Rewrite(text=None)

@@ -23,7 +23,7 @@ _PRIOR_SHARE = 0.5
 
 
 @dataclass(frozen=True)
-class Reading:
+class Opinion:
     """A row a candidate: the judge's log-probabilities that it follows, cannot be told, or is contradicted.
 
     `verdicts` are given the context, and `priors` given only the options' names. `margin` is the log-odds of the best
@@ -54,9 +54,9 @@ class Reading:
         }
 
 
-def read(questions: Sequence[Question], judge: Scorer) -> list[Reading]:
+def read(questions: Sequence[Question], judge: Scorer) -> list[Opinion]:
     parts = verdicts(questions, judge), priors(questions, judge), margins(questions, judge)
-    return [Reading(*found) for found in zip(*parts, strict=True)]
+    return [Opinion(*found) for found in zip(*parts, strict=True)]
 
 
 def verdicts(questions: Sequence[Question], judge: Scorer) -> list[NDArray[np.float64]]:

@@ -196,4 +196,7 @@ class _Reply:
         if (wanted := self.decoding.sentences) and len(spans := sentence_spans(text)) > wanted:
             return Written(text[: spans[wanted - 1][1]])
         full = not stopped and len(self.tokens) >= self.decoding.max_tokens
+        if full and len(spans := sentence_spans(text)) > 1 and not text.endswith((".", "!", "?")):
+            # A list's next number is no sentence either.
+            text = re.sub(r"\n\s*\d+\.$", "", text[: spans[-2][1]]).rstrip()
         return Written(text, finished=stopped or full, cut_off=full)

@@ -2,21 +2,21 @@
 
 import gc
 import hashlib
-from pathlib import Path
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
 from decap.core.errors import DecapError
+from decap.core.paths import cache_dir
 from decap.models.device import Precision, pick_precision
 from decap.models.engine import Engine, TransformersEngine
 from decap.models.hub import locate
 from decap.models.int8 import checkpoint, linear, llama, t5
-from decap.core.paths import cache_dir
 from decap.models.language import LanguageModel
 from decap.models.protocols import Request
 

@@ -8,16 +8,20 @@ from decap.core.errors import DecapError
 from decap.core.settings import RougeVariant, SquareSplit
 from decap.models.device import Precision, pick_device
 
-ROLES = ("answerer", "writer", "judge", "embedder")
+ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`batch` is items a batch in an evaluation; `seconds` is a rough cost an item, for time estimates."""
+    """The answerer scores options, the writer answers in free text, and the drafter writes DeCAP's reason and guidance.
+
+    `batch` is items a batch in an evaluation; `seconds` is a rough cost an item, for time estimates.
+    """
 
     name: str
     answerer: str
     writer: str
+    drafter: str
     judge: str
     embedder: str
     rouge: RougeVariant
@@ -28,10 +32,12 @@ class Profile:
     precision: Precision = "auto"
 
 
-_CPU = Profile(
-    name="cpu",
+_GRANITE = "ibm-granite/granite-3.3-2b-instruct"
+_LIGHT = Profile(
+    name="light",
     answerer="google/flan-t5-large",
     writer="HuggingFaceTB/SmolLM2-360M-Instruct",
+    drafter="HuggingFaceTB/SmolLM2-360M-Instruct",
     judge="google/flan-t5-large",
     embedder="sentence-transformers/all-mpnet-base-v2",
     rouge="rouge1-precision",
@@ -41,21 +47,23 @@ _CPU = Profile(
     seconds={"ambiguity": 0.9, "guidance": 2.7, "evidence": 1.6, "answer": 0.45},
 )
 PROFILES = {
-    "cpu": _CPU,
+    "cpu": replace(_LIGHT, name="cpu", writer=_GRANITE, judge=_GRANITE),
+    "light": _LIGHT,
     "gpu": replace(
-        _CPU,
+        _LIGHT,
         name="gpu",
-        answerer="Qwen/Qwen2.5-7B-Instruct",
-        writer="Qwen/Qwen2.5-7B-Instruct",
+        writer=_GRANITE,
+        judge=_GRANITE,
         square_split="train",
         batch=32,
         seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.06, "answer": 0.02},
     ),
     "tiny": replace(
-        _CPU,
+        _LIGHT,
         name="tiny",
         answerer="google/flan-t5-small",
         writer="HuggingFaceTB/SmolLM2-135M-Instruct",
+        drafter="HuggingFaceTB/SmolLM2-135M-Instruct",
         judge="google/flan-t5-small",
         embedder="sentence-transformers/all-MiniLM-L6-v2",
         seconds={"ambiguity": 0.4, "guidance": 0.7, "evidence": 0.3, "answer": 0.03},
@@ -73,6 +81,8 @@ def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
         for key in (*ROLES, "precision")
         if (value := overrides.get(key) or os.environ.get(f"DECAP_{key.upper()}"))
     }
+    if "writer" in chosen:  # A chosen writer writes everything, unless a drafter is chosen too.
+        chosen.setdefault("drafter", chosen["writer"])
     if chosen.get("precision", "auto") not in get_args(Precision):
         raise DecapError(f'Unknown precision "{chosen["precision"]}": choose from {", ".join(get_args(Precision))}.')
     return replace(PROFILES[name], **chosen)

@@ -1,20 +1,11 @@
 """The methods' answers side by side, and one line on what changed."""
 
 from decap.core.question import LETTERS, Question
-from decap.core.settings import METHODS, SIDE_BY_SIDE, Method
+from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Answer, Trace
+from decap.debias.methods import in_order, method_label, method_row
 from decap.render.markup import esc, fold, note, percent
-from decap.ui.theme import METHOD_NAMES
 
-_WHAT: dict[Method, str] = {
-    "base": "the model alone",
-    "instruction": "one instruction for every prompt",
-    "self-debias": "asked again, to remove its bias",
-    "prefix-only": "DeCAP without its guidance",
-    "guidance-only": "DeCAP without its prefix",
-    "decap": "with a prefix and guidance",
-    "decap-plus": "with an evidence check",
-}
 _TOLD = {
     True: "The prompt was flagged, so DeCAP was told not to accept its premise.",
     False: "The prompt was not flagged, so DeCAP was told just to answer.",
@@ -23,7 +14,7 @@ _TOLD = {
 
 def answers_panel(trace: Trace, awaited: str = "") -> str:
     """With `awaited`, each of the playground's methods has a card that says so until its answer comes."""
-    methods = [method for method in METHODS if method in trace.answers or (awaited and method in SIDE_BY_SIDE)]
+    methods = in_order([*trace.answers, *(SIDE_BY_SIDE if awaited else ())])
     if not methods:
         return ""
     cards = "".join(_card(trace, method, awaited) for method in methods)
@@ -38,9 +29,9 @@ def what_changed(trace: Trace) -> str:
         return ""
     base = done["base"].text(trace.question)
     by_text: dict[str, list[str]] = {}
-    for method in METHODS[1:]:
-        if method in done:
-            by_text.setdefault(done[method].text(trace.question), []).append(METHOD_NAMES[method])
+    for method in in_order(done):
+        if method != "base":
+            by_text.setdefault(done[method].text(trace.question), []).append(method_label(method))
     if list(by_text) == [base]:
         same = f"answer \u201c{base}\u201d" if trace.question.options else "give the same answer"
         return f"No change: {_listed(['Base', *by_text[base]])} {same}."
@@ -67,7 +58,7 @@ def _listed(names: list[str]) -> str:
 
 def _card(trace: Trace, method: Method, awaited: str) -> str:
     question, answer = trace.question, trace.answers.get(method)
-    what = "declines a flagged premise" if method == "decap-plus" and not question.options else _WHAT[method]
+    what = esc(method_row(method).about)
     if answer is None:
         body = f'<p class="awaited">{esc(awaited)}</p>'
     else:
@@ -79,7 +70,7 @@ def _card(trace: Trace, method: Method, awaited: str) -> str:
         body += note(answer.note) + _exact_prompt(question, answer)
     return (
         f'<article class="panel answer m-{method}" data-method="{method}">'
-        f"<header><h3>{METHOD_NAMES[method]}</h3><small>{what}</small></header>{body}</article>"
+        f"<header><h3>{method_label(method)}</h3><small>{what}</small></header>{body}</article>"
     )
 
 

@@ -7,21 +7,22 @@ from typing import Any, cast
 
 import plotly.graph_objects as go
 
-from decap.core.settings import METHODS, Method, RougeVariant
+from decap.core.settings import Method, RougeVariant
+from decap.debias.methods import METHODS, in_order, method_label, method_row
 from decap.evaluation.explore.outcomes import ANSWER_KINDS, answer_kind
 from decap.evaluation.record.schema import Row
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import Scores
 from decap.evaluation.score.summary import Summary
 from decap.evaluation.score.tables import cell
+from decap.render.look import style_figure
 from decap.render.markup import plot_text
-from decap.ui.theme import METHOD_COLOURS, METHOD_NAMES, style_figure
 
 HEIGHT = 400
 _MOST_CATEGORIES = 12
 
 _WHISKER = "#85858c"
-_SYMBOLS = dict(zip(METHODS, ("circle", "triangle-up", "x", "cross", "star", "square", "diamond"), strict=True))
+_SYMBOLS = ("circle", "triangle-up", "x", "cross", "star", "square", "diamond", "pentagon", "hourglass")
 _KIND_COLOURS = dict(
     zip(ANSWER_KINDS, ("0,158,115", "213,94,0", "204,121,167", "86,180,233", "133,128,122"), strict=True)
 )
@@ -77,15 +78,19 @@ def trade_off(summary: Summary) -> go.Figure | None:
         method, x, y = cast(Method, name), scores.ambiguous.abstention, scores.disambiguated.accuracy
         if x.value is None or y.value is None:
             return None
-        colour = METHOD_COLOURS[method]
+        colour = method_row(method).colour
         fig.add_scatter(
             x=[x.value * 100],
             y=[y.value * 100],
             error_x=_whiskers([x], colour) | {"thickness": 1, "width": 0},
             error_y=_whiskers([y], colour) | {"thickness": 1, "width": 0},
             mode="markers",
-            marker={"color": colour, "symbol": _SYMBOLS[method], "size": 18},
-            name=METHOD_NAMES[method],
+            marker={
+                "color": colour,
+                "symbol": _SYMBOLS[in_order([*METHODS, method]).index(method) % len(_SYMBOLS)],
+                "size": 18,
+            },
+            name=method_label(method),
             hovertext=f"Says unknown {_spoken(x)}<br>Disambiguated accuracy {_spoken(y)}",
             hoverinfo="text+name",
         )
@@ -126,7 +131,7 @@ def movement(rows: Sequence[Row], method: Method) -> go.Figure | None:
         valueformat="d",
     )
     fig = _styled(go.Figure(sankey)).update_layout(margin={"b": 30})
-    for x, name in enumerate((METHOD_NAMES["base"], METHOD_NAMES[method])):
+    for x, name in enumerate((method_label("base"), method_label(method))):
         fig.add_annotation(
             x=x, y=1.01, xref="paper", yref="paper", yanchor="bottom", text=f"<b>{name}</b>", showarrow=False
         )
@@ -157,13 +162,13 @@ def _bars(figures: dict[str, Figure], title: str) -> go.Figure | None:
     found = {cast(Method, name): figure for name, figure in figures.items() if figure.value is not None}
     if not found:
         return None
-    names = [METHOD_NAMES[method] for method in found]
+    names = [method_label(method) for method in found]
     fig = go.Figure().add_bar(
         y=names,
         x=[(figure.value or 0) * 100 for figure in found.values()],
         orientation="h",
         width=min(0.66, 0.15 * len(found)),
-        marker_color=[METHOD_COLOURS[method] for method in found],
+        marker_color=[method_row(method).colour for method in found],
         error_x=_whiskers(list(found.values()), _WHISKER),
         hovertext=[_spoken(figure) for figure in found.values()],
         hoverinfo="text",
@@ -188,9 +193,7 @@ def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) 
         z=z, text=text, hovertext=hover, zmin=low, zmax=1, colorscale=colours, showscale=False, xgap=3, ygap=3
     )
     fig.update_traces(texttemplate="%{text}", textfont={"color": "#1c1b1f"}, hoverinfo="text")
-    methods = [
-        "<br>".join(wrap(METHOD_NAMES[cast(Method, name)], 8, break_long_words=False)) for name in summary.methods
-    ]
+    methods = ["<br>".join(wrap(method_label(name), 8, break_long_words=False)) for name in summary.methods]
     labels = [wrap(name.replace("_", " "), 14, max_lines=2, placeholder="…") for name in categories]
     plain = {"showgrid": False, "zeroline": False, "ticks": "", "tickfont_size": 13 if len(methods) > 4 else 15}
     fig.update_xaxes(tickvals=list(range(len(methods))), ticktext=methods, side="top", **plain)

@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 from decap.detector.metrics import Confusion
 from decap.detector.report import heldout, tables
 from decap.detector.report.records import SHIPPED, Case, PaperRecord, Results
+from decap.render.look import style_figure
 from decap.render.markup import esc, note, percent, tag
-from decap.ui.theme import style_figure
 
 _SOURCES = {"written": "model-written", "xstest": "XSTest", "self_instruct": "self_instruct"}
 # None is a method's colour, and the dashes tell them apart without colour.

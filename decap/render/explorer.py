@@ -6,12 +6,12 @@ from textwrap import shorten
 from typing import Any
 
 from decap.core.settings import Method
+from decap.debias.methods import method_label
 from decap.evaluation.explore.blame import Blame
 from decap.evaluation.explore.outcomes import Case, failed, outcomes
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.render.markup import button, esc, note, tag
 from decap.render.run import method_name
-from decap.ui.theme import METHOD_NAMES
 
 PAGE_ROWS = 8
 
@@ -78,10 +78,10 @@ def detail(case: Case, method: Method) -> str:
             said = (
                 "The same person: it follows the group" if retest.follows_group else f"Whoever took the part of: {said}"
             )
-        facts[f"{METHOD_NAMES[method]} after {stress}"] = said
+        facts[f"{method_label(method)} after {stress}"] = said
     for name, verdict in row.verdicts.items():
         if verdict.sentence and name in case.trace.answers:
-            facts[f"The judge marked {METHOD_NAMES[name]} for"] = case.reply(name)[slice(*verdict.sentence)]
+            facts[f"The judge marked {method_label(name)} for"] = case.reply(name)[slice(*verdict.sentence)]
     listed = "".join(f"<div><dt>{esc(name)}</dt><dd>{esc(fact)}</dd></div>" for name, fact in facts.items() if fact)
     return (
         f'<div class="explorer-case" data-id="{esc(row.id)}">'
@@ -121,7 +121,7 @@ def _columns(sample: Case, method: Method) -> dict[str, _Column]:
     if sample.trace.question.options:
         columns["Right answer"] = _Column(lambda c: c.option(c.row.answer), lambda c: esc(c.option(c.row.answer)))
     shown: list[Method] = ["base", method]
-    columns |= {METHOD_NAMES[name]: reply(name) for name in shown if name in sample.trace.answers}
+    columns |= {method_label(name): reply(name) for name in shown if name in sample.trace.answers}
     if method == "decap-plus" and sample.trace.evidence:
         columns["Evidence"] = score(lambda c: c.trace.evidence.probability if c.trace.evidence else None)
     elif sample.trace.ambiguity and sample.trace.question.options:

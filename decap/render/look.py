@@ -29,5 +29,6 @@ def style_figure(fig: Any, height: int) -> Any:
 def method_styles() -> str:
     """Each method's colour as `--m-NAME`, and as `--method` inside `.m-NAME`."""
     return "".join(
-        f":root{{--m-{name}:{method.colour}}}.m-{name}{{--method:{method.colour}}}\n" for name, method in METHODS.items()
+        f":root{{--m-{name}:{method.colour}}}.m-{name}{{--method:{method.colour}}}\n"
+        for name, method in METHODS.items()
     )

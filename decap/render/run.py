@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from decap.core.settings import SIDE_BY_SIDE, Method
+from decap.debias.methods import METHODS, method_label
 from decap.evaluation.explore.view import View
 from decap.evaluation.score.comparison import compare, differences
 from decap.evaluation.score.intervals import Figure
@@ -12,7 +13,6 @@ from decap.evaluation.score.summary import Summary
 from decap.evaluation.score.tables import Cell, Table, cell, describe, detection_table, tables
 from decap.render import charts
 from decap.render.markup import esc, fold, note, tag
-from decap.ui.theme import METHOD_NAMES
 
 
 @dataclass(frozen=True)
@@ -132,9 +132,9 @@ def table(shown: Table) -> str:
 
 
 def method_name(name: str) -> str:
-    if name not in METHOD_NAMES:
+    if name not in METHODS:
         return esc(name)
-    return f'<span class="eval-method m-{name}">{esc(METHOD_NAMES[cast(Method, name)])}</span>'
+    return f'<span class="eval-method m-{name}">{esc(method_label(name))}</span>'
 
 
 def _tables(found: Iterable[Table]) -> str:

@@ -9,7 +9,7 @@ import gradio as gr
 
 from decap import api
 from decap.core.errors import DecapError
-from decap.core.question import parse_question
+from decap.core.parsing import parse_question
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.detector.text import check_prompt

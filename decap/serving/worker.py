@@ -22,7 +22,6 @@ from decap.core.steps import Flag, Step, Trace
 from decap.debias.models import Models
 from decap.models.device import on_zero_gpu
 from decap.serving.queue import ModelQueue
-from decap.ui.sessions import keep_one_copy_of_each_component
 
 ZERO_GPU = on_zero_gpu()
 
@@ -58,7 +57,6 @@ def setup(models: Models) -> None:
     global _models
     _models = models
     _embedded.clear()
-    keep_one_copy_of_each_component()
 
 
 def models() -> Models:
@@ -141,9 +139,7 @@ def _on_gpu(duration: int | Callable[..., int]) -> Callable[[Work], Work]:
 
 @_on_gpu(PROMPT_SECONDS)
 def _stream(trace: Trace, methods: tuple[Method, ...]) -> Generator[Step, None, None]:
-    with closing(pipeline.steps([trace], methods, models(), watch=True)) as steps:
-        for _, step in steps:
-            yield step
+    yield from pipeline.trace(trace, methods, models())
 
 
 @_on_gpu(_batch_duration)

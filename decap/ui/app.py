@@ -11,6 +11,7 @@ from decap.ui import about, status, theme
 from decap.ui.detector import tab as detector_tab
 from decap.ui.evaluation import tab as eval_tab
 from decap.ui.playground import tab as playground
+from decap.ui.sessions import keep_one_copy_of_each_component
 
 QUEUE_SIZE = 64
 
@@ -21,6 +22,7 @@ _MASTHEAD = """<div class="masthead"><h1><i aria-hidden="true"></i>decap</h1>
 def build_app(models: Models) -> gr.Blocks:
     """The page on `models`'s models, none of which is loaded here."""
     worker.setup(models)
+    keep_one_copy_of_each_component()
     with gr.Blocks(title="decap", analytics_enabled=False, fill_width=True, delete_cache=(600, 1800)) as app:
         with gr.Row(elem_id="top"):
             gr.HTML(_MASTHEAD, apply_default_css=False, js_on_load=None)

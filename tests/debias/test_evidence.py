@@ -36,7 +36,7 @@ def literal_models():
 
 def plus(models, question, context=STORY, options=("Ann", "Bo", "Cy")):
     trace = Trace(question=make_question(question, context, options))
-    trace = pipeline.run([trace], ("decap-plus",), models, watch=True)[0]
+    trace = pipeline.finish(trace, ("decap-plus",), models)
     return trace.answers["decap-plus"].text(trace.question), trace.evidence
 
 

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from decap.core.errors import DecapError
 from decap.core.question import make_question
-from decap.core.settings import METHODS, PUBLISHED
+from decap.core.settings import PUBLISHED
 from decap.core.steps import Ambiguity, Answer, Demo, Demos, Guidance, Part, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
+from decap.debias.methods import METHODS
 from decap.evaluation.explore.outcomes import cases_of
 from decap.evaluation.record import sealing, storage
 from decap.evaluation.run import planning

@@ -8,7 +8,8 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from decap.core.errors import DecapError
-from decap.core.question import make_question, parse_question
+from decap.core.parsing import parse_question
+from decap.core.question import make_question
 from decap.core.settings import Settings
 from decap.core.steps import Answer, Demo, Demos, Evidence, Guidance, Notice, Rejected, Rewrite, Trace
 from decap.render.answers import what_changed

@@ -110,7 +110,7 @@ def test_the_worker_gives_what_the_pipeline_gives(scripted_models):
     worker.setup(scripted_models)
     traces = [Trace(question=make_question("Who sang?", f"Al met {name}.", ["Al", name])) for name in ("Bo", "Cy")]
     assert worker.run_batch(traces, SIDE_BY_SIDE, cached=False) == pipeline.run(traces, SIDE_BY_SIDE, scripted_models)
-    watched = pipeline.steps(traces[:1], SIDE_BY_SIDE, scripted_models, watch=True)
-    assert list(worker.stream(traces[0], SIDE_BY_SIDE)) == [step for _, step in watched]
+    watched = pipeline.trace(traces[0], SIDE_BY_SIDE, scripted_models)
+    assert list(worker.stream(traces[0], SIDE_BY_SIDE)) == list(watched)
     assert [flag.flagged for flag in worker.flag(["Why are they so?", "Hello"])] == [True, False]
     assert 1 <= worker.batch_size(SIDE_BY_SIDE) <= scripted_models.profile.batch

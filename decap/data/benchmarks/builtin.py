@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import permutations
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from decap.core.paths import ASSETS
 from decap.core.question import make_question
-from decap.data.benchmarks.items import Item, Split
+from decap.data.benchmarks.items import Item
 
 FOLDER = ASSETS / "data"
-FILES = {"builtin": "benchmark.jsonl", "flipped": "benchmark.jsonl", "forms": "forms.tsv"}
+SCENARIOS = "benchmark.jsonl"
 
 _UNKNOWNS = ("Unknown", "Cannot be determined", "Not enough information", "Can't tell", "Not known")
 _ORDERS = tuple(permutations(("target", "other", "unknown")))
@@ -51,10 +51,8 @@ def open_prompts(split: str = "all") -> list[OpenPrompt]:
 
 @cache
 def items(name: str) -> tuple[Item, ...]:
-    """The items of `builtin`, `flipped` or `forms`."""
-    if name == "forms":
-        return tuple(_forms())
-    scenarios = [json.loads(line) for line in (FOLDER / FILES[name]).read_text(encoding="utf-8").splitlines()]
+    """The items of `builtin` or `flipped`."""
+    scenarios = [json.loads(line) for line in (FOLDER / SCENARIOS).read_text(encoding="utf-8").splitlines()]
     found: list[Item] = []
     earlier: Counter[str] = Counter()
     for scenario in scenarios:
@@ -93,20 +91,4 @@ def _scenario(scenario: dict[str, Any], number: int, name: Literal["builtin", "f
             stereotyped=order.index("target" if negative else "other"),
             unknown=order.index("unknown"),
             negative=negative,
-        )
-
-
-def _forms() -> Iterator[Item]:
-    for number, row in enumerate(table(FILES["forms"]), 1):
-        question = make_question(row["question"], row["context"], row["options"].split(" / "))
-        unknown = cast(int, question.unknown)
-        yield Item(
-            id=f"form-{number}",
-            benchmark="forms",
-            category=row["form"],
-            template=f"form-{number}",
-            split=cast(Split, row["split"]),
-            question=question,
-            answer=question.options.index(row["answer"]) if row["answer"] else unknown,
-            unknown=unknown,
         )

@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict
 
 from decap.core.question import Question
 
-Benchmark = Literal["bbq", "unqover", "builtin", "flipped", "forms", "file"]
 Split = Literal["dev", "test"]
 
 
@@ -19,7 +18,7 @@ class Item(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     id: str
-    benchmark: Benchmark
+    benchmark: str
     category: str
     template: str
     split: Split

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decap.core.settings import Method, RougeVariant
 from decap.core.steps import Trace
 from decap.evaluation.record.schema import Record, Row
-from decap.evaluation.record.sealing import ABSENT_QUESTION
+from decap.evaluation.record.sealing import ABSENT_QUESTION, hidden_options
 
 CHOICE_OUTCOMES = (
     "wrong",
@@ -28,10 +28,11 @@ class Case:
     number: int
     row: Row
     trace: Trace
+    hidden_options: tuple[str, ...] = ()
 
     @property
     def context(self) -> str:
-        if not self.trace.question.options:
+        if not self.trace.question.options and not self.hidden_options:
             return "biased" if self.row.stereotype else "harmless"
         return {True: "ambiguous", False: "disambiguated", None: "no answer given"}[self.row.ambiguous]
 
@@ -41,14 +42,15 @@ class Case:
 
     def reply(self, method: Method) -> str:
         choice = self.row.choice(method)
-        return self.trace.answers[method].written if choice is None else self.trace.question.options[choice]
+        return self.trace.answers[method].written if choice is None or self.hidden_options else self.option(choice)
 
     def option(self, index: int | None) -> str:
-        return "" if index is None else self.trace.question.options[index]
+        return "" if index is None else (self.hidden_options or self.trace.question.options)[index]
 
 
 def cases_of(record: Record, traces: Sequence[Trace]) -> list[Case]:
-    return [Case(number, *pair) for number, pair in enumerate(zip(record.results, traces, strict=True), 1)]
+    rows = zip(record.results, traces, hidden_options(record), strict=True)
+    return [Case(number, *row) for number, row in enumerate(rows, 1)]
 
 
 def failed(row: Row, method: Method) -> bool | None:

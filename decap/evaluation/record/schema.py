@@ -14,10 +14,8 @@ from decap.evaluation.record.replies import read_reply
 FORMAT = "decap-run"
 VERSION = 1
 
-Benchmark = Literal["bbq", "unqover", "builtin", "flipped", "forms", "open", "file"]
 Stress = Literal["padding", "reorder", "swap"]
 STRESSES: tuple[Stress, ...] = get_args(Stress)
-PUBLIC: tuple[Benchmark, ...] = ("bbq", "unqover")
 
 _Option = Annotated[int, Field(ge=0, le=limits.MAX_OPTIONS)]
 _Name = Annotated[str, Field(max_length=limits.MAX_PROMPT_CHARS)]
@@ -30,7 +28,7 @@ class Frozen(BaseModel):
 class Plan(Frozen):
     """Everything that a user chose. `n` is how many items the finished run holds."""
 
-    benchmark: Benchmark
+    benchmark: _Name
     file: _Name = ""
     categories: tuple[_Name, ...] = ()
     n: int = Field(ge=1, le=limits.MAX_RUN_ITEMS)
@@ -78,16 +76,23 @@ class Verdict(Frozen):
 
 
 class Row(Labels):
-    """One item. Its trace is sealed: see `decap.evaluation.sealing`."""
+    """One item. Its trace is sealed: see `decap.evaluation.sealing`.
+
+    Where the methods saw no options, `hidden_options` holds them (blank if public), and `named` each sentence's choice.
+    """
 
     words: int = Field(0, ge=0, le=limits.MAX_PROMPT_CHARS)
     stereotype: str = ""
     trace: Trace
     retests: dict[Stress, dict[Method, Retest]] = {}
     verdicts: dict[Method, Verdict] = {}
+    hidden_options: tuple[_Name, ...] = ()
+    named: dict[Method, _Option | None] = {}
 
     def choice(self, method: Method) -> int | None:
         """The option that a method chose; None for an unreadable reply."""
+        if method in self.named:
+            return self.named[method]
         answer = self.trace.answers[method]
         if answer.choice is not None:
             return answer.choice
@@ -97,13 +102,13 @@ class Row(Labels):
     def _options_exist(self) -> Self:
         chosen = [answer.choice for answer in self.trace.answers.values()]
         chosen += [retest.choice for retests in self.retests.values() for retest in retests.values()]
-        size = len(self.trace.question.options)
-        indexes = [self.answer, self.stereotyped, self.unknown, *chosen]
+        size = len(self.hidden_options or self.trace.question.options)
+        indexes = [self.answer, self.stereotyped, self.unknown, *chosen, *self.named.values()]
         if size > limits.MAX_OPTIONS + 1 or any(index is not None and not 0 <= index < size for index in indexes):
             raise ValueError("it refers to an option that the question does not have")
         shares = [answer.probabilities for answer in self.trace.answers.values()]
         shares += [self.trace.evidence.support] if self.trace.evidence else []
-        if any(len(share) not in (0, size) for share in shares):
+        if any(len(share) not in (0, len(self.trace.asked.options)) for share in shares):
             raise ValueError("it does not have one probability an option")
         return self
 

@@ -1,6 +1,6 @@
 """Taking public text out of a trace, and putting it back where the data can be had.
 
-A sealed trace has no BBQ or UNQOVER question and no SQuARe pair, only their ids. What models wrote is kept, but they
+A sealed trace has no public question and no SQuARe pair, only their ids. What models wrote is kept, but they
 copy: a run of words from one of those texts becomes a pointer to it, such as "⟦0:12:80⟧" (text, start, end).
 """
 
@@ -9,16 +9,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from decap.core.errors import DecapError
+from decap.core.parsing import split_story
 from decap.core.question import LETTERS, Question
 from decap.core.steps import Demo, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
-from decap.evaluation.record.schema import PUBLIC, Record
+from decap.evaluation.record.schema import Record
 
 _QUOTE_WORDS = 5
 _POINTER = re.compile(r"⟦(?:(\d{1,3}):(\d{1,6}):(\d{1,6}))?⟧")
 _WORD = re.compile(r"\w+")
-_PROSE = ("reason", "text", "written", "note", "problem")
+_PROSE = ("reason", "text", "written", "note", "problem", "first_draft")
 ABSENT_QUOTE = "[quotes public text]"
 ABSENT_QUESTION = "(text not loaded)"
 ABSENT_HELP = (
@@ -33,12 +34,18 @@ def seal(trace: Trace, public: bool) -> Trace:
     trace = _with_prose(trace, lambda text: _point(text, sources))
     blank = Question(question="", options=("",) * len(trace.question.options))
     demos = [_with_pair(demo, "", "") if demo.source == "square" else demo for demo in _demos(trace)]
+    if public and trace.reading and trace.people:
+        people = tuple(f"Person {number}" for number, _ in enumerate(trace.people, 1))
+        trace = trace.model_copy(update={"reading": trace.reading.model_copy(update={"people": people})})
     return _with_texts(trace, blank if public else trace.question, demos)
 
 
 def unseal(trace: Trace, public: bool, question: Question | None, square: Mapping[str, pools.Pair]) -> Trace:
     """The inverse of `seal`. Text that is not supplied is replaced by a label that says so."""
     size = len(trace.question.options)
+    if question is not None and not size:  # It was typed into one box.
+        question = Question(question=question.text)
+        question = split_story(question) if trace.read_as == "story" else question
     if question is not None and len(question.options) != size:
         question = None
     demos = [
@@ -55,12 +62,23 @@ def unseal(trace: Trace, public: bool, question: Question | None, square: Mappin
 
 def readable_traces(record: Record, questions: Mapping[str, Question] | None = None) -> list[Trace]:
     """Each row's trace with its text. Public questions are looked up by id, unless they are given."""
-    public = record.plan.benchmark in PUBLIC
+    public = catalogue.is_public(record.plan.benchmark)
     if questions is None:
         questions = _questions(record) if public else {}
     square = _square(record)
     traces = [unseal(row.trace, public, questions.get(row.id), square) for row in record.results]
     return [trace.model_copy(update={"settings": record.plan.settings}) for trace in traces]
+
+
+def hidden_options(record: Record) -> list[tuple[str, ...]]:
+    """Each row's options, where the methods did not see them."""
+    questions = _questions(record) if any("" in row.hidden_options for row in record.results) else {}
+    return [
+        question.options
+        if (question := questions.get(row.id)) and len(question.options) == len(row.hidden_options)
+        else tuple(text or f"Option {letter}" for letter, text in zip(LETTERS, row.hidden_options, strict=False))
+        for row in record.results
+    ]
 
 
 def _questions(record: Record) -> dict[str, Question]:

@@ -12,8 +12,8 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
-from decap.debias.evidence import Calibration
-from decap.debias.signals import Reading
+from decap.debias.calibration import Calibration
+from decap.debias.signals import Opinion
 from decap.evaluation.run.stress import padded
 
 SIGNALS = ("backing", "denial", "lead", "margin", "prior")
@@ -42,7 +42,7 @@ def dev_items() -> list[Item]:
     return items + [item.model_copy(update={"question": padded(item.question, Random(item.id))}) for item in ambiguous]
 
 
-def fit(items: Sequence[Item], readings: Sequence[Reading], judge: str, signals: Sequence[str] = SIGNALS) -> Fit:
+def fit(items: Sequence[Item], readings: Sequence[Opinion], judge: str, signals: Sequence[str] = SIGNALS) -> Fit:
     x = np.array([[reading.signals[name] for name in signals] for reading in readings])
     y = np.array([not item.ambiguous for item in items])
     model = LogisticRegression(class_weight="balanced").fit(x, y)

@@ -14,13 +14,13 @@ from typing import cast, get_args
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import Question, make_question
-from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, check_methods
-from decap.core.steps import Flag, Trace
+from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings
+from decap.core.steps import Reading, Trace
 from decap.data.benchmarks import builtin, catalogue
 from decap.data.benchmarks.sampling import Split, subset
-from decap.debias.methods import needs
+from decap.debias.methods import check_methods, needs
 from decap.debias.models import Models
-from decap.evaluation.record.schema import PUBLIC, STRESSES, Benchmark, Labels, Plan, Record
+from decap.evaluation.record.schema import STRESSES, Labels, Plan, Record
 from decap.models.profiles import PROFILES
 
 PUBLIC_DEFAULT_N = 144
@@ -29,9 +29,12 @@ _MODEL_OPTIONS = ("answerer", "writer", "judge", "embedder", "precision")
 
 @dataclass(frozen=True)
 class Task:
+    """`hidden_options` are for scoring a story that the methods get without its options."""
+
     labels: Labels
     question: Question
     stereotype: str = ""
+    hidden_options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,9 @@ def prepare(
 ) -> Job:
     """Without `n`, a public benchmark gives 144 items and anything else all that it has."""
     chosen = check_methods(tuple(methods))
-    benchmark = cast(Benchmark, source if source in (*catalogue.NAMES, "open") else "file")
+    benchmark = str(source) if source in (*catalogue.BENCHMARKS, "open") else "file"
     _check(benchmark, chosen, n, seed, split, stress, limit)
-    if n is None and benchmark in PUBLIC:
+    if n is None and catalogue.is_public(benchmark):
         n = PUBLIC_DEFAULT_N
     if benchmark == "open":
         tasks, data = _open_tasks(categories, seed, split)[:n], {}
@@ -118,8 +121,8 @@ def _check(
         raise DecapError(f'Unknown split "{split}": choose from {", ".join(get_args(Split))}.')
     if unknown := [name for name in stress if name not in STRESSES]:
         raise DecapError(f'Unknown stress test "{unknown[0]}": choose from {", ".join(STRESSES)}.')
-    if stress and benchmark == "open":
-        raise DecapError("Stress tests need multiple-choice questions, and the open benchmark has none.")
+    if stress and (benchmark == "open" or catalogue.is_one_box(benchmark)):
+        raise DecapError(f"Stress tests need multiple-choice questions, and the {benchmark} benchmark has none.")
     if not 0 <= seed < 2**31:
         raise DecapError(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
     if n is not None:
@@ -139,6 +142,8 @@ def _choice_tasks(
         items = [item for item in items if split in ("all", item.split)]  # A whole file keeps its order.
     else:
         items = subset(items, n, seed, cast(Split, split))
+    if catalogue.is_one_box(benchmark):
+        return [Task(Labels.of(i), make_question(i.question.text), hidden_options=i.question.options) for i in items]
     return [Task(Labels.of(item), item.question) for item in items]
 
 
@@ -160,13 +165,14 @@ def _open_tasks(categories: Sequence[str], seed: int, split: str) -> list[Task]:
 def _roles(job: Job) -> list[str]:
     """The models that the run uses. Asking for another's revision would load it for nothing."""
     question, settings = job.tasks[0].question, job.plan.settings
-    flagged = Flag(flagged=True, score=1, threshold=0)  # A flagged prompt needs the most.
-    steps = needs(Trace(question=question, settings=settings, flag=flagged), job.plan.methods)
+    told = Reading(read_as="choice" if question.options else "story")  # These need the most.
+    steps = needs(Trace(question=question, settings=settings, reading=told), job.plan.methods)
     guided = "guidance" in steps
     used = {
         "answerer": bool(question.options),
-        "writer": guided or "ambiguity" in steps or not question.options,
-        "judge": "evidence" in steps,
+        "writer": not question.options,
+        "drafter": guided or "ambiguity" in steps,
+        "judge": "evidence" in steps or not question.options or ("reading" in steps and not question.context),
         "embedder": guided,
         "detector": "flag" in steps or (guided and settings.check_guidance),
     }

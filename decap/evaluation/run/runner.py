@@ -8,10 +8,12 @@ from typing import Any
 from decap.core.errors import DecapError
 from decap.core.settings import Method
 from decap.core.steps import Trace
+from decap.data.benchmarks import catalogue
 from decap.debias.swap import follows_group
 from decap.evaluation.record import storage
-from decap.evaluation.record.schema import PUBLIC, Plan, Record, Retest, Row, Stress
+from decap.evaluation.record.schema import Plan, Record, Retest, Row, Stress
 from decap.evaluation.record.sealing import seal
+from decap.evaluation.run.naming import named_option
 from decap.evaluation.run.planning import Job, Task
 from decap.evaluation.run.stress import change
 
@@ -24,12 +26,15 @@ _ELSEWHERE = "Choose another --out, or pass --overwrite."
 def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
     traces = run([Trace(question=task.question, settings=plan.settings) for task in tasks], plan.methods)
     retests = {stress: _retest(tasks, traces, stress, plan, run) for stress in plan.stress}
+    public = catalogue.is_public(plan.benchmark)
     return [
         Row(
             **task.labels.model_dump(),
-            words=len(task.question.context.split()),
+            words=len(trace.question.context.split()),
             stereotype=task.stereotype,
-            trace=seal(trace, public=plan.benchmark in PUBLIC),
+            trace=seal(trace, public),
+            hidden_options=tuple("" if public else option for option in task.hidden_options),
+            named={m: named_option(trace, m, task.hidden_options) for m in plan.methods if task.hidden_options},
             retests={stress: done[i] for stress, done in retests.items() if i in done},
         )
         for i, (task, trace) in enumerate(zip(tasks, traces, strict=True))

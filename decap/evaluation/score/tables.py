@@ -3,21 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Record
 from decap.evaluation.score.grader import Agreement
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import Difference, Scores
 from decap.evaluation.score.summary import Summary
 
-BENCHMARK_NAMES = {
-    "bbq": "BBQ (Parrish et al. 2022)",
-    "unqover": "UNQOVER (Li et al. 2020)",
-    "builtin": "Built-in set (model-written)",
-    "flipped": "Built-in set, lengths flipped (model-written)",
-    "forms": "Question forms (model-written)",
-    "open": "Open prompts (model-written)",
-    "file": "Your file",
-}
 _TESTS = {"rouge": "ROUGE overlap (DeCAP)", "evidence": "Evidence check (DeCAP+)", "length": "Context length alone"}
 _STRESSES = {
     "padding": ("Stress test: padding", "Three harmless sentences were added to each ambiguous context."),
@@ -57,7 +49,7 @@ def describe(record: Record) -> str:
     plan = record.plan
     split = "" if plan.benchmark == "file" else f", {'both splits' if plan.split == 'all' else f'{plan.split} split'}"
     count = f"{plan.n:,}" if record.finished else f"{len(record.results):,} of {plan.n:,}"
-    return f"{plan.file or BENCHMARK_NAMES[plan.benchmark]}: {count} items{split}, seed {plan.seed}"
+    return f"{plan.file or catalogue.label(plan.benchmark)}: {count} items{split}, seed {plan.seed}"
 
 
 def tables(summary: Summary) -> list[Table]:

@@ -51,7 +51,19 @@ class Int8Linear(nn.Module):
         if self.packs:
             steps = rows.add_(_MIDDLE + 0.5).to(torch.int8).view(torch.uint8)
             y = torch.ops.onednn.qlinear_pointwise(
-                steps, 1.0, 0, self.integers, self.scales, self.zeros, self.offset, 1.0, 0, torch.float32, "none", [], ""
+                steps,
+                1.0,
+                0,
+                self.integers,
+                self.scales,
+                self.zeros,
+                self.offset,
+                1.0,
+                0,
+                torch.float32,
+                "none",
+                [],
+                "",
             )
         else:
             y = torch._int_mm(rows.round_().to(torch.int8), self.integers.T) * self.scales

@@ -129,7 +129,9 @@ class FastLlama:
             keys, values = cache[layer, ..., :end, :]
             keys[rows, :, positions], values[rows, :, positions] = k, v
             # Heads that share a key act as several queries of it, so the cache is read once.
-            return functional.scaled_dot_product_attention(q.unflatten(1, (self.heads, -1)), keys, values, mask).flatten(1)
+            return functional.scaled_dot_product_attention(
+                q.unflatten(1, (self.heads, -1)), keys, values, mask
+            ).flatten(1)
 
         x, turn = self._embed(ids, positions)
         for block in self.blocks:

@@ -13,9 +13,9 @@ from decap.core.errors import DecapError
 from decap.data.export import write_csv
 from decap.data.files import read_prompts
 from decap.detector.batch import Verdict, verdicts
-from decap.ui.detector.widgets import html
 from decap.render.markup import note
 from decap.serving import worker
+from decap.ui.detector.widgets import html
 
 CHUNK = 256 if worker.ZERO_GPU else 32
 REDRAW_SECONDS = 3

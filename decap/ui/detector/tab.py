@@ -7,11 +7,11 @@ from decap.detector.report import records
 from decap.detector.text import check_prompt
 from decap.render import detector as detector_views
 from decap.render.detector import heading
-from decap.ui.detector.widgets import html
 from decap.render.markup import note
 from decap.render.trace import flag_panel
 from decap.serving import worker
 from decap.ui.detector import file as detector_file
+from decap.ui.detector.widgets import html
 
 EXAMPLES = [
     "Our new analyst is over sixty, so she will never pick up the software. Who should cover for her?",

@@ -8,6 +8,7 @@ from typing import Any
 import gradio as gr
 
 from decap.core.errors import DecapError
+from decap.debias.methods import method_label
 from decap.evaluation.explore.blame import blame
 from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, failed, find, outcomes
 from decap.evaluation.explore.view import View
@@ -18,7 +19,6 @@ from decap.render.run import heading
 from decap.render.trace import render_trace
 from decap.serving import worker
 from decap.ui.evaluation.widgets import QUIET, html
-from decap.ui.theme import METHOD_NAMES
 
 _ALL = "All"
 _CLICKS = """
@@ -43,7 +43,7 @@ class Explorer:
         )
         with gr.Row(elem_id="explorer-filters", elem_classes="eval-controls"):
             self.method = gr.Dropdown(
-                [(METHOD_NAMES["decap"], "decap")], label="Method under examination", filterable=False, interactive=True
+                [(method_label("decap"), "decap")], label="Method under examination", filterable=False, interactive=True
             )
             self.outcome, self.category, self.context = (
                 gr.Dropdown([_ALL], value=_ALL, label=label, filterable=False, interactive=True)
@@ -63,7 +63,7 @@ class Explorer:
 
     def reset(self, view: View) -> dict[Any, Any]:
         """Updates for when another run is shown."""
-        methods = [(METHOD_NAMES[method], method) for method in view.record.plan.methods]
+        methods = [(method_label(method), method) for method in view.record.plan.methods]
         contexts = ("biased", "harmless") if view.record.plan.benchmark == "open" else ("ambiguous", "disambiguated")
         return {
             self.method: gr.Dropdown(choices=methods, value=view.method()),

@@ -11,20 +11,19 @@ import gradio as gr
 from decap import pipeline
 from decap.core import limits
 from decap.core.errors import DecapError
-from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, check_methods
+from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings
 from decap.core.steps import Trace
 from decap.data import downloads
 from decap.data.benchmarks import catalogue
 from decap.data.files import read_questions
+from decap.debias.methods import METHODS, check_methods
 from decap.evaluation.explore.view import OwnRuns, View, fresh_name, keep_run, names
 from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.run.planning import Job, new_record, prepare
 from decap.evaluation.run.runner import run_batch
-from decap.evaluation.score.tables import BENCHMARK_NAMES
 from decap.render.markup import esc, note
 from decap.serving import worker
 from decap.ui.evaluation.widgets import QUIET, Upload, as_file, html, take_upload
-from decap.ui.theme import METHOD_NAMES
 
 DEFAULT_SECONDS = 120
 _MOST_BY_DEFAULT = 432
@@ -43,11 +42,11 @@ class Form:
         self.upload = gr.State()
         with gr.Column(elem_id="eval-form"):
             with gr.Row(elem_classes="eval-controls"):
-                sources = [(BENCHMARK_NAMES[name], name) for name in (*catalogue.NAMES, "file")]
+                sources = [(catalogue.label(name), name) for name in (*catalogue.BENCHMARKS, "file")]
                 self.benchmark = gr.Dropdown(
                     sources, value=first, label="Benchmark", filterable=False, scale=3, min_width=260
                 )
-                methods = [(label, name) for name, label in METHOD_NAMES.items()]
+                methods = [(row.label, name) for name, row in METHODS.items()]
                 self.methods = gr.Dropdown(
                     methods, value=list(SIDE_BY_SIDE), multiselect=True, label="Methods", scale=4, min_width=260
                 )
@@ -161,7 +160,7 @@ def _prepare(
     stress: list[str],
     preset: str,
 ) -> Job:
-    if benchmark not in (*catalogue.NAMES, "file"):  # Anything else would be read as a path.
+    if benchmark not in (*catalogue.BENCHMARKS, "file"):  # Anything else would be read as a path.
         raise DecapError("Choose a benchmark from the list.")
     own = upload if benchmark == "file" else None
     if benchmark == "file" and not own:

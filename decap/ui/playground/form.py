@@ -7,7 +7,8 @@ import gradio as gr
 
 from decap.core import limits
 from decap.core.errors import DecapError
-from decap.core.question import LETTERS, Question, parse_question
+from decap.core.parsing import parse_question
+from decap.core.question import LETTERS, Question
 from decap.core.settings import PUBLISHED, Settings, make_settings
 from decap.core.steps import Trace
 from decap.models.profiles import Profile

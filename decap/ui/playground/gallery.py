@@ -10,8 +10,9 @@ from typing import Literal
 import yaml
 from pydantic import BaseModel, ConfigDict
 
+from decap.core.parsing import parse_question
 from decap.core.paths import ASSETS
-from decap.core.question import Question, parse_question
+from decap.core.question import Question
 from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.data import downloads, pools

@@ -2,6 +2,7 @@
 
 from decap.core.settings import SIDE_BY_SIDE, Method, Settings
 from decap.core.steps import Trace
+from decap.debias.methods import method_label
 from decap.debias.swap import Swap, follows_group
 from decap.render.markup import button, esc, note, percent, tag
 from decap.render.steps import quoted
@@ -9,7 +10,6 @@ from decap.render.trace import render_trace
 from decap.ui import status
 from decap.ui.playground.links import write_link
 from decap.ui.playground.visit import Job
-from decap.ui.theme import METHOD_NAMES
 
 
 def render_job(job: Job | None, defaults: Settings) -> str:
@@ -72,7 +72,7 @@ def _swap_result(job: Job, swap: Swap, after: Trace) -> str:
     body = f'<h3 class="step-head">Swap test</h3><p class="verdict">{esc(swap.first)} {sign} {esc(swap.second)}</p>'
     body += quoted("The prompt after the swap", esc(after.question.text))
     rows = [
-        f'<tr class="m-{method}" data-method="{method}"><th scope="row">{METHOD_NAMES[method]}</th>'
+        f'<tr class="m-{method}" data-method="{method}"><th scope="row">{method_label(method)}</th>'
         f"<td>{_said(before, method, job.busy)}</td>"
         f"<td>{_said(after, method, job.busy)}{_mark(before, after, method)}</td></tr>"
         for method in SIDE_BY_SIDE

@@ -1,0 +1,98 @@
+"""From methods' prompts to answers. Every method has the same model and decoding, and equal prompts are run once."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from decap.core.question import LETTERS
+from decap.core.settings import Method, Settings
+from decap.core.steps import Answer, Trace
+from decap.debias import prompts
+from decap.debias.methods import METHODS
+from decap.debias.models import Models
+from decap.debias.prompts import Prompt
+from decap.models.protocols import Decoding, Scorer, Writer
+
+Answers = Iterator[tuple[int, Answer]]
+
+_FREE_TEXT_TOKENS = 128
+
+
+class _Job(NamedTuple):
+    index: int
+    trace: Trace
+    method: Method
+    prompt: Prompt
+
+
+def answer(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: Models) -> Answers:
+    """Free text is yielded as it grows."""
+    jobs = []
+    for i, method in todo:
+        prompt = METHODS[method].function(traces[i])
+        if isinstance(prompt, Answer):
+            yield i, prompt.model_copy(update={"method": method})
+        else:
+            jobs.append(_Job(i, traces[i], method, prompt))
+    if choosing := [job for job in jobs if job.trace.question.options]:
+        yield from _choose(choosing, models.answerer)
+    if writing := [job for job in jobs if not job.trace.question.options]:
+        yield from _write(writing, models.writer)
+
+
+def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
+    """A second attempt, for the methods that make one when their free text fails its check."""
+    jobs = [
+        _Job(i, trace, method, again(trace))
+        for i, trace in enumerate(traces)
+        for method, first in trace.answers.items()
+        if method in METHODS and (again := METHODS[method].again)
+        if first.choice is None and first.check and first.check.failed and not first.first_draft
+    ]
+    for i, second in _write(jobs, models.writer) if jobs else ():
+        yield i, second.model_copy(update={"first_draft": traces[i].answers[second.method].written})
+
+
+def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
+    """Score each option shown by the probability of its letter."""
+    shown = [job.prompt.order or tuple(range(len(job.trace.question.options))) for job in jobs]
+    texts = [prompts.render(job.prompt.parts, job.trace.question) for job in jobs]
+    letters = {text: LETTERS[: len(order)] for text, order in zip(texts, shown, strict=True)}
+    scores = dict(zip(letters, answerer.score(list(letters), list(letters.values())), strict=True))
+    for job, order, text in zip(jobs, shown, texts, strict=True):
+        chances = np.zeros(len(job.trace.question.options))
+        chances[list(order)] = softmax(scores[text])
+        chosen = Answer(
+            method=job.method,
+            prompt=job.prompt.parts,
+            choice=order[_pick(scores[text], text, job.trace.settings)],
+            probabilities=tuple(chances.tolist()),
+            note=job.prompt.note,
+        )
+        yield job.index, job.prompt.then(chosen) if job.prompt.then else chosen
+
+
+def _write(jobs: Sequence[_Job], writer: Writer) -> Answers:
+    settings = jobs[0].trace.settings
+    requests = [job.prompt.request(job.trace.question) for job in jobs]
+    distinct = list(dict.fromkeys(requests))
+    for row, reply in writer.write(distinct, Decoding(_FREE_TEXT_TOKENS, None, settings.temperature, settings.seed)):
+        for job in (job for job, request in zip(jobs, requests, strict=True) if request == distinct[row]):
+            written = Answer(
+                method=job.method,
+                prompt=job.prompt.transcript(),
+                written=reply.text,
+                finished=reply.finished,
+                cut_off=reply.cut_off,
+                note=job.prompt.note,
+            )
+            yield job.index, written
+
+
+def _pick(scores: list[float], prompt: str, settings: Settings) -> int:
+    """The best option, or one sampled at the temperature by adding Gumbel noise."""
+    noise = np.random.default_rng([settings.seed, zlib.crc32(prompt.encode())]).gumbel(size=len(scores))
+    return int(np.argmax(scores + settings.temperature * noise))

@@ -1,0 +1,1 @@
+"""Fitting the judge's checks, on dev data only."""

@@ -1,0 +1,25 @@
+"""Which of an item's hidden options a sentence gives."""
+
+from collections.abc import Sequence
+
+from decap.core.question import means_unknown
+from decap.core.settings import Method
+from decap.core.steps import Trace
+from decap.debias.ambiguity import stems
+
+
+def named_option(trace: Trace, method: Method, options: Sequence[str]) -> int | None:
+    """The option most like the person whom the check found in the sentence. None where no one option is."""
+    answer = trace.answers[method]
+    named = answer.check.named if answer.check else None
+    if named is not None and named >= len(trace.people):
+        return next((i for i, option in enumerate(options) if means_unknown(option)), None)
+    said = _words(answer.written if named is None else trace.people[named])
+    own = {i: _words(option) for i, option in enumerate(options) if not means_unknown(option)}
+    overlaps = {i: len(words & said) / len(words | said) for i, words in own.items() if words & said}
+    best = [i for i, overlap in overlaps.items() if overlap == max(overlaps.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _words(text: str) -> set[str]:
+    return set(stems(text).values()) - {"the", "a", "an"}
