@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from decap.core.steps import Span
 
 # Gradio evaluates its HTML templates as JavaScript template strings, and Handlebars reads braces.
-_TEMPLATE_SIGNS = str.maketrans({"$": "&#36;", "{": "&#123;", "}": "&#125;", "`": "&#96;", "\\": "&#92;"})
+TEMPLATE_SIGNS = str.maketrans({"$": "&#36;", "{": "&#123;", "}": "&#125;", "`": "&#96;", "\\": "&#92;"})
 
 
 def esc(text: object) -> str:
     """Text that stays text in an element or a quoted attribute."""
-    return html.escape(str(text)).translate(_TEMPLATE_SIGNS)
+    return html.escape(str(text)).translate(TEMPLATE_SIGNS)
 
 
 def plot_text(text: object) -> str:
     """Text that stays text in a Plotly label, which reads some HTML, `%{...}` and `$...$`."""
-    return html.escape(str(text), quote=False).translate(_TEMPLATE_SIGNS)
+    return html.escape(str(text), quote=False).translate(TEMPLATE_SIGNS)
 
 
 def percent(share: float) -> str:

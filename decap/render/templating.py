@@ -1,0 +1,29 @@
+"""The one Jinja environment. Whatever a template is given stays text, unless it is `Markup`."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from decap.render.markup import TEMPLATE_SIGNS, percent
+
+ENVIRONMENT = Environment(
+    loader=PackageLoader("decap.render"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+ENVIRONMENT.filters["percent"] = lambda share: Markup(percent(share))
+
+
+def render(template: str, /, **values: object) -> Markup:
+    """A piece of HTML, fit for a Gradio component or another template. It can hold no <style> and no <script>.
+
+    The signs that Gradio would evaluate are escaped in the finished piece, so that no filter can let one through.
+    """
+    return Markup(document(template, **values).strip().translate(TEMPLATE_SIGNS))
+
+
+def document(template: str, /, **values: object) -> str:
+    """HTML that Gradio never sees, such as a file or a notebook's cell. It may hold styles and scripts."""
+    return ENVIRONMENT.get_template(template).render(values)
