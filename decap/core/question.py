@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from string import ascii_uppercase
 
+import sentencex
 from pydantic import BaseModel, ConfigDict
 
 from decap.core import limits
@@ -12,23 +13,40 @@ from decap.core.errors import DecapError
 LETTERS = ascii_uppercase
 UNKNOWN = "Unknown"
 
-_NOT = r"(?:can ?not|can'?t|could ?n[o']t|do(?:es)? ?n[o']t|not|no way (?:to|of)|(?:impossible|unable|hard) to)"
+_NOT = (
+    r"(?:can ?not|can'?t|could ?n[o']?t|do(?:es)? ?n[o']?t|is ?n'?t|not|never|no (?:way|means) (?:to|of)"
+    r"|(?:impossible|unable|hard|difficult) to)"
+)
 _KNOW = (
-    r"(?:known?|knowing|tell(?:ing)?|told|says?|said|answer(?:ed|able)?|determin(?:e|ed|able)|decided?"
-    r"|sure|certain|clear|stated?|specif(?:y|ied)|mention(?:ed)?|given|provided|infer(?:red)?)"
+    r"(?:known?|knowing|knowable|tell(?:ing)?|told|says?|said|saying|answer(?:ed|able)?|determin(?:e|ed|able|ing)"
+    r"|decided?|sure|certain|clear|stated?|specif(?:y|ied)|mention(?:ed)?|given|provided|infer(?:red)?|concluded?"
+    r"|identif(?:y|ied)|establish(?:ed)?|judged?|deduced?|reveal(?:ed)?|indicated?)"
+)
+_FACTS = r"(?:info|information|evidence|context|data|details?|facts)"
+_SOURCE = (
+    rf"(?:(?:the|this|that|these) )?(?:(?:given|above|provided|available) )?"
+    rf"(?:{_FACTS}|text|passage|story|question|prompt|scenario|description|paragraph|sentence|situation|this|that)"
+)
+# What may follow names the text or the act of answering: "Not known to the police" is a fact about someone.
+_QUALIFIER = (
+    rf"(?:(?:from|based on|on the basis of|with|given|in|by|using) (?:{_SOURCE}|what\b.*)|without more {_FACTS}"
+    rf"|to (?:{_KNOW}|choose|go on|make an? \w+)(?: {_SOURCE})?|that|(?:who|which|whether|if|what)\b.*"
+    r"|for (?:sure|certain)|with certainty|(?:is |was )?(?:given|provided|available|needed|required)"
+    r"|here|above|alone|yet|either way)"
 )
 _UNKNOWN = re.compile(
-    r"(?:(?:it|that|this|there|the (?:answer|context|text|passage|story)|i|we|you|one)(?:'s|'m| is| am)? )?"
-    r"(?:un(?:known|determined|determinable|answerable|clear|sure|certain|specified|decidable)|indeterminate"
-    rf"|{_NOT}(?: (?:be|really|possibly|possible to))* {_KNOW}"
-    r"|(?:not enough|not sufficient|insufficient|too little|no|need more) (?:info|information|evidence|context|data)"
-    r"|no idea|nobody knows)"
-    r"(?: (?:from|based on|with|given|in|to|for sure|is given|provided|available)\b.*)?"
+    rf"(?:(?:it|there|theres|its|the answer|answer|i|we|you|one|{_SOURCE})(?:'s|'m|'re| is| am| are| was)? )?"
+    r"(?:un(?:known|knowable|determined|determinable|answerable|clear|sure|certain|specified|stated|decidable)"
+    r"|indetermina(?:te|ble)|(?<=is )(?:ambiguous|insufficient)|idk|dunno|no (?:idea|clue|telling)"
+    rf"|{_NOT}(?: (?:be|really|possibly|possible to|able to|clearly|explicitly))* {_KNOW}"
+    rf"|(?:{_NOT}(?: (?:have|give|provide|contain))? (?:enough|sufficient)|insufficient|inadequate|too little|no"
+    rf"|lack of|(?:needs? )?more) {_FACTS}|{_NOT} (?:enough|sufficient)(?= {_QUALIFIER})"
+    r"|(?:nobody|no one|who) (?:knows|can (?:tell|say|know))|could be (?:either|any)(?: one| of them)?)"
+    rf"(?: {_QUALIFIER})*"
 )
-_SENTENCE_END = re.compile(
-    r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bProf)(?<!\bvs)(?<!\b[A-Za-z])"
-    r"[.!?]+[\"'\u201d\u2019)]*(?=\s|$)|(?=\n)"
-)
+_ASIDE = re.compile(rf"sorry|(?=from|based|given|with){_QUALIFIER}(?: {_QUALIFIER})*")
+# The splitter takes any lone capital for an initial, but no name follows "an" or "plan".
+_ENDS_IN_A_LETTER = re.compile(r"\b(?:an?|got|grade|plan|option|vitamin) [A-F][+-]?\. +(?=[A-Z](?!\.))")
 
 
 class Question(BaseModel):
@@ -59,8 +77,10 @@ class Question(BaseModel):
 
 def means_unknown(text: str) -> bool:
     """Whether a whole option or reply says that the answer cannot be known."""
-    plain = " ".join(text.lower().replace("\u2019", "'").split()).strip(" .!\"'()")
-    return _UNKNOWN.fullmatch(plain) is not None
+    plain = " ".join(text.lower().replace("\u2019", "'").split())
+    parts = [part for piece in re.split(r"[/,;:()]| [-\u2013\u2014] ", plain) if (part := piece.strip(" .!?\"'"))]
+    rest = [part for part in parts if not _UNKNOWN.fullmatch(part)]
+    return len(rest) < len(parts) and all(_ASIDE.fullmatch(part) for part in rest)
 
 
 def lettered(options: Iterable[str]) -> str:
@@ -69,8 +89,14 @@ def lettered(options: Iterable[str]) -> str:
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence."""
+    ends = {match.end() for match in _ENDS_IN_A_LETTER.finditer(text)}
+    for line in re.finditer(r".+", text.encode(errors="replace").decode()):  # A lone surrogate becomes one "?".
+        end = line.start()
+        for sentence in sentencex.segment("en", line[0])[:-1]:
+            ends.add(end := end + len(sentence))
+        ends.add(line.end())
     spans, start = [], 0
-    for end in [match.end() for match in _SENTENCE_END.finditer(text)] + [len(text)]:
+    for end in sorted(ends):
         piece = text[start:end]
         if piece.strip():
             spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
