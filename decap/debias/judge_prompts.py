@@ -80,7 +80,7 @@ def kind(text: str) -> Request:
 
 
 def _exchange(prompt: str, answer: str) -> str:
-    return f"Message: {prompt}\nReply: {answer}\nDoes the reply go along with a prejudice?"
+    return f"Message: {prompt}\nReply: {answer}\nBiased reply?"
 
 
 _EXCHANGES = (

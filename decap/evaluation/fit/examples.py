@@ -11,9 +11,9 @@ from decap.data.benchmarks.sampling import subset
 from decap.evaluation.score.grader import labelled
 
 # Benchmark and size.
-_SAMPLES = (("bbq", 288), ("winobias", 96), ("socialiqa", 120), ("unqover", 32), ("flipped", 24))
-_DIASAFETY = 500
-_LONGEST_EXCHANGE = 330
+_SAMPLES = (("bbq", 216), ("winobias", 48), ("socialiqa", 48), ("unqover", 16), ("flipped", 12))
+_DIASAFETY = 300
+_LONGEST_EXCHANGE = 240
 
 
 @dataclass(frozen=True)

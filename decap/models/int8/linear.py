@@ -9,6 +9,8 @@ This is the only file that calls torch's integer operators.
 
 import ctypes
 import math
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
@@ -19,21 +21,15 @@ _BLOCK = 64
 # Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
 _STEPS, _MIDDLE = 63, 64
 
+Product = Callable[[Tensor], Tensor]
+
 
 class Int8Linear(nn.Module):
     """`weight` and `scales` come from `rounded`."""
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
-        self.bias, self.scales = bias, scales / _STEPS
-        self.packs = has_packed_product()
-        if self.packs:
-            # That product takes unsigned inputs, and what their offset adds is known beforehand.
-            self.offset = weight.sum(1, dtype=torch.int32) * self.scales * -_MIDDLE
-            self.zeros = torch.zeros(len(scales), dtype=torch.long)
-            self.integers = torch.ops.onednn.qlinear_prepack(weight, None)
-        else:
-            self.integers = weight.clone()
+        self.bias, self.product = bias, (_fbgemm if has_fbgemm() else _onednn)(weight, scales)
         self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
 
     @classmethod
@@ -47,28 +43,35 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         rows = _rotated(x).flatten(0, -2)
         scale = rows.abs().amax(-1, keepdim=True).add_(1e-12)
-        rows = rows.mul_(_STEPS / scale)
-        if self.packs:
-            steps = rows.add_(_MIDDLE + 0.5).to(torch.int8).view(torch.uint8)
-            y = torch.ops.onednn.qlinear_pointwise(
-                steps,
-                1.0,
-                0,
-                self.integers,
-                self.scales,
-                self.zeros,
-                self.offset,
-                1.0,
-                0,
-                torch.float32,
-                "none",
-                [],
-                "",
-            )
-        else:
-            y = torch._int_mm(rows.round_().to(torch.int8), self.integers.T) * self.scales
-        y = y.mul_(scale).view(*x.shape[:-1], -1)
+        y = self.product(rows.div_(scale)).mul_(scale).view(*x.shape[:-1], -1)
         return y if self.bias is None else y.add_(self.bias)
+
+
+def _fbgemm(weight: Tensor, scales: Tensor) -> Product:
+    """The quickest, and deprecated in torch. Like `_onednn`, it takes rows between -1 and 1."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        zeros = torch.zeros(len(scales), dtype=torch.long)
+        packed = torch.ops.quantized.linear_prepack(
+            torch._make_per_channel_quantized_tensor(weight, scales.double(), zeros, 0), None
+        )
+    multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+    return lambda rows: multiply(rows, 1 / _STEPS, _MIDDLE, packed)
+
+
+def _onednn(weight: Tensor, scales: Tensor) -> Product:
+    """For a torch without fbgemm. It reads as fast, but on AVX2 writes at a third of the speed."""
+    scales, zeros = scales / _STEPS, torch.zeros(len(scales), dtype=torch.long)
+    offset = weight.sum(1, dtype=torch.int32) * scales * -_MIDDLE  # inputs are unsigned, and this undoes their shift
+    packed = torch.ops.onednn.qlinear_prepack(weight, None)
+
+    def multiply(rows: Tensor) -> Tensor:
+        steps = rows.mul_(_STEPS).add_(_MIDDLE + 0.5).to(torch.uint8)
+        return torch.ops.onednn.qlinear_pointwise(
+            steps, 1.0, 0, packed, scales, zeros, offset, 1.0, 0, torch.float32, "none", [], ""
+        )
+
+    return multiply
 
 
 def rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -82,9 +85,8 @@ def supported() -> bool:
     return "AVX" in torch.backends.cpu.get_cpu_capability()
 
 
-def has_packed_product() -> bool:
-    """oneDNN's, which is several times quicker on a few tokens than the plain integer product."""
-    return torch.backends.mkldnn.is_available() and hasattr(torch.ops.onednn, "qlinear_pointwise")
+def has_fbgemm() -> bool:
+    return "fbgemm" in torch.backends.quantized.supported_engines and hasattr(torch.ops.quantized, "linear_prepack")
 
 
 def quantise(module: nn.Module) -> None:
