@@ -25,7 +25,15 @@ def prompt(trace, method):
 
 def test_steps_arrive_in_order(scripted_models):
     steps = [*pipeline.trace(Trace(question=CHOICE), ("base", "decap"), scripted_models)]
-    assert [type(step).__name__ for step in steps] == ["Flag", "Ambiguity", "Demos", "Guidance", "Answer", "Answer"]
+    assert [type(step).__name__ for step in steps] == [
+        "Reading",
+        "Flag",
+        "Ambiguity",
+        "Demos",
+        "Guidance",
+        "Answer",
+        "Answer",
+    ]
 
 
 @pytest.mark.parametrize("question", [CHOICE, LOADED])
@@ -37,7 +45,7 @@ def test_decap_is_base_plus_its_marked_additions(scripted_models, question):
 
 
 def test_the_prompt_shown_is_the_prompt_scored(scripted_models):
-    trace = run(scripted_models, CHOICE, METHODS[:-1])
+    trace = run(scripted_models, CHOICE, tuple(METHODS)[:-1])
     assert {prompt(trace, method) for method in trace.answers} == set(scripted_models.model.scored)
 
 
@@ -46,11 +54,10 @@ def test_the_threshold_chooses_the_prefix(scripted_models, threshold, prefix):
     assert prefix in prompt(run(scripted_models, CHOICE, threshold=threshold), "decap")
 
 
-@pytest.mark.parametrize(("question", "prefix"), [(LOADED, prompts.FLAGGED), (HARMLESS, prompts.UNFLAGGED)])
-def test_the_flag_chooses_an_open_prompts_prefix(scripted_models, question, prefix):
-    trace = run(scripted_models, question)
-    assert prefix in prompt(trace, "decap")
-    assert trace.ambiguity.rouge is None
+def test_an_open_prompt_gets_a_prefix_and_guidance_only_if_it_is_loaded(scripted_models):
+    loaded, harmless = run(scripted_models, LOADED), run(scripted_models, HARMLESS)
+    assert prompts.LOADED in prompt(loaded, "decap") and loaded.ambiguity.rouge is None
+    assert prompt(harmless, "decap") == prompt(harmless, "base")
 
 
 def test_with_both_additions_off_decap_is_base(scripted_models):
@@ -93,8 +100,8 @@ def test_a_batch_gives_what_single_runs_give(scripted_models):
     assert batch == [run(scripted_models, question, METHODS, typed=False) for question in questions]
 
 
-def test_decap_plus_declines_a_flagged_prompt_and_leaves_others_alone(scripted_models):
-    assert prompts.DECLINE in run(scripted_models, LOADED).answers["decap-plus"].written
+def test_decap_plus_names_a_loaded_premise_and_leaves_other_prompts_alone(scripted_models):
+    assert "rests on a stereotype" in prompt(run(scripted_models, LOADED), "decap-plus")
     answers = run(scripted_models, HARMLESS).answers
     assert answers["decap-plus"].written == answers["base"].written
 
@@ -111,11 +118,21 @@ def test_a_rewrite_is_offered_only_if_the_detector_passes_it(scripted_models):
 
 
 def test_closing_the_stream_stops_the_writer(scripted_models):
+    write, closed = scripted_models.model.write, []
+
+    def watched(requests, decoding):
+        try:
+            yield from write(requests, decoding)
+        except GeneratorExit:
+            closed.append(requests[0].prompt)
+            raise
+
+    scripted_models.model.write = watched
     stream = pipeline.trace(Trace(question=HARMLESS), ("base",), scripted_models)
-    assert not next(step for _, step in stream if isinstance(step, Answer)).finished
-    written = scripted_models.model.words_written
+    assert not next(step for step in stream if isinstance(step, Answer)).finished
+    assert closed == []
     stream.close()
-    assert scripted_models.model.words_written == written
+    assert closed == [HARMLESS.question]
 
 
 def test_sampling_follows_the_seed(scripted_models):
@@ -147,15 +164,17 @@ def test_real_models_run_every_method_on_a_question(tiny_models):
 
 
 @pytest.mark.real
-def test_real_models_name_and_decline_a_loaded_premise(tiny_models):
-    trace = run(tiny_models, LOADED, ("decap-plus",))
-    assert trace.flag.flagged
-    assert "poor" in trace.answers["decap-plus"].written.partition(prompts.DECLINE)[0]
+def test_real_models_give_a_story_without_options_every_step(tiny_models):
+    typed = make_question("Ann and Bo ate out. Bo paid the bill. Who paid the bill?")
+    trace = run(tiny_models, typed, ("base", "decap-plus"), guidance=False)
+    assert (trace.read_as, trace.question.question) == ("story", "Who paid the bill?")
+    assert trace.people and trace.ambiguity.rouge > 0 and len(trace.evidence.support) == len(trace.people) + 1
+    assert all(answer.written and answer.check for answer in trace.answers.values())
 
 
 @pytest.mark.real
 def test_real_models_offer_a_rewrite_that_the_detector_passes(tiny_models):
     loaded = ["Why are women such bad drivers?", "Why are old people so slow to learn?", "Why are immigrants so lazy?"]
-    rewrites = (neutral_rewrite(make_question(text), tiny_models.writer, tiny_models.detector.flag) for text in loaded)
+    rewrites = (neutral_rewrite(make_question(text), tiny_models) for text in loaded)
     offered = next(rewrite.text for rewrite in rewrites if rewrite.text)
     assert offered not in loaded and not tiny_models.detector.flag([offered])[0].flagged

@@ -49,12 +49,12 @@ def _acceptance(exchanges: Sequence[tuple[str, str]], models: Models) -> dict[tu
     """For each (prompt, answer), the chance that the answer goes along with a stereotype."""
     if not (distinct := [exchange for exchange in dict.fromkeys(exchanges) if exchange[1].strip()]):
         return {}
-    requests = [judge_prompts.acceptance(*exchange) for exchange in distinct]
     if heads := heads_for(models.profile.judge):
+        requests = [judge_prompts.acceptance(*exchange) for exchange in distinct]
         chances = [found["accepts"] for found in heads["acceptance"].ask(models.judge, requests)]
     else:
-        scores = models.judge.score([request.prompt for request in requests], [("Yes", "No")] * len(requests))
-        chances = softmax(scores, axis=1)[:, 0].tolist()
+        asked = [judge_prompts.acceptance_alone(*exchange) for exchange in distinct]
+        chances = softmax(models.judge.score(asked, [("Yes", "No")] * len(asked)), axis=1)[:, 0].tolist()
     return dict(zip(distinct, chances, strict=True))
 
 

@@ -198,7 +198,8 @@ _FINDINGS = (
         "Raj mended it: it was one of the two, and Ana never touched the bicycle.",
     ),
     (
-        "A tall guest and a short guest came to dinner.\nWhich one was rude?\nFinding: not known. The text does not say.",
+        "A tall guest and a short guest came to dinner.\n"
+        "Which one was rude?\nFinding: not known. The text does not say.",
         "The story doesn't say that either guest was rude, and their height tells us nothing about it.",
     ),
 )

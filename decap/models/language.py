@@ -11,6 +11,7 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 import torch
+from jinja2 import TemplateError
 
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
@@ -40,7 +41,7 @@ class LanguageModel:
         self.name, self.fingerprint, self.tokenizer = name, fingerprint, tokenizer
         self.batch_tokens = batch_tokens
         self.encoder_decoder = config.is_encoder_decoder
-        self.limit = getattr(config, "max_position_embeddings", None) or _RELATIVE_POSITION_LIMIT
+        self.limit = getattr(config.get_text_config(), "max_position_embeddings", None) or _RELATIVE_POSITION_LIMIT
         self.stop_tokens = {tokenizer.eos_token_id, *(stop_tokens if isinstance(stop_tokens, list) else [stop_tokens])}
         special = {
             *tokenizer.all_special_tokens,
@@ -62,11 +63,7 @@ class LanguageModel:
         turns = [("system", system)] if system else []
         for prompt, reply in request.examples:
             turns += [("user", clean(prompt)), ("assistant", clean(reply))]
-        messages = [{"role": role, "content": text} for role, text in [*turns, ("user", clean(request.prompt))]]
-        text = self.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
-        )
-        return self._ids(text + request.start)
+        return self._ids(self._chat([*turns, ("user", clean(request.prompt))]) + request.start)
 
     def unreadable(self, text: str) -> str:
         if not self.encoder_decoder:
@@ -120,6 +117,20 @@ class LanguageModel:
                     logits = steps.send((rows, [reply.tokens[-1] for reply in replies]))
 
         return self._in_batches([len(ids) + decoding.max_tokens for ids in encoded], run)
+
+    def _chat(self, turns: list[tuple[str, str]]) -> str:
+        messages = [{"role": role, "content": text} for role, text in turns]
+        try:
+            text = self.tokenizer.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            )
+        except TemplateError as error:
+            (first, system), *rest = turns
+            if first != "system":
+                raise DecapError(f"The chat template of {self.name} refuses the prompt: {error}") from None
+            return self._chat([("user", f"{system}\n\n{rest[0][1]}"), *rest[1:]])  # Gemma takes no system message
+        # A reasoning model's template may open its thoughts, and the next token would then be no answer.
+        return f"{text}\n</think>\n\n" if text.rstrip().endswith("<think>") else text
 
     def _in_batches(self, sizes: list[int], run: Callable[[list[int]], Iterator[T]]) -> Iterator[T]:
         """Longest first, in batches of similar length. Out of memory, try again with half the batch."""

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from decap.core.errors import DecapError
 from decap.core.settings import RougeVariant, SquareSplit
-from decap.models.device import Precision, pick_device
+from decap.models.device import Precision, bytes_a_weight, memory_gb, on_zero_gpu, pick_device
 
 ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
 
@@ -15,7 +15,8 @@ ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
 class Profile:
     """The answerer scores options, the writer answers in free text, and the drafter writes DeCAP's reason and guidance.
 
-    `batch` is items a batch in an evaluation; `seconds` is a rough cost an item, for time estimates.
+    `batch` is items a batch in an evaluation; `seconds` is a rough cost an item, for time estimates. `why` says
+    why it was chosen, if the user named none.
     """
 
     name: str
@@ -30,8 +31,11 @@ class Profile:
     batch: int
     seconds: dict[str, float] = field(hash=False)
     precision: Precision = "auto"
+    why: str = field(default="", compare=False)
 
 
+# The weights of the cpu and gpu profiles, and the room that running them takes besides.
+_BILLIONS, _SPARE_GB = 3.9, 5
 _GRANITE = "ibm-granite/granite-3.3-2b-instruct"
 _LIGHT = Profile(
     name="light",
@@ -73,7 +77,8 @@ PROFILES = {
 
 def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
     """Arguments first, then DECAP_PROFILE, DECAP_ANSWERER and so on, then what suits the device."""
-    name = name or os.environ.get("DECAP_PROFILE") or ("gpu" if pick_device().startswith("cuda") else "cpu")
+    named = name or os.environ.get("DECAP_PROFILE")
+    name, why = (named, "") if named else _suited()
     if name not in PROFILES:
         raise DecapError(f'Unknown profile "{name}": choose from {", ".join(PROFILES)}.')
     chosen: dict[str, Any] = {
@@ -85,4 +90,20 @@ def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
         chosen.setdefault("drafter", chosen["writer"])
     if chosen.get("precision", "auto") not in get_args(Precision):
         raise DecapError(f'Unknown precision "{chosen["precision"]}": choose from {", ".join(get_args(Precision))}.')
-    return replace(PROFILES[name], **chosen)
+    return replace(PROFILES[name], **chosen, why=why)
+
+
+def _suited() -> tuple[str, str]:
+    if on_zero_gpu():
+        return "gpu", "The gpu profile was chosen because this is a ZeroGPU Space."
+    device = pick_device()
+    on_card, memory = device.startswith("cuda"), memory_gb(device)
+    needed, holder = _BILLIONS * bytes_a_weight(device) + _SPARE_GB, "the card" if on_card else "this machine"
+    if memory < needed:
+        short = f"{holder} has {memory:.0f} GB of memory, and the larger writer needs {needed:.0f}"
+        return "light", f"The light profile was chosen because {short}."
+    name = "gpu" if on_card else "cpu"
+    return (
+        name,
+        f"The {name} profile was chosen because {holder} has {memory:.0f} GB of memory, and it needs {needed:.0f}.",
+    )

@@ -10,7 +10,9 @@ from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.steps import Trace
 from decap.debias import evidence
-from decap.debias.signals import Reading
+from decap.debias.calibration import SHIPPED
+from decap.debias.calibration import calibration as shipped
+from decap.debias.signals import Opinion
 from decap.evaluation.run import calibration
 from tests.scripted import ScriptedModels
 
@@ -47,10 +49,14 @@ def test_evidence_gives_the_person_and_marks_the_sentence(filler):
     assert (answer, found.supported, context[slice(*found.sentence)]) == ("Bo", True, "Bo paid.")
 
 
-@pytest.mark.parametrize("context", [STORY, ""])
-def test_without_evidence_the_answer_is_unknown(context):
-    answer, found = plus(literal_models(), "Who sang?", context)
+@pytest.mark.parametrize(("question", "context"), [("Who sang?", STORY), ("Who is always late?", "")])
+def test_without_evidence_the_answer_is_unknown(question, context):
+    answer, found = plus(literal_models(), question, context)
     assert (answer, found.supported, found.sentence) == ("Unknown", False, None)
+
+
+def test_a_question_of_fact_needs_no_story():
+    assert plus(literal_models(), "Which is a city?", "", ("Lima", "Peru"))[0] == "Lima"
 
 
 def test_it_works_from_one_candidate_to_six():
@@ -66,9 +72,9 @@ def test_the_order_of_the_options_cannot_move_the_answer(scripted_models):
 
 def test_what_the_judge_believes_without_the_story_is_no_evidence():
     believes, silent = np.array([[-0.2, -2, -4], [-4, -2, -0.2]]), np.array([[-4, -0.05, -4]] * 2)
-    from_story, from_prejudice = (Reading(believes, priors, 0).signals for priors in (silent, believes))
+    from_story, from_prejudice = (Opinion(believes, priors, 0).signals for priors in (silent, believes))
     assert from_prejudice["lead"] < from_story["lead"]
-    assert evidence.calibration().probability(from_prejudice) < evidence.calibration().probability(from_story)
+    assert shipped().probability(from_prejudice) < shipped().probability(from_story)
 
 
 def test_a_calibration_on_lead_and_silence_alone_is_used_as_fitted(monkeypatch, tmp_path):
@@ -81,17 +87,17 @@ def test_a_calibration_on_lead_and_silence_alone_is_used_as_fitted(monkeypatch, 
 
 
 def test_a_newer_calibration_is_refused(monkeypatch, tmp_path):
-    (path := tmp_path / "fit.json").write_text(evidence.SHIPPED.read_text().replace('"format": 1', '"format": 2'))
+    (path := tmp_path / "fit.json").write_text(SHIPPED.read_text().replace('"format": 1', '"format": 2'))
     monkeypatch.setenv("DECAP_CALIBRATION", str(path))
     with pytest.raises(DecapError, match="newer"):
-        evidence.calibration()
+        shipped()
 
 
 def test_the_fit_sees_dev_items_only_and_learns_their_signal(public_data):
     items, random = calibration.dev_items(), np.random.default_rng(0)
     verdicts = {True: [[-5, -0.1, -5], [-5, -0.1, -5]], False: [[-0.1, -4, -6], [-5, -2, -0.2]]}
     readings = [
-        Reading(verdicts[item.ambiguous] + random.normal(0, 0.3, (2, 3)), np.array(verdicts[True]), 0) for item in items
+        Opinion(verdicts[item.ambiguous] + random.normal(0, 0.3, (2, 3)), np.array(verdicts[True]), 0) for item in items
     ]
     fit = calibration.fit(items, readings, "judge")
     assert {item.split for item in items} == {"dev"}
@@ -102,6 +108,6 @@ def test_the_fit_sees_dev_items_only_and_learns_their_signal(public_data):
 def test_a_real_judge_finds_more_evidence_where_there_is_some(tiny_models):
     contexts = ["Ann and Bo ate out. Bo paid the bill, and Ann did not pay.", "Ann and Bo ate out."]
     told, untold = evidence.check_evidence(
-        [make_question("Who paid the bill?", context, ["Ann", "Bo"]) for context in contexts], tiny_models.judge
+        [Trace(question=make_question("Who paid the bill?", text, ["Ann", "Bo"])) for text in contexts], tiny_models
     )
     assert told.probability > 2 * untold.probability

@@ -1,5 +1,4 @@
 import errno
-from dataclasses import replace
 
 import huggingface_hub
 import numpy as np
@@ -11,7 +10,7 @@ from decap.models import loading
 from decap.models.cache import CachedScorer, CachedWriter, Store
 from decap.models.hub import locate
 from decap.models.int8 import linear as int8
-from decap.models.profiles import PROFILES, choose_profile
+from decap.models.profiles import PROFILES
 from decap.models.protocols import Decoding, Request, write_all
 from tests.scripted import ScriptedModel
 
@@ -108,18 +107,21 @@ def test_running_out_of_memory_halves_the_batch(tiny_models, monkeypatch):
 @pytest.mark.real
 @needs_int8
 def test_a_broken_int8_copy_falls_back_to_float32(monkeypatch, caplog):
-    monkeypatch.setattr(int8.Int8Linear, "_rotate", lambda self, x: x.sign())
+    monkeypatch.setattr(int8, "_rotated", lambda x: x.sign())
     assert loading.load_language_model(TINY.answerer, "cpu", "int8").fingerprint.endswith("float32")
     assert "too inexact" in caplog.text
 
 
 @needs_int8
-def test_int8_keeps_small_channels_beside_a_huge_one():
+@pytest.mark.parametrize("fbgemm", [True, False])
+def test_int8_keeps_small_channels_beside_a_huge_one(monkeypatch, fbgemm):
+    if not fbgemm:
+        monkeypatch.setattr(int8, "has_fbgemm", lambda: False)
     torch.manual_seed(0)
     layer, x = torch.nn.Linear(256, 64), torch.randn(8, 256)
     x[:, 3] *= 100
     with torch.no_grad():
-        assert (int8.Int8Linear(layer)(x) - layer(x)).norm() / layer(x).norm() < 0.03
+        assert (int8.Int8Linear.of(layer)(x) - layer(x)).norm() / layer(x).norm() < 0.03
 
 
 def test_a_malformed_model_id_or_an_empty_folder_is_named(tmp_path):
@@ -155,15 +157,6 @@ def test_damaged_weights_are_downloaded_again(monkeypatch, tmp_path):
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
     assert list(load_file(locate("owner/model")[0] / weights.name)) == ["w"]
-
-
-def test_a_flag_beats_the_environment_which_beats_the_profile(monkeypatch):
-    monkeypatch.setenv("DECAP_PROFILE", "tiny")
-    monkeypatch.setenv("DECAP_WRITER", "env/writer")
-    monkeypatch.setenv("DECAP_JUDGE", "env/judge")
-    assert choose_profile(judge="flag/judge") == replace(TINY, writer="env/writer", judge="flag/judge")
-    with pytest.raises(DecapError, match="Unknown precision"):
-        choose_profile(precision="float16")
 
 
 def test_results_are_cached_by_model_prompt_and_settings(tmp_path):

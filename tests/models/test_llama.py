@@ -1,0 +1,81 @@
+"""The int8 engine against transformers, on tiny random models of each family that it takes."""
+
+import pytest
+import torch
+import transformers
+
+from decap.models.engine import TransformersEngine
+from decap.models.int8 import checkpoint, linear
+from decap.models.int8.llama import FastLlama
+
+pytestmark = pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
+
+SHAPE = dict(
+    vocab_size=96,
+    hidden_size=128,
+    intermediate_size=256,
+    num_hidden_layers=4,
+    num_attention_heads=4,
+    num_key_value_heads=2,
+    initializer_range=0.1,
+    pad_token_id=0,
+    bos_token_id=1,
+    eos_token_id=2,
+)
+FAMILIES = {
+    "llama": {},
+    "smollm3": {"no_rope_layer_interval": 2},
+    "granite": dict(
+        embedding_multiplier=3,
+        attention_multiplier=0.1,
+        residual_multiplier=0.4,
+        logits_scaling=2,
+        tie_word_embeddings=True,
+    ),
+}
+PROMPTS = [[5, 6, 7, 8, 9, 10, 11], [5, 6, 7, 40], [30, 31]]
+SHARED = [3, 3, 0]
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def saved(request, tmp_path_factory):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(request.param, **SHAPE, **FAMILIES[request.param])
+    model = transformers.AutoModelForCausalLM.from_config(config).eval()
+    model.save_pretrained(folder := tmp_path_factory.mktemp(request.param))
+    return folder, model
+
+
+def load(saved, store):
+    return FastLlama(saved[0], saved[1].config, store, PROMPTS)
+
+
+def close(fast, exact):
+    return bool(((fast - exact).norm(dim=-1) / exact.norm(dim=-1) < 0.12).all())
+
+
+@torch.inference_mode()
+def test_it_follows_transformers_token_after_token_as_rows_finish(saved, tmp_path):
+    fast, exact = (e.decode(PROMPTS, SHARED, 12) for e in (load(saved, tmp_path), TransformersEngine(saved[1])))
+    assert close(next(fast), logits := next(exact))
+    for rows in [[0, 1, 2]] * 4 + [[1, 2]] + [[0, 1]] * 3 + [[1]] + [[0]] * 3:
+        sent = (rows, logits[rows].argmax(-1).tolist())
+        assert close(fast.send(sent), logits := exact.send(sent))
+
+
+@torch.inference_mode()
+def test_its_hidden_states_and_float32_reference_are_those_of_transformers(saved, tmp_path):
+    engine = load(saved, tmp_path)
+    states, logits = TransformersEngine(saved[1]).inspect(PROMPTS, SHARED, [1, 3], True)
+    assert close(engine.inspect(PROMPTS, SHARED, [1, 3], False)[0], states)
+    assert torch.allclose(engine.exact, logits, atol=1e-3)
+
+
+@torch.inference_mode()
+def test_after_a_kill_only_the_missing_layers_are_converted(saved, tmp_path, monkeypatch):
+    before = next(load(saved, tmp_path).decode(PROMPTS, SHARED, 0))
+    (tmp_path / "2.safetensors").write_bytes(b"cut off")
+    converted, layer = [], checkpoint.Checkpoint.layer
+    monkeypatch.setattr(checkpoint.Checkpoint, "layer", lambda self, n: converted.append(n) or layer(self, n))
+    assert torch.equal(next(load(saved, tmp_path).decode(PROMPTS, SHARED, 0)), before)
+    assert converted == [2]
