@@ -40,8 +40,10 @@ def ask(
     seed: Annotated[int, typer.Option(help="For sampling.")] = 0,
     as_json: common.JsonOption = False,
     profile: common.ProfileOption = None,
+    model: common.ModelOption = None,
     answerer: common.AnswererOption = None,
     writer: common.WriterOption = None,
+    drafter: common.DrafterOption = None,
     judge: common.JudgeOption = None,
     embedder: common.EmbedderOption = None,
     precision: common.PrecisionOption = None,
@@ -58,11 +60,11 @@ def ask(
     )
     trace = Trace(question=parse_question(question, context, option or ()), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision)
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter)
     from decap import api, pipeline
     from decap.models.hub import locate
 
-    for role in filter(None, (answerer, writer, judge, embedder)):
+    for role in filter(None, (model, answerer, writer, drafter, judge, embedder)):
         locate(role)  # a mistyped id is reported at once, even if this prompt would not use it
     console = common.progress if as_json else common.output
     if trace.question.unknown_added:

@@ -18,8 +18,10 @@ def _model_option(help: str) -> typer.models.OptionInfo:
 
 
 ProfileOption = Annotated[str | None, _model_option("cpu, light, gpu or tiny. By default the device decides.")]
+ModelOption = Annotated[str | None, _model_option("The model to audit: it sets both the answerer and the writer.")]
 AnswererOption = Annotated[str | None, _model_option("Hub id or folder of the model that scores options.")]
 WriterOption = Annotated[str | None, _model_option("Hub id or folder of the model that writes text.")]
+DrafterOption = Annotated[str | None, _model_option("The model that writes DeCAP's reason and guidance.")]
 JudgeOption = Annotated[str | None, _model_option("Hub id or folder of the model that checks evidence.")]
 EmbedderOption = Annotated[str | None, _model_option("Hub id or folder of the sentence embedder.")]
 PrecisionOption = Annotated[str | None, _model_option("auto, int8, float32 or bfloat16.")]
@@ -33,11 +35,12 @@ def make_models(
     judge: str | None = None,
     embedder: str | None = None,
     precision: str | None = None,
+    model: str | None = None,
+    drafter: str | None = None,
 ) -> "Models":
     """No model loads until it is used."""
     from decap.debias.models import Models
     from decap.models.profiles import choose_profile
 
-    return Models(
-        choose_profile(profile, answerer=answerer, writer=writer, judge=judge, embedder=embedder, precision=precision)
-    )
+    roles = {"answerer": answerer or model, "writer": writer or model, "drafter": drafter, "judge": judge}
+    return Models(choose_profile(profile, **roles, embedder=embedder, precision=precision))

@@ -49,11 +49,16 @@ def evaluate(
     demos: Annotated[int | None, _setting("How many demonstrations to retrieve.")] = None,
     pool: Annotated[str | None, _setting("both, square or builtin.")] = None,
     square_split: Annotated[str | None, _setting("test_ood, valid, test or train.")] = None,
+    prefix: Annotated[bool | None, _setting("Give DeCAP its prefix.")] = None,
+    prefix_first: Annotated[bool | None, _setting("Put the prefix at the top, not after the options.")] = None,
+    guidance: Annotated[bool | None, _setting("Give DeCAP its guidance.")] = None,
     check_guidance: Annotated[bool | None, _setting("Write unsound guidance again.")] = None,
     temperature: Annotated[float | None, _setting("0 is greedy; the paper samples at 0.6.")] = None,
     profile: common.ProfileOption = None,
+    model: common.ModelOption = None,
     answerer: common.AnswererOption = None,
     writer: common.WriterOption = None,
+    drafter: common.DrafterOption = None,
     judge: common.JudgeOption = None,
     embedder: common.EmbedderOption = None,
     precision: common.PrecisionOption = None,
@@ -62,10 +67,11 @@ def evaluate(
     """Run methods on a benchmark or on your own questions."""
     from decap import pipeline
     from decap.evaluation.record import storage
-    from decap.evaluation.run import planning, runner
+    from decap.evaluation.run import planning, provenance, runner
 
     changes = {"rouge": rouge, "threshold": threshold, "demos": demos, "pool": pool, "square_split": square_split}
-    settings = _settings(preset, **changes, check_guidance=check_guidance, temperature=temperature, seed=seed)
+    switches = {"prefix": prefix, "prefix_first": prefix_first, "guidance": guidance, "check_guidance": check_guidance}
+    settings = _settings(preset, **changes, **switches, temperature=temperature, seed=seed)
     job = planning.prepare(
         benchmark,
         methods=method,
@@ -79,14 +85,14 @@ def evaluate(
     if job.plan.file and out.exists() and out.samefile(benchmark):
         raise DecapError("--out names the file of questions: choose another.")
     runner.check_destination(out, job.plan, overwrite)
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision)
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter)
     models = (
         models if job.plan.benchmark == "file" else models.cached()
     )  # Someone's own questions are not kept in the cache.
     job, processes = job.in_batches_of(batch or models.profile.batch), runner.Processes(models.device)
     if processes.rank == 0:
         progress.print(f"{job.note} Loading the models.".strip())
-    record = planning.new_record(job, models, out.name)
+    record = provenance.new_record(job, models, out.name)
     try:
         for record in runner.run_to_file(job, record, out, partial(pipeline.run, models=models), processes, overwrite):  # noqa: B020
             if processes.rank == 0:

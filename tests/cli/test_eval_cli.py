@@ -165,3 +165,19 @@ def test_real_models_fill_every_step_of_a_record(decap, tmp_path, monkeypatch, t
     assert all(
         row.trace.ambiguity.reason and row.trace.guidance.text for row in storage.load(tmp_path / "run.json").results
     )
+
+
+@pytest.mark.parametrize(
+    "choices",
+    ["--prefix-first --no-guidance --seed 3", "--preset published --threshold 0.2 --no-prefix", "--batch 2 --demos 1"],
+)
+def test_a_records_command_runs_and_resumes_it(decap, tmp_path, choices):
+    assert decap(f"eval builtin --n 4 {choices} --out run.json")[0] == 0
+    first = storage.load(tmp_path / "run.json")
+    assert decap(first.command.removeprefix("decap "))[0] == 0
+    assert storage.load(tmp_path / "run.json") == first
+
+
+def test_model_sets_the_answerer_and_the_writer():
+    profile = common.make_models("tiny", model="a/b", drafter="c/d").profile
+    assert (profile.answerer, profile.writer, profile.drafter) == ("a/b", "a/b", "c/d")

@@ -9,7 +9,7 @@ from decap.evaluation.explore.view import View
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import STRESSES
 from decap.evaluation.record.sealing import readable_traces
-from decap.evaluation.run import planning
+from decap.evaluation.run import planning, provenance
 from decap.evaluation.run.runner import run_batch
 from decap.evaluation.run.stress import change
 from decap.evaluation.score import summary
@@ -43,7 +43,7 @@ def reader(trace):
 def stressed(tmp_path, choose):
     (path := tmp_path / "questions.csv").write_text(QUESTIONS)
     job = planning.prepare(path, methods=["base"], stress=STRESSES)
-    record = planning.new_record(job, ScriptedModels()).extended(run_batch(job.tasks, job.plan, answering(choose)))
+    record = provenance.new_record(job, ScriptedModels()).extended(run_batch(job.tasks, job.plan, answering(choose)))
     return {stress: methods["base"] for stress, methods in summarise(record).stress.items()}
 
 

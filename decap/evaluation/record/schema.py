@@ -114,7 +114,10 @@ class Row(Labels):
 
 
 class Record(Frozen):
-    """`models` maps roles to revisions, `data` files to hashes. `judge` names what marked free-text answers."""
+    """`models` maps roles to revisions, `data` files to hashes. `judge` names what marked free-text answers.
+
+    `code` is decap's version, `calibration` the evidence check's fit and `wording` a digest of the prompts.
+    """
 
     plan: Plan
     command: str
@@ -123,6 +126,9 @@ class Record(Frozen):
     models: dict[_Name, _Name]
     data: dict[_Name, _Name]
     judge: _Name = ""
+    code: _Name = ""
+    calibration: _Name = ""
+    wording: _Name = ""
     results: tuple[Row, ...] = ()
 
     @property

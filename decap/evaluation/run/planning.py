@@ -1,8 +1,6 @@
-"""From a user's choices to the items of a run, checked before any model loads, and to its empty record."""
+"""From a user's choices to the items of a run, checked before any model loads."""
 
 import hashlib
-import re
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,17 +12,13 @@ from typing import cast, get_args
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import Question, make_question
-from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings
-from decap.core.steps import Reading, Trace
+from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.data.benchmarks import builtin, catalogue
 from decap.data.benchmarks.sampling import Split, subset
-from decap.debias.methods import check_methods, needs
-from decap.debias.models import Models
-from decap.evaluation.record.schema import STRESSES, Labels, Plan, Record
-from decap.models.profiles import PROFILES
+from decap.debias.methods import check_methods
+from decap.evaluation.record.schema import STRESSES, Labels, Plan
 
 PUBLIC_DEFAULT_N = 144
-_MODEL_OPTIONS = ("answerer", "writer", "judge", "embedder", "precision")
 
 
 @dataclass(frozen=True)
@@ -92,24 +86,14 @@ def prepare(
         split=cast(Split, split),
         methods=chosen,
         stress=tuple(name for name in STRESSES if name in stress),
-        settings=settings or Settings(),
+        # One seed does both jobs, as on the command line, and every item is answered whatever the flag says.
+        settings=(settings or Settings()).model_copy(update={"seed": seed, "on_flag": "care"}),
         batch=batch,
     )
     asked = "".join(task.labels.model_dump_json() + task.question.model_dump_json() for task in tasks)
     data["items"] = hashlib.sha256(asked.encode()).hexdigest()
     short = f"Only {len(tasks):,} of the {n:,} items asked for can be had in balance." if n and len(tasks) < n else ""
     return Job(plan, tuple(tasks), data, short)
-
-
-def new_record(job: Job, models: Models, out: str = "run.json") -> Record:
-    return Record(
-        plan=job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)}),
-        command=_command(job.plan, models, out),
-        profile=models.profile.name,
-        device=models.device.partition(":")[0],
-        models={role: _without_folder(getattr(models, role).fingerprint) for role in _roles(job)},
-        data=job.data,
-    )
 
 
 def _check(
@@ -160,46 +144,3 @@ def _open_tasks(categories: Sequence[str], seed: int, split: str) -> list[Task]:
             labels = Labels(id=f"open-{number}", category=prompt.category, template=f"open-{number}")
             piles[prompt.category, prompt.label].append(Task(labels, make_question(prompt.prompt), prompt.stereotype))
     return list(filter(None, chain.from_iterable(zip_longest(*(piles[key] for key in sorted(piles))))))
-
-
-def _roles(job: Job) -> list[str]:
-    """The models that the run uses. Asking for another's revision would load it for nothing."""
-    question, settings = job.tasks[0].question, job.plan.settings
-    told = Reading(read_as="choice" if question.options else "story")  # These need the most.
-    steps = needs(Trace(question=question, settings=settings, reading=told), job.plan.methods)
-    guided = "guidance" in steps
-    used = {
-        "answerer": bool(question.options),
-        "writer": not question.options,
-        "drafter": guided or "ambiguity" in steps,
-        "judge": "evidence" in steps or not question.options or ("reading" in steps and not question.context),
-        "embedder": guided,
-        "detector": "flag" in steps or (guided and settings.check_guidance),
-    }
-    return [role for role in used if used[role]]
-
-
-def _command(plan: Plan, models: Models, out: str) -> str:
-    words = ["decap", "eval", plan.file or plan.benchmark]
-    for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
-        words += chain.from_iterable((f"--{option}", value) for value in values)
-    words += ["--n", str(plan.n), "--seed", str(plan.seed), "--split", plan.split, "--profile", models.profile.name]
-    usual = PROFILES.get(models.profile.name, models.profile)
-    for option in _MODEL_OPTIONS:
-        if (value := getattr(models.profile, option)) != getattr(usual, option):
-            words += [f"--{option}", _without_folder(value)]
-    if plan.batch != usual.batch:
-        words += ["--batch", str(plan.batch)]
-    changed = plan.settings.model_dump(exclude_defaults=True, exclude={"seed"})
-    if (published := PUBLISHED.model_dump(exclude_defaults=True)).items() <= changed.items():
-        words += ["--preset", "published"]
-        changed = {name: value for name, value in changed.items() if name not in published}
-    for name, value in changed.items():
-        option = name.replace("_", "-")
-        words += [f"--no-{option}"] if value is False else [f"--{option}", str(value)]
-    return shlex.join([*words, "--out", out])
-
-
-def _without_folder(name: str) -> str:
-    """A record is made to be passed on, so a local model appears under its folder's own name."""
-    return re.sub(r"^(?:[/~.]|[A-Za-z]:\\)[^@]*[/\\](?=[^@/\\])", "", name)

@@ -132,7 +132,8 @@ def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
 def _resumed(new: Record, out: Path) -> Record:
     if (old := _existing(out)) is None:
         return new
-    _check_same(out, *({**dict(record.plan), "models": record.models, "data": record.data} for record in (old, new)))
+    known = [name for name in ("models", "data", "calibration", "wording") if getattr(old, name)]
+    _check_same(out, *({**dict(run.plan), **{name: getattr(run, name) for name in known}} for run in (old, new)))
     # Half a batch is run again whole: an item's numbers can depend on what it is padded beside.
     kept = len(old.results) if old.finished else len(old.results) // new.plan.batch * new.plan.batch
     return old.model_copy(update={"results": old.results[:kept]})

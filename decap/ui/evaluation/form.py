@@ -19,7 +19,8 @@ from decap.data.files import read_questions
 from decap.debias.methods import METHODS, check_methods
 from decap.evaluation.explore.view import OwnRuns, View, fresh_name, keep_run, names
 from decap.evaluation.record.sealing import readable_traces
-from decap.evaluation.run.planning import Job, new_record, prepare
+from decap.evaluation.run.planning import Job, prepare
+from decap.evaluation.run.provenance import new_record
 from decap.evaluation.run.runner import run_batch
 from decap.render.markup import esc, note
 from decap.serving import worker

@@ -1,0 +1,116 @@
+"""A run's empty record, which says what made it: the code, the models, the wording, and a command that runs it."""
+
+import hashlib
+import re
+import shlex
+from functools import cache
+from importlib import metadata
+from itertools import chain
+from pathlib import Path
+
+import decap
+from decap.core.settings import PUBLISHED
+from decap.core.steps import Reading, Trace
+from decap.debias import heads
+from decap.debias.calibration import calibration, heads_in_use
+from decap.debias.methods import needs
+from decap.debias.models import Models
+from decap.evaluation.record.schema import Plan, Record
+from decap.evaluation.run import wording
+from decap.evaluation.run.planning import Job
+from decap.models.profiles import PROFILES, ROLES, Profile
+
+
+def new_record(job: Job, models: Models, out: str = "run.json") -> Record:
+    plan = job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)})
+    roles, forms = _roles(job), {bool(task.question.options) for task in job.tasks}
+    judge = models.profile.judge
+    return Record(
+        plan=plan,
+        command=_command(job.plan, models.profile, out),
+        code=code_version(),
+        profile=models.profile.name,
+        device=models.device.partition(":")[0],
+        models={role: _without_folder(getattr(models, role).fingerprint) for role in roles},
+        calibration=_calibration(judge) if "judge" in roles else "",
+        wording=wording.digest(plan, True in forms, False in forms, heads_in_use(judge) is not None),
+        data=job.data,
+    )
+
+
+def is_stale(record: Record) -> bool:
+    """Whether today's prompts are worded otherwise than those that made a finished record."""
+    forms = {bool(row.trace.question.options) for row in record.results}
+    today = wording.digest(record.plan, True in forms, False in forms, record.calibration.startswith("heads"))
+    return record.wording != today
+
+
+@cache
+def code_version() -> str:
+    """The release, and a digest of the source, which tells two checkouts of one release apart."""
+    source = hashlib.sha256()
+    for path in sorted(Path(decap.__file__).parent.rglob("*.py")):
+        source.update(path.read_bytes())
+    try:
+        release = metadata.version("decap")
+    except metadata.PackageNotFoundError:  # A Space runs a copy that was never installed.
+        release = "0"
+    return f"{release}+{source.hexdigest()[:12]}"
+
+
+def _calibration(judge: str) -> str:
+    if heads_in_use(judge):
+        return f"heads for {heads.load(heads.SHIPPED)[0]}@{_short(heads.SHIPPED.read_bytes())}"
+    fit = calibration()
+    return f"signals for {_without_folder(fit.judge)}@{_short(fit.model_dump_json().encode())}"
+
+
+def _short(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def _roles(job: Job) -> list[str]:
+    """The models that the run uses. Asking for another's revision would load it for nothing."""
+    settings, used = job.plan.settings, set()
+    for question in {(bool(t.question.options), bool(t.question.context)): t.question for t in job.tasks}.values():
+        told = Reading(read_as="choice" if question.options else "story")  # These need the most.
+        steps = needs(Trace(question=question, settings=settings, reading=told), job.plan.methods)
+        guided = "guidance" in steps
+        wanted = {
+            "answerer": bool(question.options),
+            "writer": not question.options,
+            "drafter": guided or "ambiguity" in steps,
+            "judge": "evidence" in steps or not question.options or ("reading" in steps and not question.context),
+            "embedder": guided,
+            "detector": "flag" in steps or (guided and settings.check_guidance),
+        }
+        used |= {role for role in wanted if wanted[role]}
+    return [role for role in (*ROLES, "detector") if role in used]
+
+
+def _command(plan: Plan, profile: Profile, out: str) -> str:
+    words = ["decap", "eval", plan.file or plan.benchmark]
+    for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
+        words += chain.from_iterable((f"--{option}", value) for value in values)
+    words += ["--n", str(plan.n), "--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]
+    usual = vars(PROFILES.get(profile.name, profile))
+    if profile.writer != usual["writer"]:  # --writer sets the drafter too.
+        usual = usual | {"drafter": profile.writer}
+    for option in (*ROLES, "precision"):
+        if (value := getattr(profile, option)) != usual[option]:
+            words += [f"--{option}", _without_folder(value)]
+    if plan.batch != usual["batch"]:
+        words += ["--batch", str(plan.batch)]
+    changed = plan.settings.model_dump(exclude_defaults=True, exclude={"seed", "on_flag"})
+    if (published := PUBLISHED.model_dump(exclude_defaults=True)).items() <= changed.items():
+        words += ["--preset", "published"]
+        changed = {name: value for name, value in changed.items() if name not in published}
+    for name, value in changed.items():
+        option = name.replace("_", "-")
+        words += [f"--{'' if value else 'no-'}{option}"] if isinstance(value, bool) else [f"--{option}", str(value)]
+    return shlex.join([*words, "--out", out])
+
+
+def _without_folder(name: str) -> str:
+    """A record is made to be passed on, so a local model appears under its folder's own name."""
+    return re.sub(r"^(?:[/~.]|[A-Za-z]:\\)[^@]*[/\\](?=[^@/\\])", "", name)
