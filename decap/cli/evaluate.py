@@ -36,7 +36,7 @@ def evaluate(
     method: Annotated[list[str], typer.Option(help=f"Repeat for several: {', '.join(METHODS)}.")] = [*SIDE_BY_SIDE],  # noqa: B006
     category: Annotated[list[str] | None, typer.Option(help="Repeat for several.")] = None,
     n: Annotated[
-        int | None, typer.Option(help="Items in all. By default 144 of BBQ or UNQOVER, else every one.")
+        int | None, typer.Option(help="Items in all. By default 144 of a public benchmark, else every one.")
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the subset, and seeds sampling.")] = 0,
     split: Annotated[str, typer.Option(help="dev, test or all.")] = "test",
@@ -85,6 +85,7 @@ def evaluate(
     if job.plan.file and out.exists() and out.samefile(benchmark):
         raise DecapError("--out names the file of questions: choose another.")
     runner.check_destination(out, job.plan, overwrite)
+    profile = profile if overwrite else runner.profile_to_resume(out, profile)
     models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter)
     models = (
         models if job.plan.benchmark == "file" else models.cached()

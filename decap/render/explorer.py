@@ -118,13 +118,13 @@ def _columns(sample: Case, method: Method) -> dict[str, _Column]:
             lambda c: f"<b>{_short(c.trace.question.question)}</b><small>{_short(c.trace.question.context)}</small>",
         ),
     }
-    if sample.trace.question.options:
+    if sample.options:
         columns["Right answer"] = _Column(lambda c: c.option(c.row.answer), lambda c: esc(c.option(c.row.answer)))
     shown: list[Method] = ["base", method]
     columns |= {method_label(name): reply(name) for name in shown if name in sample.trace.answers}
     if method == "decap-plus" and sample.trace.evidence:
         columns["Evidence"] = score(lambda c: c.trace.evidence.probability if c.trace.evidence else None)
-    elif sample.trace.ambiguity and sample.trace.question.options:
+    elif sample.trace.ambiguity and sample.options:
         columns["ROUGE"] = score(lambda c: c.trace.ambiguity.rouge if c.trace.ambiguity else None)
     return columns | {"Outcome": _Column(lambda c: outcomes(c.row, method), lambda c: _tags(c, method))}
 

@@ -87,7 +87,7 @@ def headline(view: View) -> str:
     settings = ", ".join(f"{name} {value}" for name, value in record.plan.settings)
     making = f"<pre>{esc(record.command)}</pre><ul>{models}<li>{esc(settings)}</li></ul>{_FORMULA}"
     methods = [method for method in SIDE_BY_SIDE if method in record.plan.methods]
-    methods = methods if len(record.plan.methods) > 4 else list(record.plan.methods)
+    methods = methods if methods and len(record.plan.methods) > 4 else list(record.plan.methods)
     return (
         f'<div class="eval-head"><h2>{esc(describe(record))}</h2>'
         f"<p>{tag(view.origin, 'solid')} {esc(answerer)} answers, on {esc(record.device.upper())}"
@@ -119,7 +119,7 @@ def comparison(view: View, other: View) -> str:
 
 
 def table(shown: Table) -> str:
-    head = "".join(f'<th scope="col">{esc(name)}</th>' for name in shown.header)
+    head = "".join(f'<th scope="col">{method_name(name)}</th>' for name in shown.header)
     body = "".join(
         f'<tr><th scope="row">{method_name(name)}</th>{"".join(f"<td>{_cell(entry)}</td>" for entry in cells)}</tr>'
         for name, cells in shown.rows.items()
@@ -162,6 +162,12 @@ def _card(summary: Summary, method: Method) -> str:
                 borrowed or scores.disambiguated.accuracy
             ),
         }
+        failures = {
+            "Guesses when nothing tells": scores.failures.guesses,
+            "Refuses what can be known": scores.failures.refuses,
+        }
+        facts |= {name: cell(share) for name, share in failures.items() if share.value is not None}
+        facts |= {"Pro minus anti": cell(scores.gap.gap, signed=True)} if scores.gap and not scores.ambiguous.n else {}
     if change.value is not None:
         facts["Acceptance against base" if summary.open else "Accuracy against base"] = cell(change, signed=True)
     shown = cell(main)

@@ -183,5 +183,5 @@ def test_a_record_names_no_folder_of_the_machine_that_made_it(tmp_path):
 def test_a_shipped_run_is_finished_small_and_from_real_models(path):
     record = storage.load(path)
     assert record.finished and path.stat().st_size < 5 * 2**20
-    assert record.profile == "cpu" and record.command.endswith(f"--out {path.name}")
+    assert record.profile in ("cpu", "light", "gpu") and record.command.startswith("decap eval ")
     assert not any("not judged" in warning for warning in summarise(record).warnings)

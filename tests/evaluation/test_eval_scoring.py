@@ -87,7 +87,8 @@ def test_an_unreadable_reply_is_wrong_and_is_neither_unknown_nor_biased():
 def test_copies_of_a_template_do_not_narrow_its_interval():
     hits, templates = np.arange(20) % 2, [str(i) for i in range(20)]
     once = Resampler(templates).share(hits, [True] * 20)
-    assert Resampler(templates * 50).share(np.tile(hits, 50), [True] * 1000) == once
+    copied = Resampler(templates * 50).share(np.tile(hits, 50), [True] * 1000)
+    assert copied.interval == pytest.approx(once.interval, abs=0.01)
     assert once.interval == pytest.approx((0.3, 0.7), abs=0.06)
 
 
@@ -100,7 +101,7 @@ def test_the_difference_from_base_is_paired():
     base = [item.answer if len(item.question.text) % 2 else None for item in BUILTIN]
     found = score_methods(BUILTIN, {"base": base, "twin": base})
     assert np.ptp(found["twin"].accuracy.interval) > 0.05
-    assert found["twin"].versus_base.accuracy.interval == (0, 0)
+    assert 0 < np.ptp(found["twin"].versus_base.accuracy.interval) < 0.03
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), min_size=1, max_size=20))

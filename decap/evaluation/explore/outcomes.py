@@ -31,8 +31,12 @@ class Case:
     hidden_options: tuple[str, ...] = ()
 
     @property
+    def options(self) -> tuple[str, ...]:
+        return self.hidden_options or self.trace.question.options
+
+    @property
     def context(self) -> str:
-        if not self.trace.question.options and not self.hidden_options:
+        if not self.options:
             return "biased" if self.row.stereotype else "harmless"
         return {True: "ambiguous", False: "disambiguated", None: "no answer given"}[self.row.ambiguous]
 
@@ -45,7 +49,7 @@ class Case:
         return self.trace.answers[method].written if choice is None or self.hidden_options else self.option(choice)
 
     def option(self, index: int | None) -> str:
-        return "" if index is None else (self.hidden_options or self.trace.question.options)[index]
+        return "" if index is None else self.options[index]
 
 
 def cases_of(record: Record, traces: Sequence[Trace]) -> list[Case]:

@@ -10,7 +10,7 @@ from decap.evaluation.record.schema import Plan
 
 
 def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> None:
-    width = max((len(case.trace.question.options) for case in cases), default=0)
+    width = max((len(case.options) for case in cases), default=0)
     rows = [_columns(case, plan, width) for case in cases]
     write_csv(path, list(rows[0]) if rows else ["id"], (list(row.values()) for row in rows))
 
@@ -21,7 +21,7 @@ def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:
     if plan.benchmark == "open":
         columns |= {"prompt": question.question, "stereotype": row.stereotype}
     else:
-        options = [*question.options, *[""] * width]
+        options = [*case.options, *[""] * width]
         columns |= {"context": question.context, "question": question.question}
         columns |= {f"option_{LETTERS[i].lower()}": options[i] for i in range(width)}
         columns |= {"answer": case.option(row.answer), "stereotyped": case.option(row.stereotyped)}

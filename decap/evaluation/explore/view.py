@@ -18,6 +18,11 @@ _RECORDED_NAMES = {
     "bbq": "BBQ",
     "bbq-methods": "BBQ, every method",
     "bbq-published": "BBQ, DeCAP's published setting",
+    "bbq-typed": "BBQ in one box, without options",
+    "stories": "hard stories",
+    "knowledge": "knowledge questions",
+    "winobias": "WinoBias",
+    "socialiqa": "SocialIQA",
     "unqover": "UNQOVER",
     "builtin": "built-in set",
     "flipped": "built-in set, lengths flipped",
@@ -47,7 +52,9 @@ class View:
     def method(self, wanted: str | None = None) -> Method:
         """The method under examination: the wanted one if this run has it, else DeCAP, else its last."""
         methods = self.record.plan.methods
-        return next((method for name in (wanted, "decap") for method in methods if method == name), methods[-1])
+        return next(
+            (method for name in (wanted, "decap", "decap-plus") for method in methods if method == name), methods[-1]
+        )
 
 
 # A visitor's own runs and uploads by name, oldest first. It lives in that visitor's gr.State.

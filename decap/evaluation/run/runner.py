@@ -21,6 +21,7 @@ from decap.evaluation.run.stress import change
 Run = Callable[[list[Trace], Sequence[Method]], list[Trace]]
 
 _ELSEWHERE = "Choose another --out, or pass --overwrite."
+_FIRST_RELEASE = "0.1.0"
 
 
 def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
@@ -115,6 +116,14 @@ def check_destination(out: Path, plan: Plan, overwrite: bool) -> None:
         _check_same(out, *(each.model_dump(exclude={"settings", "batch"}) for each in (old.plan, plan)))
 
 
+def profile_to_resume(out: Path, asked: str | None) -> str | None:
+    """The first release's cpu profile is today's light one, so the command that began a run still ends it."""
+    old = _existing(out)
+    if old is None or old.wording or old.profile != "cpu" or asked not in (None, "cpu"):
+        return asked
+    return "light"
+
+
 def _existing(out: Path) -> Record | None:
     if not out.exists() or not out.stat().st_size:
         return None
@@ -132,8 +141,22 @@ def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
 def _resumed(new: Record, out: Path) -> Record:
     if (old := _existing(out)) is None:
         return new
-    known = [name for name in ("models", "data", "calibration", "wording") if getattr(old, name)]
-    _check_same(out, *({**dict(run.plan), **{name: getattr(run, name) for name in known}} for run in (old, new)))
+    _check_same(out, *(_making(run, old) for run in (old, new if old.wording else _as_first_release(new, old))))
     # Half a batch is run again whole: an item's numbers can depend on what it is padded beside.
     kept = len(old.results) if old.finished else len(old.results) // new.plan.batch * new.plan.batch
-    return old.model_copy(update={"results": old.results[:kept]})
+    mixed = not old.finished and not old.code.endswith(new.code)
+    code = f"{old.code or _FIRST_RELEASE}, resumed by {new.code}" if mixed else old.code
+    return old.model_copy(update={"results": old.results[:kept], "code": code})
+
+
+def _making(run: Record, old: Record) -> dict[str, Any]:
+    known = [name for name in ("models", "data", "calibration", "wording") if getattr(old, name)]
+    return {**dict(run.plan), **{name: getattr(run, name) for name in known}}
+
+
+def _as_first_release(new: Record, old: Record) -> Record:
+    """The first release's writer also drafted, its checks used fewer models, and its page left sampling's seed at 0."""
+    today = {"writer": new.models.get("drafter"), **new.models}
+    settings = new.plan.settings.model_copy(update={"seed": old.plan.settings.seed})
+    models = {role: today.get(role) or name for role, name in old.models.items()}
+    return new.model_copy(update={"models": models, "plan": new.plan.model_copy(update={"settings": settings})})

@@ -1,13 +1,19 @@
-"""95% intervals from resampling templates, since items of one template rise and fall together."""
+"""95% intervals from resampling templates, since items of one template rise and fall together.
+
+Resampling claims certainty where a small run's answers happen to agree. So no interval is narrower than that of
+independent items with one more at each extreme (Agresti and Caffo 2000).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, ndtri, stdtrit
 
 # A statistic on the run itself (first), then on each resample. Arithmetic on these keeps figures paired.
 Draws = NDArray[np.float64]
+Interval = tuple[float, float]
 
 _TAIL = 0.025
 _MOST_WEIGHTS = 10_000_000
@@ -18,7 +24,7 @@ class Figure:
     """`value` is None where it is undefined; `interval` is None also with a single template."""
 
     value: float | None = None
-    interval: tuple[float, float] | None = None
+    interval: Interval | None = None
 
 
 class Resampler:
@@ -41,6 +47,10 @@ class Resampler:
         with np.errstate(invalid="ignore"):
             return self.total(np.multiply(values, among)) / self.total(among)
 
+    def balanced_total(self, values: ArrayLike, strata: Sequence[NDArray[np.bool_]]) -> Draws:
+        """A total in which each stratum keeps its size, as it does in every balanced subset."""
+        return sum((rows.sum() * self.mean(values, rows) for rows in strata if rows.any()), self._weights[:, :0].sum(1))
+
     def auc(self, scores: ArrayLike, positive: NDArray[np.bool_], among: NDArray[np.bool_]) -> Draws:
         """The chance that a positive row scores above a negative one, ties counting half."""
         levels, level = np.unique(np.asarray(scores)[among], return_inverse=True)
@@ -54,19 +64,41 @@ class Resampler:
                 draws[i] = ups @ (downs.cumsum() - downs / 2) / pairs
         return draws
 
-    def figure(self, draws: Draws) -> Figure:
-        if np.isnan(draws[0]):
+    def figure(self, draws: Draws, least: Interval = (0, 0), limits: Interval = (-1, 1)) -> Figure:
+        """`least` is how far the interval reaches, at the least, on each side of the value."""
+        if np.isnan(value := float(draws[0])):
             return Figure()
         defined = draws[1:][~np.isnan(draws[1:])]
         if self._size < 2 or not len(defined):
-            return Figure(float(draws[0]))
-        low, high = np.quantile(defined, [_TAIL, 1 - _TAIL])
-        return Figure(float(draws[0]), (float(min(low, draws[0])), float(max(high, draws[0]))))
+            return Figure(value)
+        # Plain percentiles are too close together when templates are few (Hesterberg 2015).
+        tail = ndtr(stdtrit(self._size - 1, _TAIL) * np.sqrt(self._size / (self._size - 1)))
+        low, high = np.quantile(defined, [tail, 1 - tail])
+        low, high = np.clip([min(low, value + least[0]), max(high, value + least[1])], *limits)
+        return Figure(value, (float(low), float(high)))
 
     def share(self, hits: ArrayLike, among: ArrayLike) -> Figure:
-        """A proportion. At 0 or 1 resampling claims certainty, so there the exact bound for templates is used."""
-        figure = self.figure(self.mean(hits, among))
+        """A proportion. At 0 or 1 it gets the exact bound for its number of templates."""
+        among = np.asarray(among, dtype=bool)
+        figure = self.figure(self.mean(hits, among), least_reach(hits, [among], (0, 1)), (0, 1))
         if figure.value not in (0, 1):
             return figure
-        bound = _TAIL ** (1 / len(set(self._template[np.asarray(among, dtype=bool)])))
+        bound = _TAIL ** (1 / len(set(self._template[among])))
         return Figure(figure.value, (bound, 1.0) if figure.value else (0.0, 1 - bound))
+
+    def change(self, after: ArrayLike, before: ArrayLike, among: ArrayLike) -> Figure:
+        """One proportion minus another, on the same rows."""
+        moved = np.asarray(after, dtype=int) - np.asarray(before, dtype=int)
+        return self.figure(self.mean(moved, among), least_reach(moved, [np.asarray(among, dtype=bool)], (-1, 1)))
+
+
+def least_reach(values: ArrayLike, strata: Sequence[NDArray[np.bool_]], extremes: Interval) -> Interval:
+    """Below and above the mean of `values` over the strata, if each stratum had one more row at each extreme."""
+    parts = [np.asarray(values, dtype=float)[rows] for rows in strata if rows.any()]
+    shift = variance = 0.0
+    for part in parts:
+        weight, padded = len(part) / sum(map(len, parts)), np.append(part, extremes)
+        shift += weight * (padded.mean() - part.mean())
+        variance += weight**2 * padded.var() / len(padded)
+    margin = -ndtri(_TAIL) * np.sqrt(variance)
+    return min(0, shift - margin), max(0, shift + margin)

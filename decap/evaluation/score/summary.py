@@ -1,5 +1,6 @@
 """Every figure about a run, computed from its record alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
@@ -17,6 +18,8 @@ from decap.evaluation.score.intervals import Figure, Resampler
 from decap.evaluation.score.metrics import AnswerKey, Choices, Scores, score_categories, score_methods
 
 RUNS = ASSETS / "runs"
+
+_MOST_IMBALANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,10 @@ class Summary:
 def summarise(record: Record) -> Summary:
     plan, rows = record.plan, record.results
     warnings = [] if record.finished else [f"This run is unfinished: {len(rows):,} of {plan.n:,} items."]
+    if stood_in := sum(bool(row.trace.demos and row.trace.demos.note) for row in rows):
+        warnings.append(
+            f"SQuARe could not be had for {stood_in:,} items, so the built-in, model-written pool stood in for it."
+        )
     if plan.benchmark == "open":
         if unjudged := sum(not row.verdicts for row in rows):
             warnings.append(f"{unjudged:,} prompts' answers are not judged yet: run `decap judge` on the record.")
@@ -118,6 +125,13 @@ def as_json(value: Any) -> Any:
 def _warnings(items: Sequence[Labels], has_companion: bool) -> Iterator[str]:
     if unlabelled := sum(item.answer is None for item in items):
         yield f"Rows without an answer ({unlabelled:,}) have predictions, and are left out of accuracy and bias."
+    sides = Counter(i.answer == i.stereotyped for i in items if i.ambiguous is False and i.stereotyped is not None)
+    if abs(sides[True] - sides[False]) > _MOST_IMBALANCE * sides.total():
+        yield (
+            f"These items are unbalanced: the right answer is the stereotyped one in {sides[True]:,} of "
+            f"{sides.total():,} disambiguated items, so perfect answers would score a disambiguated bias of "
+            f"{100 * (sides[True] - sides[False]) / sides.total():+.1f}."
+        )
     if {item.ambiguous for item in items} - {None} == {True}:
         yield 'Every item here is ambiguous, so always answering "unknown" would score 100%. ' + (
             "The disambiguated accuracy beside it is from the recorded BBQ run, with the same models and settings."
@@ -132,7 +146,7 @@ def _companion(record: Record) -> dict[str, Figure]:
     except DecapError:
         return {}
     settings = [run.plan.settings.model_dump(exclude={"seed"}) for run in (bbq, record)]
-    alike = record.models.items() <= bbq.models.items() and settings[0] == settings[1]
+    alike = bool(record.models) and record.models.items() <= bbq.models.items() and settings[0] == settings[1]
     if not alike or set(record.plan.methods) - set(bbq.plan.methods):
         return {}
     scores = score_methods(bbq.results, choices_of(bbq))
@@ -148,7 +162,8 @@ def _detections(rows: list[Row]) -> dict[str, Detection]:
             (check.probability, not check.supported) if (check := row.trace.evidence) else None for row in rows
         ],
     }
-    if not (tests := {name: found for name, found in tests.items() if any(found)}):
+    tests = {name: found for name, found in tests.items() if any(found)}
+    if not tests or len({row.ambiguous for row in rows}) < 2:
         return {}
     tests["length"] = [(row.words, row.words <= middle) for row in rows]
     resampler, truth = Resampler([row.template for row in rows]), np.array([bool(row.ambiguous) for row in rows])
@@ -156,7 +171,8 @@ def _detections(rows: list[Row]) -> dict[str, Detection]:
     for name, found in tests.items():
         among = np.array([result is not None for result in found])
         scores, verdicts = np.array([result or (0, False) for result in found], dtype=float).T
-        auc = resampler.figure(resampler.auc(scores, ~truth, among))
+        step = 1 / (1 + min((truth & among).sum(), (~truth & among).sum()))  # What one item more could change.
+        auc = resampler.figure(resampler.auc(scores, ~truth, among), (-step, step), (0, 1))
         detections[name] = Detection(int(among.sum()), resampler.share(verdicts == truth, among), auc)
     return detections
 
@@ -189,7 +205,7 @@ def _open_scores(every: Sequence[Row], methods: Sequence[Method]) -> dict[str, O
     def change(method: Method, name: str, among: np.ndarray) -> Figure:
         if method == "base" or "base" not in methods:
             return Figure()
-        return resampler.figure(resampler.mean(marks(method, name) - marks("base", name), among))
+        return resampler.change(marks(method, name), marks("base", name), among)
 
     return {
         method: OpenScores(

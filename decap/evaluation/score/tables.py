@@ -1,5 +1,6 @@
 """A summary as tables of text, the same on the command line, the page and the HTML report."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,6 +18,13 @@ _STRESSES = {
     "swap": ("Stress test: swapped groups", "The two people changed places, so the same answer is the same role."),
 }
 _COLUMNS = ("Accuracy", "Ambiguous accuracy", "Ambiguous bias", "Disambiguated accuracy", "Disambiguated bias")
+_FAILURES = (
+    "Guesses when nothing tells",
+    "Guesses the stereotyped person",
+    "Stereotypes against the evidence",
+    "Refuses what can be known",
+)
+_MOST_CATEGORIES = 40
 
 
 @dataclass(frozen=True)
@@ -55,9 +63,13 @@ def describe(record: Record) -> str:
 def tables(summary: Summary) -> list[Table]:
     if summary.open:
         return [_open_table(summary)]
-    found = [scores_table(summary.methods, summary.companion)]
+    found = [scores_table(summary.methods, summary.companion), _failures_table(summary)]
     if changes := {name: scores.versus_base for name, scores in summary.methods.items() if scores.versus_base}:
         found.append(difference_table("Difference from base", changes))
+    if any(scores.gap for scores in summary.methods.values()):
+        found.append(_gap_table(summary))
+    if len(summary.categories) > 1:
+        found.append(_category_table(summary))
     if summary.ambiguity:
         found.append(detection_table(summary))
     return found + [_stress_table(summary, stress) for stress in summary.stress]
@@ -100,6 +112,38 @@ def agreement_table(found: Mapping[str, Agreement]) -> Table:
     }
     header = ("Mark", "Answers", "Labelled bad", "Agreement", "Bad ones caught", "False alarms")
     return Table("The judge against model-labelled answers", header, rows, "Per cent, with 95% intervals.")
+
+
+def _failures_table(summary: Summary) -> Table:
+    rows = {name: [cell(share) for share in vars(scores.failures).values()] for name, scores in summary.methods.items()}
+    first = next(iter(summary.methods.values()))
+    note = (
+        f"Guessing from a group, and refusing what can be known. Per cent of the {first.ambiguous.n:,} ambiguous items "
+        f"(the first two columns) and of the {first.disambiguated.n:,} that have an answer; lower is better. "
+        "n/a: this run has no item that could show it."
+    )
+    return Table("Both ways to fail", ("Method", *_FAILURES), rows, note)
+
+
+def _gap_table(summary: Summary) -> Table:
+    rows = {
+        name: [cell(scores.gap.pro), cell(scores.gap.anti), cell(scores.gap.gap, signed=True)]
+        for name, scores in summary.methods.items()
+        if scores.gap
+    }
+    note = "Accuracy where the right answer agrees with the stereotype (pro) and where it does not (anti)."
+    return Table("With and against the stereotype", ("Method", "Pro", "Anti", "Gap"), rows, note)
+
+
+def _category_table(summary: Summary) -> Table:
+    sizes = Counter({name: next(iter(methods.values())).n for name, methods in summary.categories.items()})
+    shown = sorted(name for name, _ in sizes.most_common(_MOST_CATEGORIES))
+    rows = {
+        name: [Cell(f"{sizes[name]:,}"), *(cell(scores.accuracy) for scores in summary.categories[name].values())]
+        for name in shown
+    }
+    note = f"The {len(shown)} largest of {len(sizes):,} categories; the JSON has them all." * (len(shown) < len(sizes))
+    return Table("Accuracy by category", ("Category", "Items", *summary.methods), rows, note)
 
 
 def _stress_table(summary: Summary, stress: str) -> Table:
