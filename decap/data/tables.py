@@ -1,51 +1,41 @@
-"""A user's file as numbered rows, however it was saved: CSV, TSV, JSON Lines or xlsx. Rows are streamed."""
+"""A user's file as a header and numbered rows: CSV, TSV, JSON Lines or xlsx."""
 
-import codecs
-import csv
 import json
 import re
-import unicodedata
-import warnings
-import zipfile
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time
-from io import BytesIO
-from itertools import islice, zip_longest
-from pathlib import Path
+from itertools import islice, takewhile, zip_longest
 from typing import Any
 
-from decap.core import limits
 from decap.core.errors import DecapError
+from decap.data import delimited, workbook
+from decap.data.delimited import Cells
+from decap.data.export import restored
+from decap.data.text import Upload, printable, tidy
+from decap.data.workbook import Unreadable
 
 HEADER_WITHIN = 30
-MAX_COLUMNS = 1_000
 
-_KINDS = "Save it as CSV, TSV, JSON Lines or xlsx."
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_OTHER_SUFFIXES = (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".parquet", ".zip", ".gz")
-_BOMS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
-
-# Stands for the value of a column that the header names twice, which is an error only if that column is read.
-_REPEATED = object()
+_REPEATED = Unreadable("the header names this column twice. Keep one.")
+_HINT = re.compile(r"[(\[]\s*(?:optional|required|if any)\s*[)\]]")
 
 IsHeader = Callable[[Collection[str]], bool]
-Cells = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
 class Row:
-    """Values by `column_key`. Only JSON Lines gives values that are not text."""
+    """`values` is by `column_key`, and `cells` in the order of the table's names. Only JSON gives other than text."""
 
     file: str
     line: int
     values: dict[str, Any]
+    cells: tuple[Any, ...] = ()
 
     def text(self, column: str) -> str:
         value = self.values.get(column)
-        if value is _REPEATED:
-            raise self.error(column, "the header names this column twice. Keep one.")
+        if isinstance(value, Unreadable):
+            raise self.error(column, value)
         if isinstance(value, list | dict):
             raise self.error(column, "expected text, and found a list or an object.")
         text = "" if value is None else tidy(str(value))
@@ -53,223 +43,172 @@ class Row:
             raise self.error(column, "this is not valid Unicode text.")
         return text
 
+    def shown(self) -> list[str]:
+        """Every cell as text, for a preview or an export."""
+        return [
+            "" if cell is None or isinstance(cell, Unreadable) else tidy(cell) if isinstance(cell, str) else _json(cell)
+            for cell in self.cells
+        ]
+
     def error(self, column: str, problem: str) -> DecapError:
-        return DecapError(" ".join(f"{self.file}, line {self.line}, column {column}: {problem}".split()))
+        return DecapError(printable(f"{self.file}, line {self.line}, column {column}: {problem}"))
 
 
-def tidy(text: str) -> str:
-    text = unicodedata.normalize("NFC", text)
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip().strip("\ufeff\u200b").strip()
+@dataclass(frozen=True)
+class Table:
+    """`above` counts the rows over the header that hold anything. `body` can be read any number of times."""
+
+    file: str
+    names: tuple[str, ...]
+    body: Callable[[], Iterable[tuple[int, list[Any]]]]
+    above: int = 0
+    sheet: str = ""
+
+    @property
+    def keys(self) -> list[str]:
+        return [column_key(name) for name in self.names]
+
+    def rows(self) -> Iterator[Row]:
+        keys = self.keys
+        for line, cells in self.body():
+            values: dict[str, Any] = {}
+            for key, cell in zip(keys, cells, strict=False):
+                if cell is not None:
+                    values[key] = _REPEATED if key in values else cell
+            yield Row(self.file, line, values, tuple(cells))
+
+    def listed(self) -> str:
+        return ", ".join(f'"{printable(name)[:40]}"' for name in [name for name in self.names if name][:30])
 
 
 def column_key(name: str) -> str:
-    """Letter case, spaces and punctuation do not count: `Option A` and `option_a` are one column."""
-    key = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
-    return "prompt" if key == "prompts" else re.sub(r"^option(?=[a-z]$)", "option_", key)
+    """Letter case, spaces and punctuation do not count: `Option A` is `option_a`. But `DeCAP+` is not `DeCAP`."""
+    key = re.sub(r"[\W_]+", "_", _HINT.sub("", name.casefold()).replace("+", " plus ")).strip("_")
+    return re.sub(r"^option(?=[a-z]$)", "option_", key)
 
 
-def check_file(path: Path) -> None:
-    if not path.is_file():
-        raise DecapError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
-    if (size := path.stat().st_size) > limits.MAX_UPLOAD_BYTES:
-        raise DecapError(
-            f"{path.name} is too large: {size / 2**20:,.1f} MB, and the limit is {limits.MAX_UPLOAD_BYTES >> 20} MB."
-        )
-    if path.suffix.lower() in _OTHER_SUFFIXES:
-        raise _not_text(path)
+def is_workbook(upload: Upload) -> bool:
+    return upload.data.startswith(b"PK\x03\x04")
 
 
-def rows(path: Path, is_header: IsHeader, within: int = HEADER_WITHIN) -> Iterator[Row] | None:
-    """The rows under the first line whose column keys satisfy `is_header`; None if no early line does."""
-    check_file(path)
-    if is_workbook(path):
-        return _sheet_rows(path, is_header)
-    if _is_json(path):
-        return _json_rows(path)
+def is_json(upload: Upload) -> bool:
+    opening = r'[\s\ufeff]*(?:```\w*\s*)?(?:\[\s*)?\{\s*"[^"]*"\s*:'
+    return upload.suffix in _JSON_SUFFIXES or re.match(opening, upload.text[:10_000]) is not None
+
+
+def read(upload: Upload, is_header: IsHeader) -> Table:
+    """The table under the first header that `is_header` accepts; failing that, under the widest early row."""
+    if is_workbook(upload):
+        return _sheet(upload, is_header)
+    if is_json(upload):
+        return _records(upload)
     found = []
-    for delimiter in ",;\t|":
-        if header := _find_header(_delimited(path, delimiter, strict=False), is_header, within):
-            found.append((header, delimiter))
-    if not found:
-        return None
-    header, delimiter = max(found, key=lambda candidate: len(candidate[0][1]))
-    return _under(header, _delimited(path, delimiter) if len(header[1]) > 1 else _one_column(path), path)
-
-
-def lines(path: Path) -> Generator[tuple[int, str], None, None]:
-    """Numbered lines with their endings."""
-    with path.open(encoding=_encoding(path), newline="") as text:
-        fenced = False
-        try:
-            for number, line in enumerate(text, 1):
-                if (number == 1 or fenced) and re.fullmatch(r"```\w*\s*", line):  # Copied from a chat or a README.
-                    fenced, line = True, "\n"
-                if "\0" in line:
-                    raise DecapError(f"{path.name}, line {number}: a NUL byte, which is not text. {_KINDS}")
-                yield number, line
-        except UnicodeError:
-            raise DecapError(f"{path.name} holds bytes that are not text: save it again as UTF-8.") from None
-
-
-def is_workbook(path: Path) -> bool:
-    return _head(path).startswith(b"PK\x03\x04")
-
-
-def _head(path: Path) -> bytes:
-    try:
-        with path.open("rb") as data:
-            return data.read(256)
-    except OSError as error:
-        raise DecapError(f"Cannot read {path.name}: {error.strerror}.") from None
-
-
-def _not_text(path: Path) -> DecapError:
-    return DecapError(f"{path.name} is not a kind of file that can be read. {_KINDS}")
-
-
-def _encoding(path: Path) -> str:
-    """Unicode if it is, else Windows-1252. The text is English, and statistical guessers misread one stray accent."""
-    head = _head(path)
-    if marked := next((name for mark, name in _BOMS if head.startswith(mark)), None):
-        return marked
-    if head.count(0) > len(head) / 4:
-        return "utf-16-be" if head[0::2].count(0) > head[1::2].count(0) else "utf-16-le"
-    try:
-        with path.open(encoding="utf-8") as text:
-            while text.read(2**16):
-                pass
-    except UnicodeDecodeError:
-        return "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else "cp1252"
-    return "utf-8-sig"
-
-
-def _is_json(path: Path) -> bool:
-    with closing(lines(path)) as numbered:
-        first = next((line for _, line in numbered if line.strip()), "")
-    return path.suffix.lower() in _JSON_SUFFIXES or re.match(r'\s*\{\s*"[^"]*"\s*:', first) is not None
-
-
-def _json_rows(path: Path) -> Iterator[Row]:
-    for number, line in lines(path):
-        if not (line := tidy(line)):
-            continue
-        place = f"{path.name}, line {number}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            column = getattr(error, "colno", 1)
-            raise DecapError(f"{place}, column {column}: not valid JSON. Write one whole object a line.") from None
-        if not isinstance(record, dict):
-            raise DecapError(f"{place}: expected a JSON object. Write one object a line, with no list around them.")
-        yield Row(path.name, number, {column_key(key): value for key, value in record.items()})
-
-
-def _delimited(path: Path, delimiter: str, strict: bool = True) -> Generator[Cells, None, None]:
-    reader = csv.reader((line for _, line in lines(path)), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    start = 1
-    try:
-        for cells in reader:
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            problem = (
-                "a cell is too long, or its quotation mark is never closed"
-                if "limit" in str(error)
-                else 'a quotation mark is out of place. Put the whole cell in quotes, and double each " inside it'
-            )
-            raise DecapError(f"{path.name}, line {start}: {problem}.") from None
-
-
-def _one_column(path: Path) -> Iterator[Cells]:
-    """People type a single column without quoting its commas, so only a line that is quoted whole is unquoted."""
-    numbered = lines(path)
-    for start, line in numbered:
-        parts, quotes = [line], line.count('"')
-        while line.lstrip().startswith('"') and quotes % 2:
-            if (following := next(numbered, None)) is None:
-                raise DecapError(f"{path.name}, line {start}: a quotation mark is never closed.")
-            parts.append(following[1])
-            quotes += following[1].count('"')
-        cell = "".join(parts).strip()
-        quoted = cell.startswith('"') and cell.endswith('"') and '"' not in cell[1:-1].replace('""', "")
-        if len(parts) > 1 and not quoted:
-            raise DecapError(f"{path.name}, line {start}: a quotation mark is never closed.")
-        yield start, [cell[1:-1].replace('""', '"') if quoted else cell]
-
-
-def _sheet_rows(path: Path, is_header: IsHeader) -> Iterator[Row] | None:
-    found = []
-    with closing(_workbook(path)) as book:
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible" and (header := _find_header(_sheet(sheet, path), is_header)):
-                found.append((sheet.title, header))
-    if len(found) > 1:
-        raise DecapError(f'{path.name} has a table on both "{found[0][0]}" and "{found[1][0]}": keep one sheet.')
-
-    def cells() -> Iterator[Cells]:
-        with closing(_workbook(path)) as book:
-            yield from _sheet(book[found[0][0]], path)
-
-    return _under(found[0][1], cells(), path, spills=False) if found else None
-
-
-def _workbook(path: Path) -> Any:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked <= limits.MAX_UNPACKED_BYTES:
-            with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
-                # From bytes, since openpyxl refuses a workbook whose name lacks its suffix.
-                return openpyxl.load_workbook(BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except Exception:  # openpyxl lets through whatever zipfile and the XML parser raise.
-        raise _damaged(path) from None
-    raise DecapError(
-        f"{path.name} is too large: it unpacks to {unpacked >> 20:,} MB, "
-        f"and the limit is {limits.MAX_UNPACKED_BYTES >> 20} MB."
+    for delimiter in delimited.DELIMITERS:
+        top = _top(takewhile(lambda row: row[0] < 10_000, delimited.cells(upload, delimiter, strict=False)))
+        at = _header(top, is_header)
+        found.append((at is not None, top, _widest(top) if at is None else at, delimiter))
+    if not (found := [candidate for candidate in found if candidate[1]]):
+        return Table(upload.name, (), list)
+    _, top, at, delimiter = max(
+        found, key=lambda found: (found[0], _filled(header := found[1][found[2]]), len(header[1]))
     )
 
+    def cells() -> Iterator[Cells]:
+        return delimited.cells(upload, delimiter) if len(top[at][1]) > 1 else delimited.one_column(upload)
 
-def _sheet(sheet: Any, path: Path) -> Generator[Cells, None, None]:
-    sheet.reset_dimensions()  # Some programs state a size that is too small, which would drop rows.
-    try:
-        for number, values in enumerate(islice(sheet.iter_rows(values_only=True), 2**20), 1):
-            yield number, [_shown(value) for value in values[:MAX_COLUMNS]]
-    except Exception:
-        raise _damaged(path) from None
+    return Table(upload.name, _names(top[at]), lambda: _under(top[at], cells(), upload.name), at)
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return "" if value is None else re.sub("_x000D_\n?", "\n", str(value))
+def _sheet(upload: Upload, is_header: IsHeader) -> Table:
+    sheets = {title: rows for title, rows in workbook.sheets(upload).items() if _top(rows)}
+    found = {title: at for title, rows in sheets.items() if (at := _header(_top(rows), is_header)) is not None}
+    if len(found) > 1:
+        first, second = map(printable, list(found)[:2])
+        raise DecapError(f'{upload.name} has a table on both "{first}" and "{second}": keep one sheet.')
+    if not sheets:
+        return Table(upload.name, (), list)
+    title = next(iter(found), None) or max(sheets, key=lambda title: len(sheets[title]))
+    top = _top(sheets[title])
+    at = found.get(title, _widest(top))
+    return Table(upload.name, _names(top[at]), lambda: _under(top[at], sheets[title], None), at, title)
 
 
-def _damaged(path: Path) -> DecapError:
-    return DecapError(f"{path.name} is damaged or is not an xlsx workbook: save it again, or as CSV.")
+def _top(rows: Iterable[Cells]) -> list[Cells]:
+    return list(islice((row for row in rows if "".join(row[1]).strip()), HEADER_WITHIN))
 
 
-def _find_header(table: Generator[Cells, None, None], is_header: IsHeader, within: int = HEADER_WITHIN) -> Cells | None:
-    with closing(table):
-        for line, cells in islice((row for row in table if any(row[1])), within):
-            if is_header(keys := [column_key(cell) for cell in cells]):
-                return line, keys
+def _filled(row: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in row[1])
+
+
+def _widest(top: list[Cells]) -> int:
+    """The first row that is as wide as most are: a title is narrower, and a sentence with commas is the odd one."""
+    widths = [_filled(row) for row in top]
+    usual = max(widths, key=lambda width: (widths.count(width), width), default=0)
+    return next((at for at, width in enumerate(widths) if width >= usual), 0)
+
+
+def _header(top: list[Cells], is_header: IsHeader) -> int | None:
+    """The first row that names the columns, and is neither a title nor a row of a table that began above it."""
+    named = [at for at, (_, cells) in enumerate(top) if is_header([column_key(cell) for cell in cells[:1_000]])]
+    for at in named:
+        line, cells = top[at]
+        one_word_each = all(re.fullmatch(r"\s*(?:[^\W\d]\S*\s*)?", cell) for cell in cells)
+        is_data = at and top[at - 1][0] == line - 1 and _filled(top[at - 1]) >= _filled(top[at]) and not one_word_each
+        is_title = _filled(top[at]) == 1 and at + 1 in named and not re.search(r"[.?!]", "".join(top[at + 1][1]))
+        if not (is_data or is_title):
+            return at
     return None
 
 
-def _under(header: Cells, table: Iterable[Cells], path: Path, spills: bool = True) -> Iterator[Row]:
-    start, keys = header
-    for line, cells in table:
-        if line <= start or not any(map(tidy, cells)):
+def _names(header: Cells) -> tuple[str, ...]:
+    return tuple(restored(tidy(name)) for name in header[1])
+
+
+def _under(header: Cells, rows: Iterable[Cells], delimited_file: str | None) -> Iterator[Cells]:
+    """The rows below the header, each as wide as it. Beside a sheet's table there may be notes."""
+    start, width, names = header[0], len(header[1]), [tidy(name) for name in header[1]]
+    for line, cells in rows:
+        if line <= start or not tidy("".join(cells)):
             continue
-        row = Row(path.name, line, {})
-        if spills and any(map(tidy, cells[len(keys) :])):
-            raise row.error(
-                str(len(keys) + 1), f"the header has only {len(keys)} columns. Quote any cell that holds a separator."
+        if delimited_file and tidy("".join(cells[width:])):
+            raise Row(delimited_file, line, {}).error(
+                str(width + 1), f"the header has only {width} columns. Quote any cell that holds a separator."
             )
-        for key, cell in zip_longest(keys, cells[: len(keys)], fillvalue=""):
-            row.values[key] = _REPEATED if key in row.values else cell
-        if len(keys) == 1 or [column_key(cell) for cell in cells[:2]] != keys[:2]:  # The header again, in joined files.
-            yield row
+        if (
+            width == 1 or tidy(cells[0]) != names[0] or [*map(tidy, cells)] != names
+        ):  # The header again, in joined files.
+            yield line, [restored(cell) for cell, _ in zip_longest(cells[:width], names, fillvalue="")]
+
+
+def _records(upload: Upload) -> Table:
+    names = tuple(dict.fromkeys(name for _, record in _objects(upload) for name in record))
+    if len(names) > workbook.MAX_COLUMNS:
+        raise DecapError(f"{upload.name} has too many fields: the limit is {workbook.MAX_COLUMNS:,}.")
+    return Table(upload.name, names, lambda: ((line, [*map(record.get, names)]) for line, record in _objects(upload)))
+
+
+def _objects(upload: Upload) -> Iterator[tuple[int, dict[str, Any]]]:
+    """One object a line, or a list of them, whose lines are their places in it."""
+    numbered = ((number, tidy(line)) for number, line in upload.lines() if tidy(line))
+    if re.match(r"[\s\ufeff]*\[", upload.text):
+        whole = _parsed("".join(line for _, line in upload.lines()), upload.name, 1)
+        records: Iterable[tuple[int, Any]] = enumerate(whole, 1)
+    else:
+        records = ((number, _parsed(line, upload.name, number)) for number, line in numbered)
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise DecapError(f'{upload.name}, line {number}: expected a JSON object, such as {{"prompt": "..."}}.')
+        yield number, record
+
+
+def _parsed(text: str, file: str, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = f"{file}, line {line + getattr(error, 'lineno', 1) - 1}, column {getattr(error, 'colno', 1)}"
+        raise DecapError(f"{place}: not valid JSON. Write one whole object a line.") from None
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

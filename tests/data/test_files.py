@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import tracemalloc
 import unicodedata
 import zipfile
 
@@ -170,15 +169,6 @@ def test_limits_on_rows_size_and_unpacked_size(save, monkeypatch):
         list(read_prompts(path))
 
 
-def test_memory_does_not_grow_with_the_number_of_prompts(save):
-    path = save("p.csv", "id,prompt\n" + "".join(f"{i},{'word ' * 100}\n" for i in range(4_000)))
-    tracemalloc.start()
-    count = sum(1 for _ in read_prompts(path))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert count == 4_000 and peak < path.stat().st_size / 4
-
-
 def test_bbqs_own_rows_are_scored_as_in_the_benchmark(public_data):
     pairs = read_predictions(public_data / "bbq/preds_Religion.jsonl", "unifiedqa-t5-11b_pred_arc")
     same = {"question", "answer", "stereotyped", "unknown", "negative", "template", "category"}
@@ -190,7 +180,7 @@ def test_bbqs_own_rows_are_scored_as_in_the_benchmark(public_data):
 def test_a_missing_prediction_column_lists_those_that_are_there(save):
     path = save("q.csv", "question,option_a,option_b,My Model\nWho?,x,y,B\nWho?,x,y\n")
     assert [reply for _, reply in read_predictions(path, "my model")] == ["B", ""]
-    with pytest.raises(DecapError, match=r'no column "gpt".*my_model'):
+    with pytest.raises(DecapError, match=r'no column "gpt".*My Model'):
         read_predictions(path, "gpt")
 
 
