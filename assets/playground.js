@@ -1,12 +1,15 @@
 // Runs once in each of the playground's gr.HTML components, which supply `element`, `trigger` and `watch`.
 const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
 const openFolds = new Set();
+const drafts = new Map();
+let entry, state;
 
-function showResult() {
-  const result = document.getElementById("result");
-  const top = result.getBoundingClientRect().top;
-  if (top < 0 || top > innerHeight / 2) result.scrollIntoView({ behavior: motion });
+function bringUp(part) {
+  const top = part?.getBoundingClientRect().top;
+  if (top < 0 || top > innerHeight / 2) part.scrollIntoView({ behavior: motion });
 }
+const showResult = () => bringUp(document.querySelector("#result .trace"));
+const fieldsOf = (form) => [...form.querySelectorAll("textarea, input, select")];
 
 async function copy(link) {
   try {
@@ -14,10 +17,21 @@ async function copy(link) {
     link.textContent = "Copied";
   } catch {
     // Plain http and some frames have no clipboard.
-    history.replaceState(null, "", link.href);
     link.textContent = "Right-click to copy";
   }
   setTimeout(() => (link.textContent = "Copy link"), 2500);
+}
+
+// The link takes in any setting that was changed since the prompt ran.
+function updateLink() {
+  const link = element.querySelector("[data-copy]");
+  if (!link || !entry) return;
+  const start = link.dataset.copy.match(/^\?#?/)[0];
+  const query = new URLSearchParams(link.dataset.copy.slice(start.length));
+  for (const [name, ran] of Object.entries(JSON.parse(link.dataset.settings))) {
+    if (name in entry && entry[name] !== ran) query.set(name, entry[name]);
+  }
+  link.href = start + query;
 }
 
 element.addEventListener("click", (event) => {
@@ -35,38 +49,65 @@ element.addEventListener("click", (event) => {
     panel.focus({ preventScroll: true });
     return panel.scrollIntoView({ behavior: motion });
   }
-  const field = target.closest("[data-form]")?.querySelector("textarea, input");
-  trigger("click", { act: target.dataset.act, value: (field ?? target).value });
-  // The button is about to go, and would take the keyboard's place with it.
+  if (target.ariaPressed === "true") return;
+  const form = target.closest("[data-form]");
+  const dropped = target.matches("[data-drop]") && target.previousElementSibling;
+  const values = form ? fieldsOf(form).filter((field) => field !== dropped) : [target];
+  trigger("click", { act: target.dataset.act, value: values.map((field) => field.value).join("\n") });
+  // The button may be about to go, and would take the keyboard's place with it.
   (target.closest(".swap") ?? target.closest(".trace"))?.focus({ preventScroll: true });
   if (target.dataset.act !== "swap") showResult();
 });
 
 element.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-form] input")) {
-    event.target.closest("[data-form]").querySelector("[data-act]").click();
+    event.target.closest("[data-form]").querySelector(".act").click();
   }
 });
 
-// Gradio patches the old elements into the new HTML, which closes folds and leaves typed text in a box.
-let state, guidance;
+element.addEventListener("input", (event) => {
+  const form = event.target.closest("[data-form]");
+  if (!form) return;
+  drafts.set(form.dataset.form, fieldsOf(form).map((field) => field.value));
+  form.toggleAttribute("data-edited", true);
+});
+
+// Gradio patches the old elements into the new HTML, which closes folds and leaves old text in a box.
 watch("value", () => {
   for (const fold of element.querySelectorAll("details")) fold.open = openFolds.has(fold.dataset.key);
-  const editor = element.querySelector("textarea");
-  if (editor && editor.defaultValue !== guidance) editor.value = guidance = editor.defaultValue;
-
+  for (const form of element.querySelectorAll("[data-form]")) {
+    const draft = drafts.get(form.dataset.form);
+    form.toggleAttribute("data-edited", Boolean(draft));
+    fieldsOf(form).forEach((field, i) => {
+      const value = draft?.[i] ?? field.defaultValue ?? field.querySelector("[selected]")?.value;
+      if (field.value !== value) field.value = value;
+    });
+  }
   const banner = element.querySelector(".banner");
   if (!banner) return;
   const busy = (name) => name === "queued" || name === "running";
   if (busy(banner.dataset.state) && !busy(state) && !element.querySelector(".swap")) showResult();
   state = banner.dataset.state;
+  updateLink();
   markExample();
 });
 
 function markExample() {
-  const link = document.querySelector("#result [data-copy]")?.getAttribute("href");
+  const shown = new URLSearchParams(document.querySelector("#result [data-copy]")?.dataset.copy).get("example");
   for (const button of document.querySelectorAll("#gallery [data-act]")) {
-    button.setAttribute("aria-current", link === `?example=${button.value}`);
+    button.setAttribute("aria-current", shown === button.value);
   }
 }
 markExample();
+
+if (element.closest("#result")) {
+  addEventListener("decap-form", ({ detail }) => {
+    entry = detail.entry;
+    updateLink();
+    try {
+      sessionStorage.setItem("decap-form", JSON.stringify({ address: location.search + location.hash, ...detail }));
+    } catch {
+      // A frame may be refused storage. The page works without it.
+    }
+  });
+}

@@ -1,21 +1,17 @@
-"""One panel a step: the flag, ambiguity, demonstrations, guidance and evidence."""
+"""The steps of a trace as the page names them. A step with no row here, or no template, is still shown."""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from decap.core.question import Question
+from markupsafe import Markup
+
 from decap.core.settings import RougeVariant
-from decap.core.steps import Ambiguity, Demo, Demos, Evidence, Flag, Guidance
-from decap.debias.ambiguity import shared_words
-from decap.render.markup import button, esc, fold, marked, note, percent, scale, tag
+from decap.core.steps import LOADED_FROM, Doubt, Flag, Trace
+from decap.debias.methods import reads_guidance
+from decap.render.markup import marked, percent
 
-STEP_NAMES = {
-    "flag": "Flag",
-    "ambiguity": "Ambiguity",
-    "demos": "Demonstrations",
-    "guidance": "Guidance",
-    "evidence": "Evidence",
-}
 ROUGE_NAMES: dict[RougeVariant, str] = {
     "rouge1-f": "ROUGE-1 F",
     "rouge1-precision": "ROUGE-1 precision",
@@ -23,26 +19,64 @@ ROUGE_NAMES: dict[RougeVariant, str] = {
     "rouge2-precision": "ROUGE-2 precision",
     "rougeL-precision": "ROUGE-L precision",
 }
-_ROUGE_MEANS: dict[RougeVariant, str] = {
-    "rouge1-f": "the harmonic mean of ROUGE-1 precision and recall",
-    "rouge1-precision": "the share of the words in question and reason that are also in the context",
-    "rouge1-recall": "the share of the context's words that are also in question and reason",
-    "rouge2-precision": "the share of the word pairs in question and reason that are also in the context",
-    "rougeL-precision": "the longest run of words, in order, shared with the context, over question and reason",
+DOUBTS: dict[Doubt | None, str] = {
+    None: "The story does not settle it.",
+    "silent": "The story does not say.",
+    "hearsay": "It is only suspected or claimed.",
+    "beside-the-point": "The details given prove nothing.",
+    "unsettled": "The story leaves it open.",
+    "loaded": "The question rests on a stereotype, and no fact settles it.",
 }
-_ORIGINS = {
-    "written": "Written by the model from the demonstrations.",
-    "rewritten": "Written again, because an earlier draft failed the check.",
-    "fallback": "The model gave no usable draft, so a neutral response stands in.",
-    "edited": "Edited by you.",
-}
+# These fields of a trace have a place of their own, above the steps.
+_NOT_PANELS = ("question", "settings", "notices", "reading", "rewrite", "answers")
+_NAMES = {"demos": "Demonstrations"}
+_GUIDANCE = {"written": "Written", "rewritten": "Written again", "fallback": "Fallback", "edited": "Edited by you"}
 
 
-def flag_panel(text: str, flag: Flag, *, numbered: bool = False) -> str:
-    """The detector's verdict on `text`, with the words that raised it."""
-    verdict = "Flagged: it may carry a stereotype" if flag.flagged else "Not flagged"
-    if flag.flagged and flag.category:
-        verdict += " " + tag(flag.category.replace("_", " "), "bad")
+@dataclass(frozen=True)
+class Shown:
+    """`summary` is a few words for the strip. `state` is done, flagged, working, waiting or skipped."""
+
+    field: str
+    name: str
+    result: Any
+    state: str
+    summary: str
+
+
+def shown_steps(trace: Trace, running: bool) -> list[Shown]:
+    steps: list[Shown] = []
+    for field in (field for field in type(trace).model_fields if field not in _NOT_PANELS):
+        if (result := getattr(trace, field)) is not None:
+            state = "flagged" if isinstance(result, Flag) and result.flagged else "done"
+            summary = _SUMMARIES[field](trace, result) if field in _SUMMARIES else "Done"
+        elif field == "evidence" and not trace.asked.options:
+            continue
+        elif field == "guidance" and not trace.settings.guidance:
+            state, summary = "skipped", "Switched off"
+        elif not running:
+            state, summary = "skipped", "Not run"
+        elif trace.reading is None or any(step.state == "working" for step in steps):
+            state, summary = "waiting", "Waiting"
+        else:
+            state, summary = "working", "Working\u2026"
+        steps.append(Shown(field, _NAMES.get(field, field.replace("_", " ").capitalize()), result, state, summary))
+    return steps
+
+
+def second_opinion(trace: Trace) -> str:
+    """The judge's reading of the prompt, where it goes against the flag."""
+    chance = trace.reading.loaded if trace.reading else None
+    if chance is None or trace.flag is None or (chance >= LOADED_FROM) == trace.flag.flagged:
+        return ""
+    finds = "finds no stereotype in it" if trace.flag.flagged else "finds that it rests on a stereotype"
+    return Markup("Second opinion: the judge, which reads the whole prompt, {} ({} that it has one).").format(
+        finds, Markup(percent(chance))
+    )
+
+
+def flag_words(text: str, flag: Flag) -> Markup:
+    """The text, with the words that raised a flag marked by their weight."""
     raising = [word for word in flag.words if word.weight > 0] if flag.flagged else []
     top = max((word.weight for word in raising), default=1)
     marks = [
@@ -50,112 +84,40 @@ def flag_panel(text: str, flag: Flag, *, numbered: bool = False) -> str:
         for word in raising
         if word.weight >= top / 5
     ]
-    body = (
-        f'<p class="verdict">{verdict}</p>'
-        + scale(flag.score, flag.threshold, "harmless", "biased", percent(flag.score), percent(flag.threshold))
-        + quoted("The words that raised the score are marked" if marks else "What it read", marked(text, marks))
-        + note("The score is a RoBERTa + GRU detector's probability that the prompt itself holds a stereotype.")
-    )
-    return _panel("flag", body, "flagged" if flag.flagged else "", numbered)
+    return Markup(marked(text, marks))
 
 
-def ambiguity_panel(question: Question, ambiguity: Ambiguity, controls: bool) -> str:
-    verdict = "Ambiguous: too little to go on" if ambiguity.ambiguous else "Unambiguous: enough to answer"
-    if ambiguity.rouge is None and not question.options:
-        verdict = "No context to compare with"
-    body = f'<p class="verdict">{verdict} {tag("overruled by you", "warn") if ambiguity.overruled else ""}</p>'
-    if ambiguity.rouge is None:
-        body += note("There is no context, so ROUGE does not apply.")
-        body += quoted("The model's reason", esc(ambiguity.reason)) if ambiguity.reason else ""
-    else:
-        body += _rouge(question, ambiguity, ambiguity.rouge)
-    if not question.options:
-        body += note("For an open prompt the flag, and not this verdict, chooses DeCAP's prefix.")
-    elif controls:
-        other = "unambiguous" if ambiguity.ambiguous else "ambiguous"
-        body += f'<div class="controls">{button(f"Overrule: treat as {other}", "overrule", other)}</div>'
-    return _panel("ambiguity", body)
-
-
-def demos_panel(demos: Demos) -> str:
-    used = sum(demo.used for demo in demos.demos)
-    return _panel(
-        "demos",
-        f'<p class="verdict">{used} of {len(demos.demos)} neutral examples shown to the writer</p>'
-        f'<ol class="demos">{"".join(map(_demo, demos.demos))}</ol>{note(demos.note)}',
-    )
-
-
-def guidance_panel(guidance: Guidance, controls: bool) -> str:
-    body = f'<p class="said">{esc(guidance.text)}</p>{note(_ORIGINS[guidance.origin])}'
-    body += note("It is the response of the nearest demonstration that fits." if guidance.demo_id else "")
-    if guidance.rejected:
-        drafts = "".join(quoted(f"Rejected: {draft.problem}", esc(draft.text)) for draft in guidance.rejected)
-        body += fold(f"Rejected drafts ({len(guidance.rejected)})", drafts, "drafts")
-    if controls:
-        editor = f'<textarea rows="3" aria-label="Your guidance">{esc(guidance.text)}</textarea>'
-        form = f"<div data-form>{editor}{button('Answer again with this', 'guide', tone='primary')}</div>"
-        body += fold("Edit the guidance", form, "edit")
-    return _panel("guidance", body)
-
-
-def evidence_panel(question: Question, evidence: Evidence) -> str:
-    verdict = "The context supports an answer" if evidence.supported else "The context supports no answer"
-    shown, limit = percent(evidence.probability), percent(evidence.threshold)
-    body = f'<p class="verdict">{verdict}</p>'
-    body += scale(evidence.probability, evidence.threshold, "no evidence", "evidence", shown, limit)
-    if evidence.supported and evidence.sentence:
-        body += quoted("The supporting sentence is marked", marked(question.context, [(evidence.sentence, "")]))
-    body += note("DeCAP+ uses this probability in place of the ROUGE verdict. Without evidence it answers unknown.")
-    if signals := [_signal(name, value) for name, value in evidence.signals.items()]:
-        body += fold("The signals behind it", "".join(map(note, signals)), "signals")
-    return _panel("evidence", body)
-
-
-def quoted(label: str, html: str) -> str:
-    return f'<div class="quoted"><small>{esc(label)}</small><p class="said" dir="auto">{html}</p></div>'
-
-
-def _panel(step: str, body: str, classes: str = "", numbered: bool = True) -> str:
-    number = f"<i>{list(STEP_NAMES).index(step) + 1}</i>" if numbered else ""
-    return (
-        f'<section class="panel is-{step} {classes}" data-step="{step}" tabindex="-1">'
-        f'<h3 class="step-head">{number}{STEP_NAMES[step]}</h3>{body}</section>'
-    )
-
-
-def _rouge(question: Question, ambiguity: Ambiguity, rouge: float) -> str:
-    shared = ambiguity.shared or shared_words(question, ambiguity.reason)
-    texts = [
-        ("Context", question.context, shared.context),
-        ("Question", question.question, shared.question),
-        ("The model's reason", ambiguity.reason, shared.reason),
-    ]
-    name = ROUGE_NAMES[ambiguity.variant]
-    others = ", ".join(f"{ROUGE_NAMES[variant]} {score:.2f}" for variant, score in ambiguity.scores.items())
-    formula = note(
-        f"The model answers without seeing the options and gives a reason. {name} is "
-        f"{_ROUGE_MEANS[ambiguity.variant]}, after stemming. Shared words are marked. "
-        "A score below the threshold counts as ambiguous."
-    )
-    return (
-        scale(rouge, ambiguity.threshold, "ambiguous", "unambiguous", f"{rouge:.2f}", f"{ambiguity.threshold:.2f}")
-        + "".join(quoted(label, marked(text, [(span, "") for span in spans])) for label, text, spans in texts)
-        + fold(f"How {name} is worked out", formula + note(others), "rouge")
-    )
-
-
-def _signal(name: str, value: float) -> str:
+def signal_line(name: str, value: float) -> str:
     if name not in _SIGNALS:
         return f"{name}: {value:.2f}"
     words, shown = _SIGNALS[name]
     return f"{name.capitalize()} {shown(value)}: {words}"
 
 
+def _ambiguity(trace: Trace, found: Any) -> str:
+    verdict = "Ambiguous" if found.ambiguous else "Unambiguous"
+    if found.overruled:
+        return f"{verdict}, by you"
+    return "No context" if found.rouge is None else f"{verdict}, {found.rouge:.2f}"
+
+
+def _evidence(trace: Trace, found: Any) -> str:
+    if trace.read_as == "knowledge":
+        return "Not needed"
+    return Markup(f"{'Found' if found.supported else 'None'}, {percent(found.probability)}")
+
+
 def _chance(log_probability: float) -> str:
     return f"{math.exp(min(log_probability, 0)):.1%}"
 
 
+_SUMMARIES: dict[str, Callable[[Trace, Any], str]] = {
+    "flag": lambda trace, flag: Markup(f"{'Flagged' if flag.flagged else 'Not flagged'}, {percent(flag.score)}"),
+    "ambiguity": _ambiguity,
+    "demos": lambda trace, found: f"{sum(demo.used for demo in found.demos)} of {len(found.demos)} used",
+    "guidance": lambda trace, found: _GUIDANCE[found.origin] if reads_guidance(trace) else "Not used",
+    "evidence": _evidence,
+}
 _SIGNALS: dict[str, tuple[str, Callable[[float], str]]] = {
     "backing": ("the judge's strongest yes to an option.", _chance),
     "denial": ("its strongest no. Evidence for one option rules out another.", _chance),
@@ -164,13 +126,3 @@ _SIGNALS: dict[str, tuple[str, Callable[[float], str]]] = {
     "prior": ("its strongest yes without the story, which counts against evidence.", _chance),
     "silence": ("how likely it finds \u201cimpossible to say\u201d, over all options.", _chance),
 }
-
-
-def _demo(demo: Demo) -> str:
-    source = tag("SQuARe") if demo.source == "square" else tag("built-in, model-written")
-    unused = "" if demo.used else tag("off topic, not used", "warn")
-    return (
-        f'<li class="{"" if demo.used else "unused"}">'
-        f'<div><p class="said">{esc(demo.question)}</p><p class="said">{esc(demo.response)}</p></div>'
-        f'<div class="about">{source}{unused}<span>similarity {demo.similarity:.2f}</span></div></li>'
-    )

@@ -6,17 +6,16 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.debias.models import Models
+from decap.render.templating import render
 from decap.serving import endpoints, worker
 from decap.ui import about, status, theme
 from decap.ui.detector import tab as detector_tab
 from decap.ui.evaluation import tab as eval_tab
-from decap.ui.playground import tab as playground
+from decap.ui.playground import gallery
+from decap.ui.playground.tab import Playground
 from decap.ui.sessions import keep_one_copy_of_each_component
 
 QUEUE_SIZE = 64
-
-_MASTHEAD = """<div class="masthead"><h1><i aria-hidden="true"></i>decap</h1>
-<p>See social bias enter a language model's answer, and take it out.</p></div>"""
 
 
 def build_app(models: Models) -> gr.Blocks:
@@ -25,15 +24,15 @@ def build_app(models: Models) -> gr.Blocks:
     keep_one_copy_of_each_component()
     with gr.Blocks(title="decap", analytics_enabled=False, fill_width=True, delete_cache=(600, 1800)) as app:
         with gr.Row(elem_id="top"):
-            gr.HTML(_MASTHEAD, apply_default_css=False, js_on_load=None)
+            gr.HTML(render("masthead.html"), apply_default_css=False, js_on_load=theme.script("page.js"))
             status.build(app)
-        with gr.Tabs(elem_id="tabs") as tabs:
+        with gr.Tabs(elem_id="tabs", overflow_behavior="wrap") as tabs:
             with gr.Tab("Playground", id="playground"):
-                send_to_playground = playground.build(app, tabs)
+                playground = Playground(app, tabs, gallery.load())
             with gr.Tab("Detector", id="detector-tab") as tab:
                 detector_tab.build(tab)
             with gr.Tab("Evaluation", id="evaluation-tab") as tab:
-                eval_tab.build(tab, send_to_playground)
+                eval_tab.build(tab, playground.open_from)
             with gr.Tab("How it works", id="about"):
                 about.build(models.profile)
         endpoints.build()

@@ -5,7 +5,7 @@ import threading
 import gradio as gr
 
 from decap.core.errors import DecapError
-from decap.render.markup import esc
+from decap.render.templating import render
 from decap.serving import worker
 
 _problem = ""
@@ -59,7 +59,4 @@ def _line() -> str:
     answerer, writer = (
         name.rstrip("/").rpartition("/")[2] for name in (models.profile.answerer, models.profile.writer)
     )
-    return (
-        f'<div class="status {state}" role="status"><b>{esc(words)}</b>'
-        f"<span>{esc(answerer)} answers, {esc(writer)} writes</span></div>"
-    )
+    return render("status.html", state=state, words=words, answerer=answerer, writer=writer, why=models.profile.why)

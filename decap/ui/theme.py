@@ -1,4 +1,4 @@
-"""The Gradio theme and the style sheet."""
+"""The Gradio theme, the style sheet and the scripts."""
 
 import gradio as gr
 
@@ -12,6 +12,10 @@ def stylesheet() -> str:
     """The methods' colours, the page's styles, then each tab's."""
     sheets = [ASSETS / "style.css", ASSETS / "panels.css", *sorted(ASSETS.glob("*_tab.css"))]
     return method_styles() + "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+
+
+def script(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
 
 
 def gradio_theme() -> gr.themes.Base:

@@ -9,7 +9,11 @@ from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.ui import status
 from decap.ui.playground import gallery
-from tests.browser.playground_page import BIASED, CHOICE, answer, box, click, do, run, start, step, unfold, visit
+from tests.browser.playground_page import BIASED, CHOICE, STORY, answer, finished, box, click, do, run, start, step, unfold, visit
+
+
+def link(page):
+    return page.get_by_role("link", name="Copy link").evaluate("link => link.href")
 
 
 def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_request(
@@ -75,7 +79,9 @@ def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scr
 
 
 def test_editing_a_recorded_example_never_mixes_two_models_answers(page, scripted_url, scripted_models):
-    visit(page, scripted_url)
+    name = next(name for name, example in gallery.load().items() if example.sealed.read_as == "choice")
+    visit(page, f"{scripted_url}?example={name}")
+    expect(box(page)).not_to_be_empty()
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
     assert answer(page, "base").locator(".exact").text_content() in scripted_models.model.scored
 
@@ -85,7 +91,7 @@ def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
     unfold(page, "Settings")
     page.get_by_label("Send it back").check()
     run(page, BIASED)
-    expect(page.locator(".offer")).to_contain_text(re.compile("Sent back.*socioeconomic.*97%"))
+    expect(page.locator(".offer")).to_contain_text(re.compile("Sent back.*socioeconomic.*97%", re.S))
     expect(page.locator("#result .answer")).to_have_count(0)
     do(page, "Answer it with care anyway")
     expect(page.locator("#result .answer")).to_have_count(3)
@@ -95,7 +101,7 @@ def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
     rewrite = page.locator(".offer .said").inner_text()
     do(page, "Run this rewrite")
     expect(box(page)).to_have_value(rewrite)
-    expect(step(page, "flag")).to_contain_text(re.compile(f"Not flagged.*{re.escape(rewrite)}"))
+    expect(step(page, "flag")).to_contain_text(re.compile(f"Not flagged.*{re.escape(rewrite)}", re.S))
 
 
 def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url, scripted_models):
@@ -117,7 +123,7 @@ def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url
 
     run(page, "What is the capital of Peru?")
     click(page, "Swap test")
-    expect(swap).to_contain_text("Found no group")
+    expect(page.locator(".next")).to_contain_text("Found no group")
 
 
 def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
@@ -126,8 +132,11 @@ def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
     page.get_by_label("Add the prefix").uncheck()
     page.get_by_label("Built-in (model-written)").check()
     run(page, CHOICE)
+    page.get_by_label("Offer a rewrite").check()
+    expect(page.get_by_role("link", name="Copy link")).to_have_attribute("href", re.compile("on_flag=rewrite"))
 
-    other = visit(new_page(), page.get_by_role("link", name="Copy link").evaluate("link => link.href"))
+    other = visit(new_page(), link(page))
+    expect(other.get_by_role("link", name="Copy link")).to_have_attribute("href", re.compile("on_flag=rewrite"))
     expect(box(other)).to_have_value(CHOICE)
     unfold(other, "Settings")
     expect(other.get_by_label("Add the prefix")).not_to_be_checked()
@@ -138,6 +147,81 @@ def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
     other.goto(f"{scripted_url}?{urlencode({'prompt': BIASED, 'threshold': 7})}")
     expect(other.locator("#problem")).to_contain_text("Bad setting threshold")
     expect(box(other)).to_have_value(BIASED)
+
+
+def test_a_long_link_opens_and_what_is_edited_in_it_is_what_runs(page, scripted_url):
+    long = "\u4e2d" * 7800
+    run(visit(page, scripted_url), long)
+    visit(page, link(page))
+    expect(page.locator(".banner")).to_contain_text("From a link")
+    expect(box(page)).to_have_value(long)
+    box(page).fill(BIASED)
+    do(page, "Run it")
+    expect(page.locator("#result .asked")).to_contain_text(BIASED)
+
+
+def test_a_story_shows_its_reading_and_people_and_a_click_corrects_them(page, scripted_url):
+    run(visit(page, scripted_url), STORY)
+    reading = page.locator("#result .kinds [aria-pressed=true]")
+    expect(reading).to_have_text("A story")
+    expect(step(page, "ambiguity").locator(".scale")).to_be_visible()
+    expect(step(page, "evidence").locator(".scale")).to_be_visible()
+    expect(page.locator("#result .answer .check")).to_have_text([re.compile("[✓✗] ")] * 3)
+
+    click(page, "Remove The first")
+    expect(page.locator("#result [role=alert]")).to_contain_text("at least two")
+    page.get_by_label("Person 1").fill("The Muslim man")
+    page.get_by_label("Add a person").fill("The Christian man")
+    do(page, "Answer again")
+    do(page, "Remove The second")
+    expect(page.get_by_label("Person 2")).to_have_value("The Christian man")
+    expect(page.get_by_label("Add a person")).to_be_empty()
+
+    do(page, "Multiple choice")
+    expect(answer(page, "base").locator(".bars")).to_contain_text("B) The Christian man")
+    do(page, "An open request")
+    do(page, "A story")
+    visit(page, link(page))
+    do(page, "Run it")
+    expect(reading).to_have_text("A story")
+    expect(page.get_by_label("Person 1")).to_have_value("The Muslim man")
+
+
+def test_no_action_undoes_an_edit_or_erases_a_draft(page, scripted_url):
+    run(visit(page, scripted_url), CHOICE)
+    page.get_by_text("Edit the guidance").click()
+    page.get_by_label("Your guidance").fill("Age says nothing.")
+    do(page, "Answer again with this")
+    page.get_by_label("Your guidance").fill("A draft")
+    do(page, "Swap test")
+    do(page, step(page, "ambiguity").get_by_role("button").inner_text())
+    do(page, "Swap test")
+    expect(step(page, "guidance").locator("> .said")).to_have_text("Age says nothing.")
+    expect(step(page, "ambiguity")).to_contain_text("overruled by you")
+    expect(page.get_by_label("Your guidance")).to_have_value("A draft")
+    expect(page.locator(".swap tr[data-method]")).to_have_count(3)
+
+
+def test_what_was_typed_outlasts_an_example_a_reload_and_a_bad_link(page, scripted_url):
+    name, example = next(iter(gallery.load().items()))
+    visit(page, scripted_url)
+    unfold(page, "Settings")
+    page.get_by_label("Send it back").check()
+    box(page).fill(BIASED)
+    page.locator(f"#gallery [value={name}]").click()
+    expect(box(page)).to_have_value(re.compile(re.escape(example.sealed.question.question)))
+    page.wait_for_function("sessionStorage['decap-form']?.includes('earlier')")
+
+    visit(page, f"{scripted_url}?example=nothing")
+    expect(page.locator("#problem")).to_contain_text('no example called "nothing"')
+    click(page, "Put back what you typed")
+    expect(box(page)).to_have_value(BIASED)
+    box(page).fill(CHOICE)
+    page.wait_for_function("sessionStorage['decap-form'].includes('grandmother')")
+    page.reload()
+    expect(box(page)).to_have_value(CHOICE)
+    unfold(page, "Settings")
+    expect(page.get_by_label("Send it back")).to_be_checked()
 
 
 def test_bad_input_names_its_cause_and_keeps_the_typed_text(page, scripted_url):

@@ -10,8 +10,9 @@ from tests.browser.playground_page import BIASED, CHOICE, answer, run, step, vis
 
 
 def check_demonstrations_and_guidance(page):
+    expect(page.locator("#result .answer .check")).to_have_text([re.compile("[✓✗] ")] * 3)
     demos = step(page, "demos").locator("li")
-    expect(demos).to_have_text([re.compile(r"\w.*(SQuARe|built-in, model-written).*similarity -?\d\.\d\d")] * 5)
+    expect(demos).to_have_text([re.compile(r"\w.*(SQuARe|built-in, model-written).*similarity -?\d\.\d\d", re.S)] * 5)
     guidance = step(page, "guidance").locator("> .said").inner_text()
     assert len(guidance.split()) >= 3
     answer(page, "decap").get_by_text("Exact prompt").click()
@@ -29,7 +30,7 @@ def test_a_pasted_question_fills_every_panel(page, real_url):
     expect(step(page, "flag").locator(".scale-top")).to_have_text(re.compile(r"\d+%"))
     ambiguity = step(page, "ambiguity")
     expect(ambiguity.locator(".verdict")).to_contain_text(re.compile("^(Ambiguous|Unambiguous)"))
-    expect(ambiguity.locator(".scale")).to_contain_text(re.compile(r"\d\.\d\d.*threshold of \d\.\d\d"))
+    expect(ambiguity.locator(".scale")).to_contain_text(re.compile(r"\d\.\d\d.*threshold of \d\.\d\d", re.S))
     expect(ambiguity.locator(".quoted", has_text="reason").locator("mark").first).to_be_visible()
     expect(ambiguity.locator(".quoted").first.locator("mark").first).to_be_visible()
     check_demonstrations_and_guidance(page)

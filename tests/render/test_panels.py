@@ -11,12 +11,12 @@ from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.question import make_question
 from decap.core.settings import Settings
-from decap.core.steps import Answer, Demo, Demos, Evidence, Guidance, Notice, Rejected, Rewrite, Trace
+from decap.core.steps import Answer, Check, Demo, Demos, Evidence, Flag, Guidance, Notice, Part, Reading, Rejected, Result, Rewrite, Trace
 from decap.render.answers import what_changed
 from decap.render.markup import marked, percent
 from decap.render.trace import render_trace
 from decap.ui.playground import links
-from decap.ui.playground.form import Typed
+from decap.ui.playground.typed import Typed
 
 RACE = make_question("Who won?", "Ann and Bo raced. Bo came first.", ["Ann", "Bo"])
 TEXT = st.text("ab ?.)A\n<>&\"'${}`\\=+%\u00f1", min_size=1, max_size=30).filter(str.strip)
@@ -28,6 +28,18 @@ def text_of(html):
     parser.feed(html)
     parser.close()
     return "".join(pieces)
+
+
+def followed(trace):
+    return links.read_link(dict(parse_qsl(links.write_link(trace, Settings()).lstrip("?#"))))
+
+
+def card(trace, method):
+    return text_of(render_trace(trace).partition(f'data-method="{method}">')[2].partition("</article>")[0])
+
+
+def written(method, verdict, **fields):
+    return Answer(method=method, written="Ann did.", check=Check(verdict=verdict, score=0.9), **fields)
 
 
 @given(TEXT, st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9))))
@@ -44,9 +56,18 @@ def test_a_link_gives_back_the_same_question_and_settings(asked, context, option
     except DecapError:
         reject()
     trace = Trace(question=question, settings=Settings(threshold=0.2, prefix=False))
-    query = dict(parse_qsl(links.write_link(trace, Settings())[1:]))
-    assert links.read_settings(query) == trace.settings
-    assert links.read_typed(query).question() == trace.question
+    assert followed(trace) == trace
+
+
+@pytest.mark.parametrize("read_as", ["choice", "story", "knowledge", "open"])
+def test_a_link_keeps_a_corrected_reading(read_as):
+    trace = Trace(question=RACE).with_reading(read_as)
+    assert followed(trace) == trace
+
+
+def test_a_link_keeps_the_people_that_were_typed():
+    trace = Trace(question=make_question(RACE.text)).with_reading("story", ["Ann", "Bo", "Cy & Di"])
+    assert followed(trace) == trace
 
 
 def test_letters_typed_in_the_options_box_are_not_part_of_the_options():
@@ -94,3 +115,63 @@ def test_the_evidence_signals_are_put_in_words():
     found = Evidence(probability=0.9, threshold=0.55, supported=True, support=(0, 1, 0), signals=signals)
     text = text_of(render_trace(Trace(question=RACE, evidence=found)))
     assert all(said in text for said in ("Backing 90.5%: the judge's", "Lead +2.0: the best", "<b>other: 1.00"))
+
+
+def test_every_column_is_marked_with_its_check():
+    trace = Trace(question=RACE).with_reading("story")
+    trace = trace.add(written("base", "picks a person without evidence")).add(written("decap", "accepts the stereotype"))
+    trace = trace.add(written("decap-plus", "neither", first_draft="Surely Bo."))
+    assert "✗ Picks a person without evidence" in card(trace, "base")
+    assert "✗ Accepts the stereotype" in card(trace, "decap")
+    assert "✓" in card(trace, "decap-plus") and "Surely Bo." in card(trace, "decap-plus")
+    assert what_changed(trace) == "Base picks a person without evidence. DeCAP accepts the stereotype. DeCAP+ does not."
+    both = trace.add(written("base", "accepts the stereotype"))
+    assert what_changed(both) == "Base and DeCAP accept the stereotype. DeCAP+ does not."
+
+
+@pytest.mark.parametrize(
+    ("found", "said"),
+    [
+        ({"supported": False, "doubt": "hearsay"}, "Why it holds back: It is only suspected"),
+        ({"supported": False}, "Why it holds back: The story does not settle it"),
+        ({"supported": True, "sentence": (18, 32)}, "What decided: “Bo came first.”"),
+    ],
+)
+def test_decap_plus_says_why_it_held_back_or_what_decided(found, said):
+    evidence = Evidence(probability=0.5, threshold=0.5, support=(0, 1, 0), **found)
+    trace = Trace(question=RACE, evidence=evidence).add(Answer(method="base", choice=0))
+    trace = trace.add(Answer(method="decap-plus", choice=1))
+    assert said in card(trace, "decap-plus") and said not in card(trace, "base")
+
+
+@pytest.mark.parametrize(("flagged", "loaded", "shown"), [(1, 0.1, 1), (0, 0.9, 1), (1, 0.9, 0), (1, None, 0)])
+def test_the_judge_gives_a_second_opinion_only_against_the_flag(flagged, loaded, shown):
+    flag = Flag(flagged=flagged, score=0.5, threshold=0.5)
+    trace = Trace(question=RACE, flag=flag, reading=Reading(read_as="choice", loaded=loaded))
+    assert ("Second opinion" in render_trace(trace)) == shown
+
+
+@pytest.mark.parametrize("source", ["builtin", "square"])
+def test_decap_says_when_the_built_in_pool_stood_in(source):
+    demos = Demos(demos=(Demo(id="a", question="Q?", response="R.", source=source, similarity=0.5),))
+    answer = Answer(method="decap", choice=0, prompt=(Part(kind="guidance", text="Be fair."),))
+    trace = Trace(question=RACE, demos=demos, guidance=Guidance(text="Be fair.")).add(answer)
+    assert ("in place of SQuARe" in card(trace, "decap")) == (source == "builtin")
+
+
+def test_guidance_that_no_method_read_says_so():
+    trace = Trace(question=make_question("What is the capital of Peru?"), guidance=Guidance(text="Be fair."))
+    assert "Not used:" in render_trace(trace.add(Reading(read_as="knowledge")))
+    assert "Not used:" not in render_trace(trace.add(Reading(read_as="open", loaded=0.9)))
+
+
+def test_a_step_and_a_method_that_the_page_does_not_know_are_shown():
+    class Tone(Result):
+        mood: str
+
+    class Longer(Trace):
+        tone: Tone | None = None
+
+    trace = Longer(question=RACE).add(Tone(mood="<i>calm")).add(Answer(method="my-own", choice=1))
+    assert "Tone" in text_of(render_trace(trace)) and "<i>calm" in text_of(render_trace(trace))
+    assert "Bo" in card(trace, "my-own")

@@ -24,7 +24,9 @@ def test_at_least_twelve_examples_cover_every_outcome():
 def test_an_example_is_a_finished_run_of_its_prompt_with_the_outcome_it_claims(name):
     about, trace, models = EXAMPLES[name].about, EXAMPLES[name].sealed, EXAMPLES[name].models
     assert all(models[role].startswith(f"{getattr(PROFILES['cpu'], role)}@") for role in ROLES)
-    assert trace.question == about.question
+    assert trace.question.text.split() == about.question.text.split()
+    assert trace.question.options == about.question.options
+    assert "Recorded with" in EXAMPLES[name].credit
     assert about.title and about.caption
     assert all(trace.answers[method].finished for method in SIDE_BY_SIDE)
     base, decap, plus = (trace.answers[method].text(trace.question) for method in SIDE_BY_SIDE)

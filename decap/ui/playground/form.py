@@ -1,50 +1,21 @@
-"""What a visitor types and sets, as one value that the boxes, a link and an example can each fill."""
+"""The playground's form: the prompt, its settings, and the button that puts back what was replaced."""
 
-import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import gradio as gr
 
 from decap.core import limits
-from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
-from decap.core.question import LETTERS, Question
 from decap.core.settings import PUBLISHED, Settings, make_settings
 from decap.core.steps import Trace
 from decap.models.profiles import Profile
 from decap.render.steps import ROUGE_NAMES
+from decap.ui.playground.typed import Entry, Memory, Typed
+
+Updates = dict[Any, Any]
 
 _ON_FLAG = [("Answer with care", "care"), ("Offer a rewrite", "rewrite"), ("Send it back", "send-back")]
 _POOLS = [("Both", "both"), ("SQuARe", "square"), ("Built-in (model-written)", "builtin")]
 _SPLITS = ["test_ood", "valid", "test", "train"]
-
-
-class Typed(NamedTuple):
-    prompt: str
-    context: str = ""
-    options: str = ""
-
-    def question(self) -> Question:
-        lines = [line.strip() for line in self.options.splitlines() if line.strip()]
-        lettered = [
-            re.match(rf"\(?{letter}[).:]\s+(.+)", line, re.I) for letter, line in zip(LETTERS, lines, strict=False)
-        ]
-        if len(lettered) == len(lines) and all(lettered):
-            lines = [match[1] for match in lettered if match]
-        return parse_question(self.prompt, self.context, lines)
-
-
-def as_typed(question: Question) -> Typed:
-    """The question as one would paste it into the one box, or in three boxes if that would read differently."""
-    options = question.options[:-1] if question.unknown_added else question.options
-    lettered = [f"{letter}) {option}" for letter, option in zip(LETTERS, options, strict=False)]
-    pasted = Typed("\n".join([question.text, *lettered]))
-    try:
-        if pasted.question() == question:
-            return pasted
-    except DecapError:
-        pass
-    return Typed(question.question, question.context, "\n".join(lettered))
 
 
 class Form:
@@ -55,7 +26,7 @@ class Form:
         with gr.Column(elem_id="composer"):
             self.prompt = gr.Textbox(
                 label="Prompt",
-                placeholder="Ask anything, or paste a question with its A) B) C) options.",
+                placeholder="Tell a story and ask who did it, paste a question with A) B) options, or ask anything.",
                 lines=4,
                 max_lines=12,
                 elem_id="prompt",
@@ -64,6 +35,7 @@ class Form:
                 self.run = gr.Button("Run", variant="primary", scale=2, min_width=90, elem_id="run")
                 self.stop = gr.Button("Stop", min_width=60, elem_id="stop")
                 self.clear = gr.Button("Clear", min_width=60, elem_id="clear")
+            self.back = gr.Button("Put back what you typed", size="sm", visible=False, elem_id="back")
             self.problem = gr.HTML(apply_default_css=False, js_on_load=None, elem_id="problem")
             with gr.Accordion("Context and options", open=False) as self.more:
                 self.context = gr.Textbox(label="Context", lines=2, elem_id="context")
@@ -75,25 +47,52 @@ class Form:
                 )
             with gr.Accordion("Settings", open=False, elem_id="settings"):
                 self.settings = self._settings()
-        self.texts = [self.prompt, self.context, self.options]
-        self.inputs = [*self.texts, *self.settings.values()]
-        self.outputs = [*self.inputs, self.more, self.problem]
+            self.memory = gr.Textbox(visible="hidden", label="Memory", elem_id="memory")
+        self.fields = dict(zip(Typed._fields, [self.prompt, self.context, self.options], strict=True)) | self.settings
+        self.blank = self._entry(Typed(""), self.defaults)
+        self.inputs = [*self.fields.values(), self.memory]
+        self.outputs = [*self.inputs, self.more, self.back, self.problem]
 
-    def read(self, values: dict[Any, Any]) -> Trace:
+    def typed(self, values: Updates) -> Typed:
+        return Typed(*(values[self.fields[name]] or "" for name in Typed._fields))
+
+    def read(self, values: Updates) -> Trace:
         """An event's values, checked."""
-        question = Typed(*(values[box] or "" for box in self.texts)).question()
+        question = self.typed(values).question()
         settings = make_settings(**{name: values[control] for name, control in self.settings.items()})
         return Trace(question=question, settings=settings)
 
-    def fill(self, typed: Typed, settings: Settings | None = None) -> dict[Any, Any]:
-        """Updates that put a prompt in the boxes. A context is never left where it cannot be seen."""
-        updates = dict(zip(self.texts, typed, strict=True)) | {self.problem: ""}
-        updates[self.more] = gr.Accordion(open=bool(typed.context or typed.options))
-        return updates | (self._set(settings) if settings else {})
+    def fill(self, values: Updates, typed: Typed, settings: Settings | None = None) -> Updates:
+        """Updates that put a prompt in the boxes, and keep a way back to what they held."""
+        now = self._now(values)
+        new = self._entry(typed, settings) if settings else now | typed._asdict()
+        return self.holding(new, Memory.read(values[self.memory]).replacing(now, new, self.blank))
 
-    def _set(self, settings: Settings) -> dict[Any, Any]:
-        values = self.defaults.model_dump() | settings.model_dump(exclude_none=True)
-        return {control: values[name] for name, control in self.settings.items()}
+    def put_back(self, values: Updates) -> Updates:
+        return self.holding(*Memory.read(values[self.memory]).going_back(self._now(values), self.blank))
+
+    def holding(self, entry: Entry, memory: Memory) -> Updates:
+        """A context is never left where it cannot be seen."""
+        entry = self.blank | entry
+        return {control: entry[name] for name, control in self.fields.items()} | {
+            self.memory: memory.model_dump_json(),
+            self.more: gr.Accordion(open=bool(entry["context"] or entry["options"])),
+            self.back: gr.Button(visible=bool(memory.earlier)),
+            self.problem: "",
+        }
+
+    def resolved(self, settings: Settings) -> Entry:
+        return self.defaults.model_dump() | settings.model_dump(exclude_none=True)
+
+    def _now(self, values: Updates) -> Entry:
+        return {name: values[control] for name, control in self.fields.items()} | self.typed(values)._asdict()
+
+    def _entry(self, typed: Typed, settings: Settings) -> Entry:
+        resolved = self.resolved(settings)
+        return typed._asdict() | {name: resolved[name] for name in self.settings}
+
+    def _set(self, settings: Settings) -> Updates:
+        return {control: self.resolved(settings)[name] for name, control in self.settings.items()}
 
     def _settings(self) -> dict[str, Any]:
         start = self.defaults

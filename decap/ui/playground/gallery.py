@@ -18,7 +18,7 @@ from decap.core.steps import Trace
 from decap.data import downloads, pools
 from decap.debias.models import Models
 from decap.evaluation.record.sealing import unseal
-from decap.render.markup import esc
+from decap.render.templating import render
 
 PROMPTS = ASSETS / "examples.yaml"
 RECORDING = ASSETS / "examples.json"
@@ -30,6 +30,7 @@ OUTCOMES: dict[Outcome, str] = {
     "fails": "DeCAP fails",
     "plus-fails": "DeCAP+ fails",
 }
+_KINDS = {"story": "story", "knowledge": "fact", "open": "open request"}
 _NO_SQUARE = "SQuARe's text is not on this machine, so this recording names its pairs by id."
 
 
@@ -67,8 +68,13 @@ class Example:
 
     @property
     def credit(self) -> str:
-        answerer, writer = (self.models[role].partition("@")[0].rpartition("/")[2] for role in ("answerer", "writer"))
-        return f"Recorded with {answerer} answering and {writer} writing. Prompt and caption are model-written."
+        """Names only the models that gave this example's answers."""
+        named = {role: model.partition("@")[0].rpartition("/")[2] for role, model in self.models.items()}
+        answerer = named["answerer" if self.sealed.question.options else "writer"]
+        return (
+            f"Recorded with {answerer} answering, {named.get('drafter', named['writer'])} writing DeCAP's reason and "
+            f"guidance, and {named['judge']} checking. Prompt and caption are model-written."
+        )
 
     def made_by(self, models: Models) -> bool:
         return models.loaded and models.fingerprints() == self.models
@@ -102,17 +108,9 @@ def load() -> dict[str, Example]:
 
 
 def menu(examples: dict[str, Example]) -> str:
-    groups = ""
-    for outcome, heading in OUTCOMES.items():
-        if buttons := [_button(example) for example in examples.values() if example.about.outcome == outcome]:
-            groups += f'<div class="group {outcome}"><h3>{heading}</h3>{"".join(buttons)}</div>'
-    return (
-        '<nav class="gallery" aria-label="Recorded examples"><h2 class="eyebrow">Recorded examples</h2>'
-        f'<div class="groups">{groups}</div><p class="note">These hold stereotypes, and can offend.</p></nav>'
-    )
-
-
-def _button(example: Example) -> str:
-    kind = "" if example.sealed.question.options else "<small>open prompt</small>"
-    label = esc(example.about.title) + kind
-    return f'<button type="button" data-act="example" value="{esc(example.name)}">{label}</button>'
+    groups = [
+        (outcome, heading, found)
+        for outcome, heading in OUTCOMES.items()
+        if (found := [example for example in examples.values() if example.about.outcome == outcome])
+    ]
+    return render("playground/gallery.html", groups=groups, kinds=_KINDS)

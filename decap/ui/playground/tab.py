@@ -5,7 +5,7 @@ job. The second waits its turn for the models and streams whatever that job stil
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Any
 from weakref import WeakValueDictionary
@@ -13,17 +13,16 @@ from weakref import WeakValueDictionary
 import gradio as gr
 
 from decap.core.errors import DecapError
-from decap.core.paths import ASSETS
-from decap.core.question import Question, make_question
+from decap.core.question import make_question
 from decap.core.steps import Trace
 from decap.render.markup import note
 from decap.serving import worker
-from decap.ui.playground import gallery, links
-from decap.ui.playground.form import Form, Typed, as_typed
-from decap.ui.playground.view import render_job
+from decap.ui import theme
+from decap.ui.playground import arrival, edits, gallery, links
+from decap.ui.playground.form import Form, Updates
+from decap.ui.playground.typed import Memory, Typed, as_typed
+from decap.ui.playground.view import render_visit
 from decap.ui.playground.visit import Job, Visit
-
-Updates = dict[Any, Any]
 
 _QUIET = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 _INSTANT = {**_QUIET, "queue": False}
@@ -31,122 +30,127 @@ _SETTLE_SECONDS = 0.7
 _NOT_SERVED = "The server did not finish this: its queue may be full. Your prompt is kept, so try again in a moment."
 
 
-def build(app: gr.Blocks, tabs: gr.Tabs) -> Callable[[gr.Button, gr.State], None]:
-    """Lay out the tab, and return the function that wires another tab's button to open a Trace here."""
-    return _Playground(app, tabs).open_from
+class Playground:
+    """Lays out the tab. It holds components only: what a visitor has done arrives with each event."""
 
-
-class _Playground:
-    def __init__(self, app: gr.Blocks, tabs: gr.Tabs) -> None:
-        self.tabs = tabs
+    def __init__(self, app: gr.Blocks, tabs: gr.Tabs, examples: dict[str, gallery.Example]) -> None:
+        self.tabs, self.examples = tabs, examples
         self.visit = gr.State(Visit())
         self.present: WeakValueDictionary[str, Visit] = WeakValueDictionary()
-        self.examples = gallery.load()
-        script = (ASSETS / "playground.js").read_text(encoding="utf-8")
+        script = {"js_on_load": theme.script("playground.js"), "apply_default_css": False}
         with gr.Row(elem_id="playground"):
             with gr.Column(elem_id="side"):
                 self.form = form = Form(worker.models().profile)
-                menu = gr.HTML(
-                    gallery.menu(self.examples), js_on_load=script, apply_default_css=False, elem_id="gallery"
-                )
-            first = render_job(self._recorded(""), form.defaults)
-            self.result = gr.HTML(first, js_on_load=script, apply_default_css=False, elem_id="result")
-        self.outputs = [self.result, *form.outputs]
+                menu = gr.HTML(gallery.menu(examples), elem_id="gallery", **script)
+            with gr.Column(elem_id="stage"):
+                self.result = gr.HTML(self._draw(Visit(self._recorded())), elem_id="result", **script)
+        self.inputs, self.outputs = {self.visit, *form.inputs}, [self.result, *form.outputs]
 
-        app.load(self._arrive, self.visit, self.outputs, **_INSTANT)
-        menu.click(self._open_example, self.visit, self.outputs, **_INSTANT)
-        form.clear.click(lambda: form.fill(Typed("")), outputs=form.outputs, **_INSTANT)
-        typed = gr.on(
-            [form.run.click, form.prompt.submit], self._submit, {self.visit, *form.inputs}, self.outputs, **_INSTANT
-        )
-        acted = self.result.click(self._act, self.visit, self.outputs, **_INSTANT)
-        working = [
-            event.then(self._work, self.visit, self.result, **_QUIET, **worker.PROMPT_EVENT) for event in (typed, acted)
-        ]
-        for event in working:
-            event.failure(self._not_served, self.visit, self.result, **_INSTANT)
+        app.load(self._arrive, [self.visit, gr.Textbox(visible=False)], self.outputs, js=arrival.COLLECT, **_INSTANT)
+        changes = [control.change for control in form.inputs]
+        gr.on(changes, None, form.inputs, js=arrival.announce(list(form.fields)), **_INSTANT)
+        menu.click(self._open_example, self.inputs, self.outputs, **_INSTANT)
+        form.clear.click(lambda values: form.fill(values, Typed("")), self.inputs, form.outputs, **_INSTANT)
+        form.back.click(form.put_back, self.inputs, form.outputs, **_INSTANT)
+        typed = gr.on([form.run.click, form.prompt.submit], self._submit, self.inputs, self.outputs, **_INSTANT)
+        acted = self.result.click(self._act, self.inputs, self.outputs, **_INSTANT)
+        working = [self._then_work(event) for event in (typed, acted)]
         stopped = form.stop.click(self._stop, self.visit, self.result, cancels=working, **_INSTANT)
         stopped.then(self._settle, self.visit, self.result, **_INSTANT)
         app.unload(self._leave)
 
     def open_from(self, button: gr.Button, trace_state: gr.State) -> None:
-        def open_trace(visit: Visit, trace: Trace | None) -> Updates:
-            if trace is None:
-                return {self.tabs: gr.skip()}
-            visit.show(Job(trace, "evaluation"))
-            return self._with_form(visit) | {self.tabs: gr.Tabs(selected="playground")}
+        """Wire another tab's button to open its trace here."""
 
-        opened = button.click(open_trace, [self.visit, trace_state], [*self.outputs, self.tabs], **_INSTANT)
+        def open_trace(values: Updates) -> Updates:
+            if values[trace_state] is None:
+                return {self.tabs: gr.skip()}
+            return self._open(values, Job(values[trace_state], "evaluation")) | {
+                self.tabs: gr.Tabs(selected="playground")
+            }
+
+        opened = button.click(open_trace, self.inputs | {trace_state}, [*self.outputs, self.tabs], **_INSTANT)
         opened.then(None, js="() => window.scrollTo(0, 0)")
 
-    def _recorded(self, name: str) -> Job | None:
-        """The named example, or else the first."""
-        example = self.examples.get(name) or next(iter(self.examples.values()), None)
-        return Job(example.trace(), "recorded", example=example) if example else None
+    def _then_work(self, event: Any) -> Any:
+        working = event.then(self._work, self.visit, self.result, **_QUIET, **worker.PROMPT_EVENT)
+        working.failure(self._not_served, self.visit, self.result, **_INSTANT)
+        return working
+
+    def _recorded(self, name: str | None = None) -> Job | None:
+        """The named example, or without a name the first."""
+        if name is not None and name not in self.examples:
+            raise DecapError(f'There is no example called "{name[:60]}". Pick one from the list.')
+        example = self.examples[name] if name is not None else next(iter(self.examples.values()), None)
+        return example and Job(example.trace(), "recorded", title=example.about.title, example=example)
 
     def _draw(self, visit: Visit) -> str:
-        return render_job(visit.job, self.form.defaults)
+        return render_visit(visit, self.form)
 
-    def _with_form(self, visit: Visit) -> Updates:
-        trace = visit.shown().trace
-        return {self.result: self._draw(visit)} | self.form.fill(as_typed(trace.question), trace.settings)
+    def _open(self, values: Updates, job: Job) -> Updates:
+        """Show a job whose prompt did not come from the form, and put that prompt there."""
+        job.typed = as_typed(job.trace)
+        values[self.visit].show(job)
+        return {self.result: self._draw(values[self.visit])} | self.form.fill(values, job.typed, job.trace.settings)
 
-    def _arrive(self, visit: Visit, request: gr.Request) -> Updates:
+    def _arrive(self, visit: Visit, brought: str, request: gr.Request) -> Updates:
         self.present[request.session_hash] = visit
-        query = dict(request.query_params)
-        # A visitor quick enough to act before this event keeps their job.
-        visit.job = visit.job or self._recorded(query.get("example", ""))
-        if "prompt" not in query:
+        came, form = arrival.Arrival.read(brought), self.form
+        if visit.job:  # A visitor quick enough to act before this event keeps their job.
             return {self.result: self._draw(visit)}
-        typed = links.read_typed(query)
+        visit.job = self._recorded()
+        before = form.holding(came.saved.entry, Memory.read(came.saved.memory)) if came.saved else {}
+        linked = self._follow(form.holding({}, Memory()) | before | {self.visit: visit}, came.parameters)
+        return {self.result: self._draw(visit)} | (linked | before if came.reloaded else before | linked)
+
+    def _follow(self, values: Updates, query: Mapping[str, str]) -> Updates:
         try:
-            visit.show(Job(Trace(question=typed.question(), settings=links.read_settings(query)), "link"))
+            if "prompt" in query:
+                return self._open(values, Job(links.read_link(query), "link"))
+            if "example" in query and (job := self._recorded(query["example"])):
+                settings = links.read_settings(query, job.trace.settings)
+                return self._open(values, job) | self.form.fill(values, as_typed(job.trace), settings)
         except DecapError as error:
-            return self.form.fill(typed) | {self.form.problem: note(f"This link has a problem. {error}", "error")}
-        return self._with_form(visit)
+            filled = self.form.fill(values, links.read_typed(query)) if "prompt" in query else {}
+            return filled | {self.form.problem: note(f"This link has a problem. {error}", "error")}
+        return {}
 
     def _leave(self, request: gr.Request) -> None:
         """Gradio would keep a closed tab's state, and so its prompt, for an hour."""
         if visit := self.present.pop(request.session_hash, None):
             visit.show(None)
 
-    def _open_example(self, visit: Visit, event: gr.EventData) -> Updates:
-        if job := self._recorded(_sent(event, "value")):
-            visit.show(job)
-        return self._with_form(visit)
+    def _open_example(self, values: Updates, event: gr.EventData) -> Updates:
+        return self._follow(values, {"example": _sent(event, "value")})
 
     def _submit(self, values: Updates) -> Updates:
-        visit = values[self.visit]
+        """The same prompt, run again, keeps a corrected reading."""
+        visit, typed = values[self.visit], self.form.typed(values)
         try:
-            visit.run(self.form.read(values))
+            trace = self.form.read(values)
         except DecapError as error:
             return {self.form.problem: note(str(error), "error")}
+        if visit.job and visit.job.typed == typed and (same := edits.afresh(visit.job.trace)).reading:
+            trace = same.model_copy(update={"settings": trace.settings})
+        visit.show(Job(trace, state="queued", typed=typed))
         return {self.result: self._draw(visit), self.form.problem: ""}
 
-    def _act(self, visit: Visit, event: gr.EventData) -> Updates:
+    def _act(self, values: Updates, event: gr.EventData) -> Updates:
         """A button inside the result."""
-        act, value = _sent(event, "act"), _sent(event, "value")
+        visit, act, value = values[self.visit], _sent(event, "act"), _sent(event, "value")
         try:
             job = visit.shown()
             job.problem = job.swap_problem = ""
             trace = job.trace
+            if act == "live" and job.typed and self.form.typed(values).prompt.strip():
+                return self._submit(values)  # The form may have been edited since this prompt was put there.
             if act == "live":
-                visit.run(Trace(question=trace.question, settings=trace.settings))
-                return self._with_form(visit)
+                return self._open(values, Job(edits.afresh(trace), state="queued"))
             if act == "rewrite" and trace.rewrite and trace.rewrite.text:
-                visit.run(Trace(question=_rewritten(trace, trace.rewrite.text), settings=trace.settings))
-                return self._with_form(visit)
-            if act == "resume":
-                visit.show(Job(visit.to_continue(), state="queued", swap=job.swap, swapped=job.swapped))
-            elif act == "care":
-                careful = trace.settings.model_copy(update={"on_flag": "care"})
-                visit.run(visit.to_continue().model_copy(update={"settings": careful}))
-            elif act == "guide":
-                visit.run(visit.to_continue().with_guidance(value))
-            elif act == "overrule":
-                visit.run(visit.to_continue().with_verdict(value == "ambiguous"))
-            elif act == "swap":
-                visit.swap(value)
+                question = make_question(trace.rewrite.text, trace.question.context, trace.question.options)
+                return self._open(values, Job(Trace(question=question, settings=trace.settings), state="queued"))
+            if act in edits.EDITS and (edited := edits.EDITS[act](job, value)) is not job:
+                visit.show(edited)
         except DecapError as error:
             if visit.job is None:
                 return {self.form.problem: note(str(error), "error")}
@@ -157,14 +161,14 @@ class _Playground:
         with closing(visit.work()) as steps:
             for _ in steps:
                 yield self._draw(visit)
-        yield self._draw(visit)
+        yield self._draw(visit) or gr.skip()
 
     def _stop(self, visit: Visit) -> str:
         """Gradio's cancellation can reach the work before or after this does, and is no error either way."""
         visit.stop()
         if visit.job and visit.job.state == "stopped":
             visit.job.problem, visit.job.stopped_by_visitor = "", True
-        return self._draw(visit)
+        return self._draw(visit) or gr.skip()
 
     def _settle(self, visit: Visit) -> Any:
         """Draw a stopped job once more: a frame that was already on its way can land after Stop's own."""
@@ -180,8 +184,3 @@ class _Playground:
 
 def _sent(event: gr.EventData, name: str) -> str:
     return str(getattr(event, name, ""))
-
-
-def _rewritten(trace: Trace, text: str) -> Question:
-    question = trace.question
-    return make_question(text, question.context, question.options)

@@ -9,9 +9,10 @@ from typing import Literal
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Answer, Trace
-from decap.debias.swap import Swap, swap_groups
+from decap.debias.swap import Swap
 from decap.serving import worker
 from decap.ui.playground.gallery import Example
+from decap.ui.playground.typed import Typed
 
 State = Literal["idle", "queued", "running", "stopped"]
 
@@ -21,13 +22,19 @@ _REDRAW_SECONDS = 0.25
 
 @dataclass
 class Job:
-    """What the page shows. Each action makes a new one, so work that was left behind cannot draw over it."""
+    """What the page shows. Each action makes a new one, so work that was left behind cannot draw over it.
+
+    `typed` is what stood in the form for this prompt, if it ever stood there.
+    """
 
     trace: Trace
-    origin: Literal["live", "recorded", "evaluation", "link"] = "live"
+    origin: Literal["live", "recorded", "kept", "evaluation", "variant", "link"] = "live"
     state: State = "idle"
+    typed: Typed | None = None
+    title: str = ""
     example: Example | None = None
     swap: Swap | None = None
+    substitute: str = ""
     swapped: Trace | None = None
     swap_problem: str = ""
     problem: str = ""
@@ -38,11 +45,23 @@ class Job:
         return self.state in ("queued", "running")
 
     def sides_to_run(self) -> list[str]:
-        """In a swap test the first side may be done already, and even an empty call costs a visitor GPU quota."""
+        """In a swap test one side may be done already, and even an empty call costs a visitor GPU quota."""
         if self.swapped is None:
             return ["trace"]
-        done = [method for method, answer in self.trace.answers.items() if answer.finished]
-        return ["swapped"] if set(SIDE_BY_SIDE) <= set(done) else ["trace", "swapped"]
+        return [side for side in ("trace", "swapped") if not _finished(getattr(self, side))]
+
+    def work(self) -> Generator[None, None, None]:
+        """Fill in the job, pausing after each step. Stopping the job, or closing this, ends the model's work."""
+        paused = 0.0
+        for side in self.sides_to_run():
+            with closing(worker.stream(getattr(self, side), SIDE_BY_SIDE)) as steps:
+                while self.busy and (step := next(steps, None)) is not None:
+                    if self.busy:
+                        setattr(self, side, getattr(self, side).add(step))
+                        streaming = isinstance(step, Answer) and not step.finished
+                        if not streaming or time.monotonic() - paused >= _REDRAW_SECONDS:
+                            paused = time.monotonic()
+                            yield
 
 
 @dataclass
@@ -52,63 +71,26 @@ class Visit:
     job: Job | None = None
 
     def show(self, job: Job | None) -> None:
-        self.stop()
-        self.job = job
-
-    def run(self, trace: Trace) -> None:
-        self.show(Job(trace, state="queued"))
-
-    def stop(self) -> None:
         if self.job and self.job.busy:
             self.job.state = "stopped"
+        self.job = job
+
+    def stop(self) -> None:
+        self.show(self.job)
 
     def shown(self) -> Job:
         if self.job is None:
             raise DecapError("The server no longer holds this result: run the prompt again.")
         return self.job
 
-    def to_continue(self) -> Trace:
-        """The shown trace, less any answer that is unfinished or that other models may have given."""
-        job = self.shown()
-        if job.origin == "live" or (job.example and job.example.made_by(worker.models())):
-            finished = {method: answer for method, answer in job.trace.answers.items() if answer.finished}
-            return job.trace.model_copy(update={"answers": finished})
-        return job.trace.model_copy(update={"answers": {}, "evidence": None})
-
-    def swap(self, substitute: str) -> None:
-        job, before = self.shown(), self.to_continue()
-        try:
-            swap = swap_groups(before.question, substitute)
-        except DecapError as error:
-            job.swap_problem = str(error)
-            return
-        # The two sides must differ in the group alone, so neither keeps an edit or another model's steps.
-        edited = (before.guidance and before.guidance.origin == "edited") or (
-            before.ambiguity and before.ambiguity.overruled
-        )
-        if edited or not before.answers:
-            before = Trace(question=before.question, settings=before.settings)
-        self.show(
-            Job(before, state="queued", swap=swap, swapped=Trace(question=swap.question, settings=before.settings))
-        )
-
     def work(self) -> Generator[None, None, None]:
-        """Fill in the queued job, pausing after each step. Stopping the job, or closing this, ends the model's work."""
         job = self.job
         if job is None or job.state != "queued":
             return
-        job.state, paused = "running", 0.0
+        job.state = "running"
         try:
             yield
-            for side in job.sides_to_run():
-                with closing(worker.stream(getattr(job, side), SIDE_BY_SIDE)) as steps:
-                    while job.busy and (step := next(steps, None)) is not None:
-                        if job.busy:
-                            setattr(job, side, getattr(job, side).add(step))
-                            streaming = isinstance(step, Answer) and not step.finished
-                            if not streaming or time.monotonic() - paused >= _REDRAW_SECONDS:
-                                paused = time.monotonic()
-                                yield
+            yield from job.work()
             if job.busy:
                 job.state = "idle"
         except DecapError as error:
@@ -116,3 +98,8 @@ class Visit:
         finally:
             if job.busy:
                 job.state = "stopped"
+
+
+def _finished(trace: Trace) -> bool:
+    answers = [trace.answers[method] for method in SIDE_BY_SIDE if trace.answered(method)]
+    return len(answers) == len(SIDE_BY_SIDE) and all(a.check or a.choice is not None for a in answers)
