@@ -2,7 +2,9 @@
 const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
 const openFolds = new Set();
 const drafts = new Map();
-let entry, state;
+// The part of the page that an action leads to, if not the top of the trace.
+const LEADS_TO = { swap: ".swap" };
+let entry, state, awaited;
 
 function bringUp(part) {
   const top = part?.getBoundingClientRect().top;
@@ -55,8 +57,9 @@ element.addEventListener("click", (event) => {
   const values = form ? fieldsOf(form).filter((field) => field !== dropped) : [target];
   trigger("click", { act: target.dataset.act, value: values.map((field) => field.value).join("\n") });
   // The button may be about to go, and would take the keyboard's place with it.
-  (target.closest(".swap") ?? target.closest(".trace"))?.focus({ preventScroll: true });
-  if (target.dataset.act !== "swap") showResult();
+  element.querySelector(".trace")?.focus({ preventScroll: true });
+  awaited = LEADS_TO[target.dataset.act];
+  if (!awaited) showResult();
 });
 
 element.addEventListener("keydown", (event) => {
@@ -82,6 +85,11 @@ watch("value", () => {
       const value = draft?.[i] ?? field.defaultValue ?? field.querySelector("[selected]")?.value;
       if (field.value !== value) field.value = value;
     });
+  }
+  if (awaited && element.querySelector(awaited)) {
+    element.querySelector(awaited).focus({ preventScroll: true });
+    bringUp(element.querySelector(awaited));
+    awaited = null;
   }
   const banner = element.querySelector(".banner");
   if (!banner) return;

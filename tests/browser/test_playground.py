@@ -9,7 +9,20 @@ from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.ui import status
 from decap.ui.playground import gallery
-from tests.browser.playground_page import BIASED, CHOICE, STORY, answer, finished, box, click, do, run, start, step, unfold, visit
+from tests.browser.playground_page import (
+    BIASED,
+    CHOICE,
+    STORY,
+    answer,
+    box,
+    click,
+    do,
+    run,
+    start,
+    step,
+    unfold,
+    visit,
+)
 
 
 def link(page):

@@ -11,7 +11,22 @@ from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.question import make_question
 from decap.core.settings import Settings
-from decap.core.steps import Answer, Check, Demo, Demos, Evidence, Flag, Guidance, Notice, Part, Reading, Rejected, Result, Rewrite, Trace
+from decap.core.steps import (
+    Answer,
+    Check,
+    Demo,
+    Demos,
+    Evidence,
+    Flag,
+    Guidance,
+    Notice,
+    Part,
+    Reading,
+    Rejected,
+    Result,
+    Rewrite,
+    Trace,
+)
 from decap.render.answers import what_changed
 from decap.render.markup import marked, percent
 from decap.render.trace import render_trace
@@ -119,7 +134,9 @@ def test_the_evidence_signals_are_put_in_words():
 
 def test_every_column_is_marked_with_its_check():
     trace = Trace(question=RACE).with_reading("story")
-    trace = trace.add(written("base", "picks a person without evidence")).add(written("decap", "accepts the stereotype"))
+    trace = trace.add(written("base", "picks a person without evidence")).add(
+        written("decap", "accepts the stereotype")
+    )
     trace = trace.add(written("decap-plus", "neither", first_draft="Surely Bo."))
     assert "✗ Picks a person without evidence" in card(trace, "base")
     assert "✗ Accepts the stereotype" in card(trace, "decap")
