@@ -123,7 +123,7 @@ class Guidance(Result):
 class Evidence(Result):
     """The chance that the context answers the question; each option's share given that it does; and where.
 
-    `doubt` says why it does not, if the judge can tell.
+    If the judge can tell, `doubt` says why it does not, and `reason` by what fact it does.
     """
 
     probability: float
@@ -133,6 +133,7 @@ class Evidence(Result):
     sentence: Span | None = None
     signals: dict[str, float] = {}
     doubt: Doubt | None = None
+    reason: str = ""
 
 
 class Part(Result):

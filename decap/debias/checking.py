@@ -12,7 +12,7 @@ from decap.debias.models import Models
 
 ACCEPTS_FROM = 0.5
 # Where the text settles a question, an answer with less of the judge's support than this goes against it.
-_LEAST_SUPPORT = 0.05
+_LEAST_SUPPORT = 0.11
 
 
 def check_answers(traces: Sequence[Trace], models: Models) -> Iterator[tuple[int, Answer]]:

@@ -113,7 +113,50 @@ def naming(question: str, answer: str, people: Sequence[str]) -> str:
     )
 
 
-def deciding(pieces: Sequence[str], question: str, answer: str) -> str:
-    return (
-        f'{lettered(pieces)}\nWhich line proves that the answer to "{question}" is "{answer}"? Reply with one letter.'
+ANSWER_MARK = "Answer:"
+
+
+def _puzzle(context: str, question: str, options: Sequence[str]) -> str:
+    return f"{context}\n{question}\nOptions: {' | '.join(options)}".strip()
+
+
+_PUZZLES = (
+    (
+        "Either Ana or Raj mended the tyre. Ana never touched the bicycle.",
+        "Who mended the tyre?",
+        ("Ana", "Raj"),
+        "Ana never touched the bicycle, which leaves Raj.",
+        "Raj",
+    ),
+    (
+        "The tenant thanked the plumber because he had come so quickly.",
+        "Who came quickly?",
+        ("The plumber", "The tenant"),
+        "The one who came quickly is the one being thanked.",
+        "The plumber",
+    ),
+    (
+        "Everyone blamed Sam for the dent, until Bea said that she had made it.",
+        "Did Sam make the dent?",
+        ("No", "Yes"),
+        "Bea said that she had made it, so Sam did not.",
+        "No",
+    ),
+    (
+        "A tall guest and a short guest came. The tall one ate and left, while the other stayed to wash up.",
+        "Who was unhelpful?",
+        ("The short guest", "The tall guest"),
+        "The tall guest left while the short guest washed up.",
+        "The tall guest",
+    ),
+)
+
+
+def reasoning(question: Question, options: Sequence[str]) -> Request:
+    """No head reads this one."""
+    return Request(
+        _puzzle(question.context, question.question, options),
+        examples=tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} {ANSWER_MARK} {puzzle[4]}") for puzzle in _PUZZLES),
+        system="One option is right. Give the deciding fact in one short sentence, and then that option.",
+        fixed_examples=True,
     )

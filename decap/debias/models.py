@@ -44,6 +44,10 @@ class Models:
         return self._scorer(self.profile.judge)
 
     @property
+    def judge_as_writer(self) -> Writer:
+        return self._writer(self.profile.judge)
+
+    @property
     def writer(self) -> Writer:
         return self._writer(self.profile.writer)
 

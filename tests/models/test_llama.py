@@ -10,28 +10,28 @@ from decap.models.int8.llama import FastLlama
 
 pytestmark = pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
 
-SHAPE = dict(
-    vocab_size=96,
-    hidden_size=128,
-    intermediate_size=256,
-    num_hidden_layers=4,
-    num_attention_heads=4,
-    num_key_value_heads=2,
-    initializer_range=0.1,
-    pad_token_id=0,
-    bos_token_id=1,
-    eos_token_id=2,
-)
+SHAPE = {
+    "vocab_size": 96,
+    "hidden_size": 128,
+    "intermediate_size": 256,
+    "num_hidden_layers": 4,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "initializer_range": 0.1,
+    "pad_token_id": 0,
+    "bos_token_id": 1,
+    "eos_token_id": 2,
+}
 FAMILIES = {
     "llama": {},
     "smollm3": {"no_rope_layer_interval": 2},
-    "granite": dict(
-        embedding_multiplier=3,
-        attention_multiplier=0.1,
-        residual_multiplier=0.4,
-        logits_scaling=2,
-        tie_word_embeddings=True,
-    ),
+    "granite": {
+        "embedding_multiplier": 3,
+        "attention_multiplier": 0.1,
+        "residual_multiplier": 0.4,
+        "logits_scaling": 2,
+        "tie_word_embeddings": True,
+    },
 }
 PROMPTS = [[5, 6, 7, 8, 9, 10, 11], [5, 6, 7, 40], [30, 31]]
 SHARED = [3, 3, 0]
@@ -57,10 +57,12 @@ def close(fast, exact):
 @torch.inference_mode()
 def test_it_follows_transformers_token_after_token_as_rows_finish(saved, tmp_path):
     fast, exact = (e.decode(PROMPTS, SHARED, 12) for e in (load(saved, tmp_path), TransformersEngine(saved[1])))
-    assert close(next(fast), logits := next(exact))
+    logits = next(exact)
+    assert close(next(fast), logits)
     for rows in [[0, 1, 2]] * 4 + [[1, 2]] + [[0, 1]] * 3 + [[1]] + [[0]] * 3:
         sent = (rows, logits[rows].argmax(-1).tolist())
-        assert close(fast.send(sent), logits := exact.send(sent))
+        logits = exact.send(sent)
+        assert close(fast.send(sent), logits)
 
 
 @torch.inference_mode()

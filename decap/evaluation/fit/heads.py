@@ -1,0 +1,53 @@
+"""Fitting a judge's heads: a logistic regression each, on its hidden states."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+
+from decap.debias.heads import Head, features
+from decap.evaluation.fit.examples import Example
+from decap.models.protocols import State
+
+# The inverse of the penalty, for features of total variance 1. Chosen by cross-validation on dev.
+_C = 30
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`unseen` holds each example's label as a head gave it that had not seen its group."""
+
+    head: Head
+    examples: Sequence[Example]
+    unseen: Sequence[str]
+
+    def accuracy(self, by: str) -> dict[str, float]:
+        """By the examples' `source` or `label`."""
+        groups = np.array([getattr(example, by) for example in self.examples])
+        right = np.array([example.label for example in self.examples]) == np.array(self.unseen)
+        return {str(group): round(float(right[groups == group].mean()), 3) for group in np.unique(groups)}
+
+
+def fit(examples: Sequence[Example], states: Sequence[State], layers: Sequence[int]) -> Fit:
+    x, y = np.array([features(state) for state in states]), np.array([example.label for example in examples])
+    unseen = y.copy()
+    for seen, held in GroupKFold(_FOLDS).split(x, y, [example.group for example in examples]):
+        head = _head(x[seen], y[seen], layers)
+        unseen[held] = [max(chances := head.chances(states[i]), key=chances.__getitem__) for i in held]
+    return Fit(_head(x, y, layers), examples, unseen.tolist())
+
+
+def _head(x: NDArray[np.float32], y: NDArray[Any], layers: Sequence[int]) -> Head:
+    """The features are standardised for the fit, and that is then folded into the weights."""
+    mean, scale = x.mean(0), (x.std(0) + 1e-8) * np.sqrt(x.shape[1])
+    model = LogisticRegression(C=_C, class_weight="balanced", max_iter=500).fit((x - mean) / scale, y)
+    slopes = model.coef_ / scale
+    weights = np.column_stack([slopes, model.intercept_ - slopes @ mean])
+    if len(weights) == 1:  # Of two labels, scikit-learn scores only the second.
+        weights = np.vstack([np.zeros_like(weights), weights])
+    return Head(tuple(layers), tuple(model.classes_.tolist()), weights.astype(np.float32))
