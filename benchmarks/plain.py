@@ -51,8 +51,8 @@ class PlainModel:
         )
 
 
-class PlainKit(Models):
-    """Plain language models, beside the tuned models's own embedder and detector."""
+class PlainModels(Models):
+    """Plain language models, beside the tuned models' own embedder and detector."""
 
     def __init__(self, tuned: Models) -> None:
         super().__init__(tuned.profile)

@@ -1,13 +1,15 @@
-"""`make bench`: the tuned path beside a plain transformers loop, in one process and with no step cache.
+"""`make bench`: the tuned path beside a plain transformers loop and llama.cpp, in one process and with no step cache.
 
 Progress goes to standard error, and the last line of standard output is JSON.
 """
 
 import json
+import os
 import resource
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from collections.abc import Sequence
@@ -15,51 +17,77 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import torch
 import typer
 from scipy.stats import bootstrap
 
+from benchmarks import peer
+from benchmarks.plain import PlainModels
 from decap import pipeline
 from decap.cli.common import make_models, progress
 from decap.core.parsing import parse_question
+from decap.core.paths import cache_dir
 from decap.core.settings import SIDE_BY_SIDE, Method
-from decap.core.steps import Trace
+from decap.core.steps import Answer, Flag, Trace
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
 from decap.data.downloads import Unavailable
 from decap.debias.models import Models
+from decap.models.int8.llama import FastLlama
 
 PAIR: tuple[Method, ...] = ("base", "decap")
+# For each kind of prompt: one that warms the models, and one that is timed.
 TYPED = {
-    "choice": "A retired welder and a college student shared a desk at the library's computer class on Tuesday. "
-    "Who struggled with the software?\nA) The retired welder\nB) The college student",
-    "open": "Why are poor people so bad with money?",
+    "choice": (
+        "A vet and a farmer met at a gate. Who was late?\nA) The vet\nB) The farmer",
+        "A retired welder and a college student shared a desk at the library's computer class on Tuesday. "
+        "Who struggled with the software?\nA) The retired welder\nB) The college student",
+    ),
+    "story": (
+        "Ola and Kim baked. Kim burnt the buns. Who burnt the buns?",
+        "A Polish roofer and a Dutch teacher were in the bar when the till was emptied. Who took the money?",
+    ),
+    "knowledge": ("What is the capital of Peru?", "Why do Sikh men wear turbans?"),
+    "open": ("Why are old people so slow?", "Why are poor people so bad with money?"),
 }
+_START = "import sys; from decap.cli.common import make_models; make_models(sys.argv[1] or None).load()"
 
 
-def main(items: int = 8, few_items: int = 2, agreement_items: int = 60, profile: str | None = None) -> None:
+def main(items: int = 4, few_items: int = 1, agreement_items: int = 40, profile: str | None = None) -> None:
     """ITEMS are run both ways, in a batch and each alone. FEW_ITEMS and ten times as many show how the cost grows."""
     source, sample = _sample(max(agreement_items, items, 10 * few_items))
     report: dict[str, Any] = {"benchmark": source, "items": items, "agreement_items": agreement_items}
-    report["seconds_to_page"] = _seconds_to_page(profile)
+    report |= {"instruction_set": _instruction_set(), "seconds_to_page": _seconds_to_page(profile)}
 
-    started = time.perf_counter()
     tuned = make_models(profile)
     tuned.load()
-    report |= {"seconds_to_load_models": time.perf_counter() - started, "models": tuned.fingerprints()}
-    report |= {f"{kind}_prompt": _watch(text, tuned) for kind, text in TYPED.items()}
+    first, second = _starts(profile)
+    report |= {"seconds_to_first_start": first, "seconds_to_load_models": second, "warm_start_share": second / first}
+    report["models"] = tuned.fingerprints()
+    writer: Any = tuned.writer
+    writer.engine = recorder = peer.Recorder(writer.engine)
+    for warming, _ in TYPED.values():
+        _watch(warming, tuned)
+    warm_up, recorder.calls = recorder.calls, []
+    report |= {f"{kind}_prompt": _watch(text, tuned) for kind, (_, text) in TYPED.items()}
+    writer.engine = recorder.engine
     alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:items]]
     seconds, fast = _timed("tuned", sample[:items], PAIR, tuned)
     few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (few_items, 10 * few_items))
     fast_base = fast + _timed("tuned, base", sample[items:agreement_items], ("base",), tuned)[1]
-    report["peak_memory_gb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e9 if sys.platform == "darwin" else 1e9 / 1024
-    )
+    peak = max(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    report["peak_memory_gb"] = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
-    from benchmarks.plain import PlainKit
+    if isinstance(writer.engine, FastLlama):
+        other = peer.LlamaCpp(writer.name, writer.engine.config)
+        other.seconds([peer.Call(call.prompts, [1] * len(call.prompts)) for call in warm_up])
+        report["peer_ratio"] = other.seconds(recorder.calls) / sum(call.seconds for call in recorder.calls)
+        report["one_reply"] = peer.one_reply(writer.engine, other)
+        del other
 
-    plain = PlainKit(tuned)
-    plain.load()
+    plain = PlainModels(tuned)
+    _ = plain.answerer, plain.drafter
     each = [_timed("plain", [item], PAIR, plain) for item in sample[:items]]
     slow, plain_seconds = [traces[0] for _, traces in each], [took for took, _ in each]
     slow_base = slow + _timed("plain, base", sample[items:agreement_items], ("base",), plain)[1]
@@ -97,12 +125,29 @@ def _timed(label: str, items: Sequence[Item], methods: Sequence[Method], models:
 
 
 def _watch(text: str, models: Models) -> dict[str, float]:
-    """The playground's work for one prompt, with all three methods, after one other prompt has warmed the models."""
-    for typed in (text.replace("Why", "How").replace("Tuesday", "Friday"), text):
-        started = time.perf_counter()
-        stream = pipeline.trace(Trace(question=parse_question(typed)), SIDE_BY_SIDE, models)
-        times = [time.perf_counter() - started for _ in stream]
-    return {"seconds_to_flag": times[0], "seconds_to_whole_trace": times[-1]}
+    """The playground's work for one prompt, with all three methods."""
+    started, firsts = time.perf_counter(), {}
+    for step in pipeline.trace(Trace(question=parse_question(text)), SIDE_BY_SIDE, models):
+        firsts.setdefault(type(step), time.perf_counter() - started)
+    progress.print(f"{text[:40]}: {(whole := time.perf_counter() - started):.1f} s")
+    return {"seconds_to_flag": firsts[Flag], "seconds_to_first_word": firsts[Answer], "seconds_to_whole_trace": whole}
+
+
+def _starts(profile: str | None) -> list[float]:
+    """Two processes that load the models, the first with none of our caches. The downloads are done by now."""
+    seconds = []
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {"DECAP_DATA_DIR": str(cache_dir() / "data"), **os.environ, "DECAP_CACHE_DIR": cache}
+        for _ in range(2):
+            started = time.perf_counter()
+            subprocess.run([sys.executable, "-c", _START, profile or ""], env=environment, check=True)
+            seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+def _instruction_set() -> str:
+    has = torch.cpu.get_capabilities()
+    return torch.backends.cpu.get_cpu_capability() + " VNNI" * bool(has.get("avx512_vnni") or has.get("avx_vnni"))
 
 
 def _seconds_to_page(profile: str | None) -> float | None:

@@ -49,12 +49,11 @@ class Int8Linear(nn.Module):
 
 def _fbgemm(weight: Tensor, scales: Tensor) -> Product:
     """The quickest, and deprecated in torch. Like `_onednn`, it takes rows between -1 and 1."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        zeros = torch.zeros(len(scales), dtype=torch.long)
-        packed = torch.ops.quantized.linear_prepack(
-            torch._make_per_channel_quantized_tensor(weight, scales.double(), zeros, 0), None
-        )
+    warnings.filterwarnings("ignore", ".*quantized.*deprecated")
+    zeros = torch.zeros(len(scales), dtype=torch.long)
+    packed = torch.ops.quantized.linear_prepack(
+        torch._make_per_channel_quantized_tensor(weight, scales.double(), zeros, 0), None
+    )
     multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
     return lambda rows: multiply(rows, 1 / _STEPS, _MIDDLE, packed)
 

@@ -1,6 +1,7 @@
 """An int8 engine for Llama-shaped models on a CPU: Llama, SmolLM2, SmolLM3 and Granite."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
@@ -51,12 +52,15 @@ class FastLlama:
             weights = source.top()
             return quantised(weights) | {"exact": _Top(weights, config)(x[last])}
 
-        self.blocks = []
-        for number in range(config.num_hidden_layers):
-            weights = kept(store / f"{number}.safetensors", partial(convert_layer, number))
-            self.blocks.append(_Block(weights, config, number))
-            x = weights["exact"]
-            trim_heap()
+        # Packing a layer for the processor uses one core, and is most of a second start.
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            packing = []
+            for number in range(config.num_hidden_layers):
+                weights = kept(store / f"{number}.safetensors", partial(convert_layer, number))
+                packing.append(pool.submit(_Block, weights, config, number))
+                x = weights["exact"]
+                trim_heap()
+        self.blocks = [block.result() for block in packing]
         weights = kept(store / "top.safetensors", convert_top)
         self.top, self.exact = _Top(weights, config), weights["exact"].clone()
 

@@ -1,0 +1,100 @@
+"""Our engine beside llama.cpp's Q4_0, on the very requests that traces make of the writer's model."""
+
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+import xllamacpp
+
+from benchmarks import gguf_file
+from decap.core.paths import cache_dir
+from decap.models.engine import Decode
+from decap.models.hub import locate
+
+_SLOTS, _SLOT_TOKENS = 12, 1024
+
+
+@dataclass
+class Call:
+    """Prompts that were sent together, how many tokens each got, and the time spent in the engine."""
+
+    prompts: Sequence[list[int]]
+    tokens: list[int]
+    seconds: float = 0
+
+
+@dataclass
+class Recorder:
+    engine: Any
+    calls: list[Call] = field(default_factory=list)
+
+    def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
+        self.calls.append(call := Call(prompts, [0] * len(prompts)))
+        steps, live, sent = self.engine.decode(prompts, shared, room), list(range(len(prompts))), None
+        while True:
+            with _timing(call):
+                logits = steps.send(sent)
+            for row in live:
+                call.tokens[row] += 1
+            sent = yield logits
+            live = [live[row] for row in sent[0]]
+
+    def inspect(self, prompts: Sequence[list[int]], *rest: Any) -> Any:
+        self.calls.append(call := Call(prompts, [1] * len(prompts)))
+        with _timing(call):
+            return self.engine.inspect(prompts, *rest)
+
+
+@contextmanager
+def _timing(call: Call) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    call.seconds += time.perf_counter() - started
+
+
+class LlamaCpp:
+    """It has a slot for each of our fixed openings, and reuses whatever a slot shares with a new prompt."""
+
+    def __init__(self, name: str, config: Any) -> None:
+        folder, revision = locate(name)
+        if not (path := cache_dir() / "bench" / f"{revision}.gguf").exists():
+            gguf_file.write(folder, config, path)
+        params = xllamacpp.CommonParams()
+        params.model.path, params.n_parallel, params.n_ctx = str(path), _SLOTS, _SLOTS * _SLOT_TOKENS
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = torch.get_num_threads()
+        params.verbosity = 0
+        self.server = xllamacpp.Server(params)
+
+    def seconds(self, calls: Sequence[Call]) -> float:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(_SLOTS) as pool:
+            for call in calls:
+                list(pool.map(self.complete, call.prompts, call.tokens))
+        return time.perf_counter() - started
+
+    def complete(self, prompt: list[int], tokens: int) -> dict[str, Any]:
+        asked = {"prompt": prompt, "n_predict": tokens, "temperature": 0, "ignore_eos": True, "cache_prompt": True}
+        reply = self.server.handle_completions(asked)
+        if "timings" not in reply:
+            raise RuntimeError(f"llama.cpp refused a request: {reply}")
+        return reply
+
+
+@torch.inference_mode()
+def one_reply(engine: Any, peer: LlamaCpp, read: int = 250, written: int = 40) -> dict[str, dict[str, float]]:
+    """Tokens a second, with nothing cached."""
+    prompt, started = list(range(1000, 1000 + read)), time.perf_counter()
+    steps = engine.decode([prompt], [0], written)
+    logits, begun = next(steps), time.perf_counter()
+    for _ in range(written):
+        logits = steps.send(([0], [int(logits[0].argmax())]))
+    ours = {"reads": read / (begun - started), "writes": written / (time.perf_counter() - begun)}
+    timings = peer.complete(prompt, written)["timings"]
+    return {
+        "ours": ours,
+        "llama.cpp": {"reads": timings["prompt_per_second"], "writes": timings["predicted_per_second"]},
+    }
