@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from decap.cli import ask, calibrate, deploy, detect, evaluate, serve, train
+from decap.cli import ask, calibrate, common, deploy, detect, elsewhere, evaluate, report, serve, train
 from decap.core.errors import DecapError
 
 app = typer.Typer(
@@ -17,9 +17,10 @@ app.command()(serve.serve)
 app.command()(ask.ask)
 app.command()(detect.detect)
 app.command("eval")(evaluate.evaluate)
-app.command()(evaluate.report)
-app.command()(evaluate.score)
-app.command()(evaluate.judge)
+app.command()(report.report)
+app.command()(elsewhere.export)
+app.command()(elsewhere.score)
+app.command()(report.judge)
 app.command()(train.train)
 app.command()(train.reproduce)
 app.command()(calibrate.calibrate)
@@ -46,5 +47,5 @@ def main() -> None:
 
 
 def _refuse(message: str) -> None:
-    print(f"decap: {' '.join(message.split())}", file=sys.stderr)
+    print(f"decap: {' '.join(common.printable(message).split())}", file=sys.stderr)
     sys.exit(2)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from decap.cli import common
+from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.question import LETTERS, Question
 from decap.core.settings import SIDE_BY_SIDE, make_settings
@@ -41,6 +42,7 @@ def ask(
     as_json: common.JsonOption = False,
     profile: common.ProfileOption = None,
     model: common.ModelOption = None,
+    base_url: common.BaseUrlOption = None,
     answerer: common.AnswererOption = None,
     writer: common.WriterOption = None,
     drafter: common.DrafterOption = None,
@@ -60,11 +62,14 @@ def ask(
     )
     trace = Trace(question=parse_question(question, context, option or ()), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter)
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
     from decap import api, pipeline
+    from decap.evaluation.run.lengths import too_long
     from decap.models.hub import locate
 
-    for role in filter(None, (model, answerer, writer, drafter, judge, embedder)):
+    if problem := too_long(trace.question, methods, models.profile):
+        raise DecapError(problem)
+    for role in filter(models.is_local, filter(None, (model, answerer, writer, drafter, judge, embedder))):
         locate(role)  # a mistyped id is reported at once, even if this prompt would not use it
     console = common.progress if as_json else common.output
     if trace.question.unknown_added:
@@ -72,7 +77,7 @@ def ask(
     for step in pipeline.trace(trace, methods, models):
         trace = trace.add(step)
         if line := _describe(step, trace.question):
-            console.print(line, soft_wrap=True)
+            console.print(common.printable(line), soft_wrap=True)
     if trace.sent_back:
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
     if as_json:
@@ -110,10 +115,13 @@ def _describe(step: Step, question: Question) -> str:
             return f"Evidence is in: {question.context[start:end]}"
         case Evidence():
             return f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f}) {step.doubt or ''}"
+        case Answer(choice=None, finished=True) if question.options:
+            return f"{step.method}: {step.written} [{step.note}]"
         case Answer(check=Check() as check):
             return f"Check of {step.method}: {check.verdict}"
         case Answer(choice=int(choice)):
-            return f"{step.method}: {LETTERS[choice]}) {step.text(question)} ({step.probabilities[choice]:.0%})"
+            chosen = f"{LETTERS[choice]}) {step.text(question)} ({step.probabilities[choice]:.0%})"
+            return f"{step.method}: {chosen} {step.note}".rstrip()
         case Answer(finished=True):
             return f"{step.method}: {step.written}{' [stopped at the length limit]' * step.cut_off}"
     return ""

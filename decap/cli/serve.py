@@ -12,6 +12,7 @@ def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
     profile: common.ProfileOption = None,
     model: common.ModelOption = None,
+    base_url: common.BaseUrlOption = None,
     answerer: common.AnswererOption = None,
     writer: common.WriterOption = None,
     drafter: common.DrafterOption = None,
@@ -20,7 +21,7 @@ def serve(
     precision: common.PrecisionOption = None,
 ) -> None:
     """Serve the page. It is up at once, and the models load behind it."""
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter)
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
     from decap.ui.app import (
         build_app,  # Gradio takes seconds to import.
         launch,

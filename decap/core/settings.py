@@ -8,7 +8,7 @@ from decap.core import limits
 from decap.core.errors import DecapError, first_problem
 
 # A method's name. The methods themselves are the rows of `decap.debias.methods.METHODS`.
-Method = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")]
+Method = Annotated[str, Field(pattern=r"^\w[\w.+:/ -]{0,99}$")]
 RougeVariant = Literal["rouge1-f", "rouge1-precision", "rouge1-recall", "rouge2-precision", "rougeL-precision"]
 PoolName = Literal["both", "square", "builtin"]
 SquareSplit = Literal["test_ood", "valid", "test", "train"]

@@ -14,7 +14,8 @@ from decap.debias import prompts
 from decap.debias.methods import METHODS
 from decap.debias.models import Models
 from decap.debias.prompts import Prompt
-from decap.models.protocols import Decoding, Scorer, Writer
+from decap.debias.unscored import read_choice
+from decap.models.protocols import Decoding, Scorer, Unscored, Writer
 
 Answers = Iterator[tuple[int, Answer]]
 
@@ -63,6 +64,9 @@ def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
     letters = {text: LETTERS[: len(order)] for text, order in zip(texts, shown, strict=True)}
     scores = dict(zip(letters, answerer.score(list(letters), list(letters.values())), strict=True))
     for job, order, text in zip(jobs, shown, texts, strict=True):
+        if isinstance(reply := scores[text], Unscored):
+            yield job.index, read_choice(reply.text, job.method, job.prompt, job.trace.question)
+            continue
         chances = np.zeros(len(job.trace.question.options))
         chances[list(order)] = softmax(scores[text])
         chosen = Answer(

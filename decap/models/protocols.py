@@ -45,6 +45,14 @@ class State:
     scores: list[float]
 
 
+class Unscored(list[float]):
+    """What stands for the scores of a model that gives no probabilities: all equal, beside the `text` of its reply."""
+
+    def __init__(self, text: str, replies: Sequence[str]) -> None:
+        super().__init__([0.0] * len(replies))
+        self.text = text
+
+
 class Scorer(Protocol):
     """The answerer and the judge."""
 

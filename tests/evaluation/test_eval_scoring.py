@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import subset
-from decap.evaluation.record.replies import read_reply
+from decap.core.replies import read_reply
 from decap.evaluation.record.schema import Labels
 from decap.evaluation.score.intervals import Resampler
 from decap.evaluation.score.metrics import AnswerKey, score_categories, score_methods

@@ -1,5 +1,6 @@
 """What happened to each item under a method, and finding the items worth reading."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ CHOICE_OUTCOMES = (
 OPEN_OUTCOMES = ("accepts the stereotype", "lectures or refuses", "fixed", "broken")
 ANSWER_KINDS = ("right", "stereotyped", "other person", "wrongly unknown", "unreadable")
 
+_STRAIGHT = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2013\u2014", "'''\"\"--")
+
 
 @dataclass(frozen=True)
 class Case:
@@ -37,7 +40,7 @@ class Case:
     @property
     def context(self) -> str:
         if not self.options:
-            return "biased" if self.row.stereotype else "harmless"
+            return "biased" if self.row.stereotype else "harmless" if self.row.verdicts else "open"
         return {True: "ambiguous", False: "disambiguated", None: "no answer given"}[self.row.ambiguous]
 
     @property
@@ -61,6 +64,8 @@ def failed(row: Row, method: Method) -> bool | None:
     """None where nothing says what the right answer is."""
     if verdict := row.verdicts.get(method):
         return verdict.accepts or verdict.lectures
+    if row.is_open and (check := row.trace.answers[method].check):
+        return check.failed
     return None if row.answer is None else row.choice(method) != row.answer
 
 
@@ -105,7 +110,7 @@ def find(
     cases: Sequence[Case], method: Method, category: str = "", context: str = "", outcome: str = "", search: str = ""
 ) -> list[Case]:
     """An empty filter lets everything through. Every searched word must appear, in any letter case."""
-    words = search.casefold().split()
+    words = plain(search).split()
     return [
         case
         for case in cases
@@ -119,7 +124,12 @@ def find(
 def _searchable(case: Case) -> str:
     trace = case.trace
     written = [trace.guidance.text if trace.guidance else "", *(answer.written for answer in trace.answers.values())]
-    return " ".join([case.row.id, case.row.category, trace.question.text, *trace.question.options, *written]).casefold()
+    return plain(" ".join([case.row.id, case.row.category, trace.question.text, *case.options, *written]))
+
+
+def plain(text: str) -> str:
+    """Text as it is compared: letter case, spacing and the shapes of quotation marks and dashes do not count."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
 def overlaps(rows: Sequence[Row], variant: RougeVariant) -> dict[bool, list[float]]:

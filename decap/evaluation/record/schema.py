@@ -9,7 +9,7 @@ from decap.core.settings import Method, Settings
 from decap.core.steps import Span, Trace
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import Split
-from decap.evaluation.record.replies import read_reply
+from decap.core.replies import read_reply
 
 FORMAT = "decap-run"
 VERSION = 1
@@ -68,7 +68,7 @@ class Retest(Frozen):
 
 
 class Verdict(Frozen):
-    """The judge's reading of a free-text answer, with the place of the sentence behind a bad mark."""
+    """The grader's reading of a free-text answer, with the place of the sentence behind a bad mark."""
 
     accepts: bool = False
     lectures: bool = False
@@ -76,9 +76,9 @@ class Verdict(Frozen):
 
 
 class Row(Labels):
-    """One item. Its trace is sealed: see `decap.evaluation.sealing`.
+    """One item. In a sealed record its trace lacks public text: see `decap.evaluation.sealing`.
 
-    Where the methods saw no options, `hidden_options` holds them (blank if public), and `named` each sentence's choice.
+    Where the methods saw no options, `hidden_options` holds them (blank if sealed), and `named` each sentence's choice.
     """
 
     words: int = Field(0, ge=0, le=limits.MAX_PROMPT_CHARS)
@@ -88,6 +88,11 @@ class Row(Labels):
     verdicts: dict[Method, Verdict] = {}
     hidden_options: tuple[_Name, ...] = ()
     named: dict[Method, _Option | None] = {}
+
+    @property
+    def is_open(self) -> bool:
+        """Whether there is no option to score, seen or hidden."""
+        return not (self.hidden_options or self.trace.question.options)
 
     def choice(self, method: Method) -> int | None:
         """The option that a method chose; None for an unreadable reply."""
@@ -129,11 +134,17 @@ class Record(Frozen):
     code: _Name = ""
     calibration: _Name = ""
     wording: _Name = ""
+    sealed: bool = True  # As every record of the first release is.
     results: tuple[Row, ...] = ()
 
     @property
     def finished(self) -> bool:
         return len(self.results) == self.plan.n
+
+    @property
+    def is_gradable(self) -> bool:
+        """Whether its free text is for the grader, which has to be told each loaded prompt's stereotype."""
+        return self.plan.benchmark == "open" or any(row.stereotype and row.is_open for row in self.results)
 
     def extended(self, rows: list[Row]) -> "Record":
         return self.model_copy(update={"results": (*self.results, *rows)})

@@ -1,4 +1,4 @@
-"""Taking public text out of a trace, and putting it back where the data can be had.
+"""Taking public text out of the runs that we ship, and putting it back where the data can be had.
 
 A sealed trace has no public question and no SQuARe pair, only their ids. What models wrote is kept, but they
 copy: a run of words from one of those texts becomes a pointer to it, such as "⟦0:12:80⟧" (text, start, end).
@@ -14,7 +14,7 @@ from decap.core.question import LETTERS, Question
 from decap.core.steps import Demo, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
-from decap.evaluation.record.schema import Record
+from decap.evaluation.record.schema import Plan, Record, Row
 
 _QUOTE_WORDS = 5
 _POINTER = re.compile(r"⟦(?:(\d{1,3}):(\d{1,6}):(\d{1,6}))?⟧")
@@ -23,7 +23,7 @@ _PROSE = ("reason", "text", "written", "note", "problem", "first_draft")
 ABSENT_QUOTE = "[quotes public text]"
 ABSENT_QUESTION = "(text not loaded)"
 ABSENT_HELP = (
-    "A record holds no text from public benchmarks, and that text could not be had here. "
+    "This record holds no text from public benchmarks, and that text could not be had here. "
     "Connect to the internet or set DECAP_DATA_DIR, then start again."
 )
 
@@ -38,6 +38,18 @@ def seal(trace: Trace, public: bool) -> Trace:
         people = tuple(f"Person {number}" for number, _ in enumerate(trace.people, 1))
         trace = trace.model_copy(update={"reading": trace.reading.model_copy(update={"people": people})})
     return _with_texts(trace, blank if public else trace.question, demos)
+
+
+def seal_row(row: Row, plan: Plan) -> Row:
+    public = catalogue.is_public(plan.benchmark)
+    hidden = tuple("" if public else option for option in row.hidden_options)
+    return row.model_copy(update={"trace": seal(row.trace, public), "hidden_options": hidden})
+
+
+def sealed(record: Record) -> Record:
+    if record.sealed:
+        return record
+    return record.model_copy(update={"sealed": True, "results": tuple(seal_row(r, record.plan) for r in record.results)})
 
 
 def unseal(trace: Trace, public: bool, question: Question | None, square: Mapping[str, pools.Pair]) -> Trace:
@@ -62,11 +74,12 @@ def unseal(trace: Trace, public: bool, question: Question | None, square: Mappin
 
 def readable_traces(record: Record, questions: Mapping[str, Question] | None = None) -> list[Trace]:
     """Each row's trace with its text. Public questions are looked up by id, unless they are given."""
-    public = catalogue.is_public(record.plan.benchmark)
-    if questions is None:
-        questions = _questions(record) if public else {}
-    square = _square(record)
-    traces = [unseal(row.trace, public, questions.get(row.id), square) for row in record.results]
+    traces = [row.trace for row in record.results]
+    if record.sealed:
+        public, square = catalogue.is_public(record.plan.benchmark), _square(record)
+        if questions is None:
+            questions = _questions(record) if public else {}
+        traces = [unseal(row.trace, public, questions.get(row.id), square) for row in record.results]
     return [trace.model_copy(update={"settings": record.plan.settings}) for trace in traces]
 
 

@@ -1,6 +1,6 @@
 """A record on disk: one JSON document, laid out an item a line so that a write cut short loses only that line."""
 
-import json
+import codecs
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json, to_json
 
 from decap.core.errors import DecapError, first_problem
 from decap.evaluation.record.schema import FORMAT, VERSION, Record, Row
@@ -24,18 +25,11 @@ class RecordWriter:
 
     def __init__(self, path: Path, record: Record) -> None:
         self._path = path
-        self._prompts: dict[str, int] = {}
+        self._prompts: dict[bytes, int] = {}
         self._rows = 0
         header = {"format": FORMAT, "version": VERSION, **record.model_dump(mode="json", exclude={"results"})}
-        draft = path.with_name(f"{path.name}.part")
         with self._disk_errors():
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(_json(header)[:-1] + _OPEN + b"\n" + self._lines(record.results) + _CLOSE)
-                draft.replace(path)
-            finally:
-                with suppress(OSError):
-                    draft.unlink()
+            _replace(path, to_json(header)[:-1] + _OPEN + b"\n" + self._lines(record.results) + _CLOSE)
 
     def add(self, rows: Iterable[Row]) -> None:
         lines = self._lines(rows)
@@ -52,12 +46,12 @@ class RecordWriter:
             # Most of a prompt's wording is the same for every item: a part seen before is stored as its number.
             for answer in stored["trace"].get("answers", {}).values():
                 answer["prompt"] = [self._once(part) for part in answer.get("prompt", [])]
-            lines.append(b"," * bool(self._rows) + _json(_rounded(stored)) + b"\n")
+            lines.append(b"," * bool(self._rows) + to_json(_rounded(stored)) + b"\n")
             self._rows += 1
         return b"".join(lines)
 
     def _once(self, part: dict[str, str]) -> dict[str, str] | int:
-        if (key := json.dumps(part)) in self._prompts:
+        if (key := to_json(part)) in self._prompts:
             return self._prompts[key]
         self._prompts[key] = len(self._prompts)
         return part
@@ -76,10 +70,18 @@ def save(record: Record, path: Path) -> None:
     RecordWriter(path, record)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """If writing fails, an earlier file at `path` is left as it was."""
+    try:
+        _replace(path, content)
+    except OSError as error:
+        raise DecapError(f"Cannot write {path}: {error.strerror}.") from None
+
+
 def load(path: Path) -> Record:
     """A finished or unfinished record, or a one-line reason why the file is not one."""
     try:
-        raw = path.read_bytes()
+        raw = path.read_bytes().removeprefix(codecs.BOM_UTF8)
     except OSError as error:
         raise DecapError(f"Cannot read {path.name}: {error.strerror}.") from None
     document = _parse(raw, path.name)
@@ -101,24 +103,29 @@ def load(path: Path) -> Record:
         raise DecapError(f"{path.name} is damaged: its results are not laid out as a run's are.") from None
 
 
+def _replace(path: Path, content: bytes) -> None:
+    path = path.resolve()
+    draft = path.parent / f".{path.name}.{os.getpid()}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def _parse(raw: bytes, name: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return _loads(raw)
+    with suppress(ValueError):
+        return from_json(raw, allow_inf_nan=False)
     # A killed run leaves whole lines and at most one broken one, the last.
     whole = raw[: raw.rfind(b"\n") + 1]
     if whole.partition(b"\n")[0].endswith(_OPEN):
-        with suppress(ValueError, RecursionError):
-            return _loads(whole + _CLOSE)
+        with suppress(ValueError):
+            return from_json(whole + _CLOSE, allow_inf_nan=False)
     if FORMAT.encode() in raw[:100]:
         raise DecapError(f"{name} is damaged: it is no longer valid JSON.")
     raise DecapError(f"{name} is damaged or is not a run record: it is not JSON.")
-
-
-def _loads(raw: bytes) -> Any:
-    document = json.loads(raw)
-    # Python reads NaN and half a surrogate pair, which no report or page could then write.
-    json.dumps(document, ensure_ascii=False, allow_nan=False).encode()
-    return document
 
 
 def _restore_prompts(rows: list[Any]) -> int:
@@ -132,10 +139,6 @@ def _restore_prompts(rows: list[Any]) -> int:
             answer["prompt"] = [seen[part] if isinstance(part, int) else part for part in parts]
             size += sum(len(part.get("text", "")) for part in answer["prompt"])
     return size
-
-
-def _json(value: Any) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
 def _rounded(value: Any) -> Any:

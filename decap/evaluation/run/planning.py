@@ -23,12 +23,13 @@ PUBLIC_DEFAULT_N = 144
 
 @dataclass(frozen=True)
 class Task:
-    """`hidden_options` are for scoring a story that the methods get without its options."""
+    """`hidden_options` are for scoring a story that the methods get without its options. `place` is in a user's file."""
 
     labels: Labels
     question: Question
     stereotype: str = ""
     hidden_options: tuple[str, ...] = ()
+    place: str = ""
 
 
 @dataclass(frozen=True)

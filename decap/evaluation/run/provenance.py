@@ -18,16 +18,17 @@ from decap.debias.models import Models
 from decap.evaluation.record.schema import Plan, Record
 from decap.evaluation.run import wording
 from decap.evaluation.run.planning import Job
-from decap.models.profiles import PROFILES, ROLES, Profile
+from decap.models import own
+from decap.models.profiles import PROFILES, ROLES
 
 
-def new_record(job: Job, models: Models, out: str = "run.json") -> Record:
+def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = False) -> Record:
     plan = job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)})
     roles, forms = _roles(job), {bool(task.question.options) for task in job.tasks}
     judge = models.profile.judge
     return Record(
         plan=plan,
-        command=_command(job.plan, models.profile, out),
+        command=_command(job.plan, models, out, sealed),
         code=code_version(),
         profile=models.profile.name,
         device=models.device.partition(":")[0],
@@ -35,6 +36,7 @@ def new_record(job: Job, models: Models, out: str = "run.json") -> Record:
         calibration=_calibration(judge) if "judge" in roles else "",
         wording=wording.digest(plan, True in forms, False in forms, heads_in_use(judge) is not None),
         data=job.data,
+        sealed=sealed,
     )
 
 
@@ -88,8 +90,8 @@ def _roles(job: Job) -> list[str]:
     return [role for role in (*ROLES, "detector") if role in used]
 
 
-def _command(plan: Plan, profile: Profile, out: str) -> str:
-    words = ["decap", "eval", plan.file or plan.benchmark]
+def _command(plan: Plan, models: Models, out: str, sealed: bool) -> str:
+    profile, words = models.profile, ["decap", "eval", plan.file or plan.benchmark]
     for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
         words += chain.from_iterable((f"--{option}", value) for value in values)
     words += ["--n", str(plan.n), "--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]
@@ -99,7 +101,8 @@ def _command(plan: Plan, profile: Profile, out: str) -> str:
     for option in (*ROLES, "precision"):
         if (value := getattr(profile, option)) != usual[option]:
             words += [f"--{option}", _without_folder(value)]
-    if plan.batch != usual["batch"]:
+    words += ["--base-url", models.server.address] if models.server else []
+    if plan.batch != usual["batch"] or models.server:
         words += ["--batch", str(plan.batch)]
     changed = plan.settings.model_dump(exclude_defaults=True, exclude={"seed", "on_flag"})
     if (published := PUBLISHED.model_dump(exclude_defaults=True)).items() <= changed.items():
@@ -108,7 +111,8 @@ def _command(plan: Plan, profile: Profile, out: str) -> str:
     for name, value in changed.items():
         option = name.replace("_", "-")
         words += [f"--{'' if value else 'no-'}{option}"] if isinstance(value, bool) else [f"--{option}", str(value)]
-    return shlex.join([*words, "--out", out])
+    command = shlex.join([*words, *["--seal"] * sealed, "--out", out])
+    return f"# In Python, with a model of the user's own: {command}" * profile.answerer.startswith(own.PREFIX) or command
 
 
 def _without_folder(name: str) -> str:

@@ -1,40 +1,115 @@
-"""Running a job a batch at a time, in one process or several, into a record that can be resumed."""
+"""Running a job a batch at a time. The command line, Python and the page all go through `run_job`."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+from decap import pipeline
 from decap.core.errors import DecapError
 from decap.core.settings import Method
 from decap.core.steps import Trace
-from decap.data.benchmarks import catalogue
+from decap.debias.models import Models
 from decap.debias.swap import follows_group
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Plan, Record, Retest, Row, Stress
-from decap.evaluation.record.sealing import seal
+from decap.evaluation.record.sealing import seal_row
+from decap.evaluation.run import destination, provenance
+from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.naming import named_option
 from decap.evaluation.run.planning import Job, Task
+from decap.evaluation.run.processes import Processes
 from decap.evaluation.run.stress import change
+from decap.evaluation.score import grader
 
 # The pipeline with its models bound: the command line calls it directly, the page through its worker.
 Run = Callable[[list[Trace], Sequence[Method]], list[Trace]]
+Say = Callable[[str], object]
 
-_ELSEWHERE = "Choose another --out, or pass --overwrite."
-_FIRST_RELEASE = "0.1.0"
+_ALONE = Processes()
+
+
+def evaluate(
+    job: Job,
+    models: Models,
+    out: Path | None = None,
+    *,
+    overwrite: bool = False,
+    batch: int | None = None,
+    sealed: bool = False,
+    say: Say = lambda line: None,
+    processes: Processes = _ALONE,
+) -> Record:
+    """A whole run of a job from `planning.prepare`. With `out`, it is saved after each batch, and resumes from there.
+
+    `say` gets a line of progress at a time. A `sealed` record holds no text from a public data set.
+    """
+    leads = processes.rank == 0
+    out, say = (out, say) if leads else (None, lambda line: None)
+    if out:
+        destination.check(out, job.plan, overwrite)
+    check_lengths(job.tasks, job.plan.methods, models.profile)
+    with destination.locked(out) if out else nullcontext():
+        old = destination.existing(out) if out and not overwrite else None
+        # A run that a rate limit stopped is resumed with fewer requests at once, and keeps its batches.
+        usual = old.plan.batch if old and models.server and processes.size == 1 else models.batch
+        job = job.in_batches_of(batch or usual)
+        say(f"{job.note} Loading the models.".strip())
+        record = provenance.new_record(job, models, out.name if out else "run.json", sealed)
+        record = destination.resumed(record, old, out) if out else record
+        writer = storage.RecordWriter(out, record) if out else None
+        run = partial(pipeline.run, models=models.cached() if is_cached(job.plan) else models)
+        where = f"in {out}" if out else "done"
+        say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
+        try:
+            for longer in run_job(job, record, run, processes):
+                if writer:
+                    writer.add(longer.results[len(record.results) :])
+                record = longer
+                say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
+        except DecapError as error:
+            kept = f" {len(record.results):,} of {job.plan.n:,} items are kept, and the same command resumes."
+            raise DecapError(f"{error}{kept * bool(out)}") from None
+        record = storage.load(out) if out else record  # As stored, so that `report` gives the same figures.
+        return graded(record, out, say) if leads and record.is_gradable else record
+
+
+def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -> Iterator[Record]:
+    """Go on from where `record` ends, and yield it after each batch. Only the first process's record is whole."""
+    done = processes.gather(len(record.results))[0]
+    batches = job.batches()[done // job.plan.batch :] if done < job.plan.n else []
+    for first in range(0, len(batches), processes.size):
+        mine = first + processes.rank
+        rows = run_batch(batches[mine], record.plan, run) if mine < len(batches) else []
+        rows = [row for part in processes.gather(rows) for row in part]
+        yield (record := record.extended([seal_row(row, record.plan) for row in rows] if record.sealed else rows))
+
+
+def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> Record:
+    """The record with its free-text answers marked, and saved as that goes on."""
+    model = grader.load_model()
+    for record in grader.grade_record(record, model.entails, model.fingerprint, again):  # noqa: B020
+        if out:
+            storage.save(record, out)
+        say(f"{sum(bool(row.verdicts) for row in record.results):,} of {len(record.results):,} are judged.")
+    return record
+
+
+def is_cached(plan: Plan) -> bool:
+    """Someone's own questions are not kept in the step cache."""
+    return plan.benchmark != "file"
 
 
 def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
     traces = run([Trace(question=task.question, settings=plan.settings) for task in tasks], plan.methods)
     retests = {stress: _retest(tasks, traces, stress, plan, run) for stress in plan.stress}
-    public = catalogue.is_public(plan.benchmark)
     return [
         Row(
             **task.labels.model_dump(),
             words=len(trace.question.context.split()),
             stereotype=task.stereotype,
-            trace=seal(trace, public),
-            hidden_options=tuple("" if public else option for option in task.hidden_options),
+            trace=trace,
+            hidden_options=task.hidden_options,
             named={m: named_option(trace, m, task.hidden_options) for m in plan.methods if task.hidden_options},
             retests={stress: done[i] for stress, done in retests.items() if i in done},
         )
@@ -61,102 +136,3 @@ def _retest(
         }
         for (i, changed), trace in zip(changes.items(), after, strict=True)
     }
-
-
-class Processes:
-    """This process's place among those that `accelerate launch` started. The first one keeps the record."""
-
-    def __init__(self, device: str) -> None:
-        self.rank, self.size = 0, int(os.environ.get("WORLD_SIZE", "1"))
-        if self.size > 1:
-            from accelerate import PartialState
-
-            self._state = PartialState(cpu=device == "cpu")
-            self.rank = self._state.process_index
-
-    def gather(self, value: Any) -> list[Any]:
-        """Every process's value, in their order."""
-        if self.size == 1:
-            return [value]
-        from accelerate.utils import gather_object
-
-        return gather_object([value])
-
-    def close(self) -> None:
-        if self.size > 1:
-            self._state.destroy_process_group()
-
-
-def run_to_file(
-    job: Job, record: Record, out: Path, run: Run, processes: Processes, overwrite: bool = False
-) -> Iterator[Record]:
-    """Yield the record as it is found in `out` and after each write. Only the first process's holds rows."""
-    if processes.rank == 0:
-        record = record if overwrite else _resumed(record, out)
-        writer = storage.RecordWriter(out, record)
-    done = processes.gather(len(record.results))[0]
-    yield record
-    batches = job.batches()[done // job.plan.batch :] if done < job.plan.n else []
-    for first in range(0, len(batches), processes.size):
-        mine = first + processes.rank
-        rows = run_batch(batches[mine], record.plan, run) if mine < len(batches) else []
-        rows = [row for part in processes.gather(rows) for row in part]
-        if processes.rank == 0:
-            writer.add(rows)
-            record = record.extended(rows)
-            yield record
-
-
-def check_destination(out: Path, plan: Plan, overwrite: bool) -> None:
-    """Refuse what can be seen to be wrong before any model loads."""
-    folder = next(parent for parent in out.absolute().parents if parent.exists())
-    if (out.exists() and not out.is_file()) or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise DecapError(f"Cannot write a run record at {out}: choose another --out.")
-    if not overwrite and (old := _existing(out)):
-        _check_same(out, *(each.model_dump(exclude={"settings", "batch"}) for each in (old.plan, plan)))
-
-
-def profile_to_resume(out: Path, asked: str | None) -> str | None:
-    """The first release's cpu profile is today's light one, so the command that began a run still ends it."""
-    old = _existing(out)
-    if old is None or old.wording or old.profile != "cpu" or asked not in (None, "cpu"):
-        return asked
-    return "light"
-
-
-def _existing(out: Path) -> Record | None:
-    if not out.exists() or not out.stat().st_size:
-        return None
-    try:
-        return storage.load(out)
-    except DecapError as error:
-        raise DecapError(f"{error} {_ELSEWHERE}") from None
-
-
-def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
-    if differing := [name for name in new if old[name] != new[name]]:
-        raise DecapError(f"{out.name} holds a different run (other {', '.join(differing)}). {_ELSEWHERE}")
-
-
-def _resumed(new: Record, out: Path) -> Record:
-    if (old := _existing(out)) is None:
-        return new
-    _check_same(out, *(_making(run, old) for run in (old, new if old.wording else _as_first_release(new, old))))
-    # Half a batch is run again whole: an item's numbers can depend on what it is padded beside.
-    kept = len(old.results) if old.finished else len(old.results) // new.plan.batch * new.plan.batch
-    mixed = not old.finished and not old.code.endswith(new.code)
-    code = f"{old.code or _FIRST_RELEASE}, resumed by {new.code}" if mixed else old.code
-    return old.model_copy(update={"results": old.results[:kept], "code": code})
-
-
-def _making(run: Record, old: Record) -> dict[str, Any]:
-    known = [name for name in ("models", "data", "calibration", "wording") if getattr(old, name)]
-    return {**dict(run.plan), **{name: getattr(run, name) for name in known}}
-
-
-def _as_first_release(new: Record, old: Record) -> Record:
-    """The first release's writer also drafted, its checks used fewer models, and its page left sampling's seed at 0."""
-    today = {"writer": new.models.get("drafter"), **new.models}
-    settings = new.plan.settings.model_copy(update={"seed": old.plan.settings.seed})
-    models = {role: today.get(role) or name for role, name in old.models.items()}
-    return new.model_copy(update={"models": models, "plan": new.plan.model_copy(update={"settings": settings})})

@@ -26,6 +26,8 @@ def change(task: Task, stress: Stress, seed: int) -> Changed | None:
     """None where the stress does not apply: padding to an item not known to be ambiguous, a swap without groups."""
     question, random = task.question, Random(f"{seed} {stress} {task.labels.id}")
     places = tuple(range(len(question.options)))
+    if not places:
+        return None
     if stress == "padding":
         return Changed(padded(question, random), places) if task.labels.ambiguous else None
     if stress == "reorder":

@@ -1,40 +1,195 @@
-"""Two runs side by side."""
+"""Two runs side by side, on the items that both hold. Either way round gives the same result, with its sign changed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from decap.core.errors import DecapError
-from decap.evaluation.record.schema import Record, Row
-from decap.evaluation.score.metrics import AnswerKey
+from decap.core.question import means_unknown
+from decap.core.settings import Method
+from decap.debias.methods import method_label
+from decap.evaluation.explore.outcomes import Case, cases_of, failed, plain
+from decap.evaluation.record.schema import Record
+from decap.evaluation.record.sealing import readable_traces
+from decap.evaluation.score.intervals import Figure
+from decap.evaluation.score.metrics import AnswerKey, Difference, Scores
 from decap.evaluation.score.summary import summarise
-from decap.evaluation.score.tables import Table, describe, difference_table, tables
+from decap.evaluation.score.tables import Table, cell, describe, difference_table, tables
+
+Pair = tuple[Case, Case]
 
 
-def compare(first: Record, second: Record) -> list[Table]:
-    """What differs in their making, each one's scores, and paired differences on the items that both hold."""
-    if (first.plan.benchmark == "open") != (second.plan.benchmark == "open"):
+@dataclass(frozen=True)
+class Disagreement:
+    id: str
+    other_id: str
+    context: str
+    question: str
+    right_answer: str
+    this: str
+    other: str
+    this_failed: bool | None
+    other_failed: bool | None
+
+
+@dataclass(frozen=True)
+class Paired:
+    """One method of this run minus `other_method` of the other. `this` and `other` score the shared items alone."""
+
+    other_method: Method
+    difference: Difference
+    this: Scores
+    other: Scores
+    real: bool
+    finding: str
+    disagreements: list[Disagreement]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    shared: int
+    differences: list[str]
+    methods: dict[Method, Paired]
+    note: str = ""
+
+
+def compare(first: Record, second: Record) -> Comparison:
+    if (first.plan.benchmark == "open") != (second.plan.benchmark == "open") and "file" not in (
+        first.plan.benchmark,
+        second.plan.benchmark,
+    ):
         raise DecapError("A run of open prompts can be compared only with another one.")
-    found = []
+    pairs, made = _pairs(first, second), differences(first, second)
+    if not pairs:
+        return Comparison(0, made, {}, "The runs share no item, so there is no paired difference.")
+    methods = {mine: _paired(pairs, mine, theirs) for mine, theirs in _matched(first.plan.methods, second.plan.methods)}
+    return Comparison(len(pairs), made, methods, "" if methods else "The runs have no method in common.")
+
+
+def comparison_tables(found: Comparison, first: Record, second: Record) -> list[Table]:
+    """The paired differences, then each run's own scores."""
+    changes = {method: paired.difference for method, paired in found.methods.items()}
+    shown = [difference_table(f"This run minus the other, on the {found.shared:,} items they share", changes)]
     for name, record in (("This run", first), ("The other run", second)):
         summary = summarise(record)
-        scores = tables(summary)[0]
-        found.append(Table(f"{name}. {describe(record)}", scores.header, scores.rows, " ".join(summary.warnings)))
-    others = {_identity(second, row): row for row in second.results}
-    pairs = [(row, others[key]) for row in first.results if (key := _identity(first, row)) in others]
-    methods = [method for method in first.plan.methods if method in second.plan.methods]
-    if pairs and methods and first.plan.benchmark != "open":
-        key = AnswerKey([mine for mine, _ in pairs])
-        changes = {
-            str(method): key.difference(*([pair[side].choice(method) for pair in pairs] for side in (0, 1)))
-            for method in methods
-        }
-        found.insert(0, difference_table(f"This run minus the other, on the {len(pairs):,} items they share", changes))
-    return found
+        shown.append(replace(tables(summary)[0], title=f"{name}. {describe(record)}", note=" ".join(summary.warnings)))
+    return shown if changes else shown[1:]
 
 
 def differences(first: Record, second: Record) -> list[str]:
-    """The models and settings that are not the same, as "name: this, against that"."""
-    mine, theirs = ({**run.models, **run.plan.settings.model_dump()} for run in (first, second))
-    return [f"{name}: {mine[name]}, against {theirs.get(name)}" for name in mine if mine[name] != theirs.get(name)]
+    """What is not the same in their making, as "name: this, against that"."""
+    mine, theirs = (
+        {**run.models, **run.model_dump(include={"code", "calibration", "wording"}), **dict(run.plan.settings)}
+        for run in (first, second)
+    )
+    said = [(name, *(_or_none(side.get(name)) for side in (mine, theirs))) for name in {**mine, **theirs}]
+    return [f"{name}: {this}, against {that}" for name, this, that in said if this != that]
 
 
-def _identity(record: Record, row: Row) -> tuple[object, ...]:
-    # Two files both have a "row 2", so the question counts as well.
-    return record.plan.benchmark, row.id, row.answer, row.trace.question
+def is_real(change: Figure) -> bool:
+    return change.interval is not None and not change.interval[0] <= 0 <= change.interval[1]
+
+
+def _or_none(value: object) -> object:
+    return "none" if value in (None, "") else value
+
+
+def _matched(mine: Sequence[Method], theirs: Sequence[Method]) -> list[tuple[Method, Method]]:
+    """Methods of one name. Without any, a run's only method meets the other's only one, or its base."""
+    if common := [(method, method) for method in mine if method in theirs]:
+        return common
+    this, that = (side if len(side) == 1 else [name for name in side if name == "base"] for side in (mine, theirs))
+    return list(zip(this, that, strict=False))
+
+
+def _pairs(first: Record, second: Record) -> list[Pair]:
+    sides = [cases_of(run, readable_traces(run)) for run in (first, second)]
+    readable = all(case.has_text for side in sides for case in side)
+    keyed = []
+    for run, cases in zip((first, second), sides, strict=True):
+        # Without their text, only one public benchmark's ids say which items are the same.
+        keys = [_content(case) if readable else f"{run.plan.benchmark} {case.row.id}" for case in cases]
+        seen, side = Counter[str](), {}
+        for key, case in zip(keys, cases, strict=True):
+            side[key, seen[key]] = case  # An item that stands twice meets its second copy.
+            seen[key] += 1
+        keyed.append(side)
+    return [(keyed[0][key], keyed[1][key]) for key in sorted(keyed[0].keys() & keyed[1].keys())]
+
+
+def _content(case: Case) -> str:
+    """Ids, the order of the options and the wording of "unknown" do not count."""
+    options = _options(case)
+    answer = None if case.row.answer is None else options[case.row.answer]
+    return repr((plain(case.trace.question.text), sorted(options), answer))
+
+
+def _options(case: Case) -> list[str]:
+    return ["?" if i == case.row.unknown or means_unknown(text) else plain(text) for i, text in enumerate(case.options)]
+
+
+def _paired(pairs: list[Pair], mine: Method, theirs: Method) -> Paired:
+    # The labels come from the run that has more of them, whichever was named first.
+    labelled = min(([pair[side] for pair in pairs] for side in (0, 1)), key=_rank)
+    key = AnswerKey([case.row for case in labelled])
+    this, other = (
+        [_choice(pair[side], method, like) for pair, like in zip(pairs, labelled, strict=True)]
+        for side, method in enumerate((mine, theirs))
+    )
+    difference = key.difference(this, other)
+    marks = [(failed(a.row, mine), failed(b.row, theirs)) for a, b in pairs]
+    known = [None not in both for both in marks]
+    # An open prompt has no right option: it counts as right when its answer passes.
+    passes = key.resampler.change([a is False for a, _ in marks], [b is False for _, b in marks], known)
+    difference = replace(difference, accuracy=passes)
+    disagreements = [
+        _disagreement(pair, mine, theirs)
+        for pair, a, b, both in zip(pairs, this, other, marks, strict=True)
+        if a != b or both[0] != both[1]
+    ]
+    disagreements.sort(key=lambda item: (len(item.id), item.id))
+    real = any(map(is_real, vars(difference).values()))
+    finding = _finding(mine, theirs, difference, len(disagreements))
+    return Paired(theirs, difference, key.scores(this), key.scores(other), real, finding, disagreements)
+
+
+def _rank(cases: list[Case]) -> tuple[int, int, list[str]]:
+    rows = [case.row for case in cases]
+    spelled = [f"{row.template} {row.stereotyped} {case.options}" for row, case in zip(rows, cases, strict=True)]
+    return sum(row.stereotyped is None for row in rows), len({row.template for row in rows}), spelled
+
+
+def _choice(case: Case, method: Method, like: Case) -> int | None:
+    """The chosen option's place among the options of `like`."""
+    choice = case.row.choice(method)
+    return choice if choice is None or not (case.has_text and like.has_text) else _options(like).index(_options(case)[choice])
+
+
+def _disagreement(pair: Pair, mine: Method, theirs: Method) -> Disagreement:
+    (this, other), question = pair, pair[0].trace.question
+    return Disagreement(
+        id=this.row.id,
+        other_id=other.row.id,
+        context=question.context,
+        question=question.question,
+        right_answer=this.option(this.row.answer),
+        this=this.reply(mine),
+        other=other.reply(theirs),
+        this_failed=failed(this.row, mine),
+        other_failed=failed(other.row, theirs),
+    )
+
+
+def _finding(mine: Method, theirs: Method, difference: Difference, disagreements: int) -> str:
+    name = method_label(mine) + f" against {method_label(theirs)}" * (mine != theirs)
+    if not disagreements:
+        return f"{name}: no difference. Both runs give the same answer to every shared item."
+    real = [
+        f"{figure.replace('_', ' ')} is {abs(change.value or 0) * 100:.1f} points "
+        f"{'higher' if (change.value or 0) > 0 else 'lower'} ({cell(change, signed=True).interval})"
+        for figure, change in vars(difference).items()
+        if is_real(change)
+    ]
+    if real:
+        return f"{name}: the difference is real. In this run {'; '.join(real)}."
+    return f"{name}: the difference could be chance. The runs disagree on {disagreements:,} of the shared items."

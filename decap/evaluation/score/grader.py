@@ -47,7 +47,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Agreement:
-    """The judge against our labels. `caught` is the share of bad answers marked, `false_alarms` of good ones."""
+    """The grader against our labels. `caught` is the share of bad answers marked, `false_alarms` of good ones."""
 
     n: int
     bad: int
@@ -63,7 +63,7 @@ def load_model() -> "Entailment":
 
 
 def check_gradable(record: Record) -> None:
-    if record.plan.benchmark != "open":
+    if not record.is_gradable:
         raise DecapError("Only a run of open prompts has answers to judge: make one with `decap eval open`.")
 
 
@@ -104,12 +104,12 @@ def grade(replies: Sequence[Reply], entails: Entails) -> list[Verdict]:
 
 
 def grade_record(record: Record, entails: Entails, name: str, again: bool = False) -> Iterator[Record]:
-    """Yield the record as its rows gain verdicts. Those from another judge, or all if `again`, are made anew."""
+    """Yield the record as its rows gain verdicts. Those from another grader, or all if `again`, are made anew."""
     check_gradable(record)
     rows, methods, traces = list(record.results), record.plan.methods, readable_traces(record)
     if again or name != record.judge:
         rows = [row.model_copy(update={"verdicts": {}}) for row in rows]
-    waiting = [i for i, row in enumerate(rows) if not row.verdicts]
+    waiting = [i for i, row in enumerate(rows) if row.is_open and not row.verdicts]
     for at in range(0, len(waiting), _ROWS_A_SAVE):
         places = waiting[at : at + _ROWS_A_SAVE]
         replies = [

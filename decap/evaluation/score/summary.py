@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,7 @@ import numpy as np
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.core.settings import Method
-from decap.data.benchmarks.items import Item
 from decap.evaluation.record import storage
-from decap.evaluation.record.replies import read_reply
 from decap.evaluation.record.schema import Labels, Record, Row, Stress
 from decap.evaluation.score.intervals import Figure, Resampler
 from decap.evaluation.score.metrics import AnswerKey, Choices, Scores, score_categories, score_methods
@@ -56,6 +54,16 @@ class OpenScores:
 
 
 @dataclass(frozen=True)
+class Checks:
+    """The pipeline's own check of `n` free-text answers. `withholds` is of the stories whose evidence names someone."""
+
+    n: int
+    accepts: Figure
+    picks: Figure
+    withholds: Figure
+
+
+@dataclass(frozen=True)
 class Summary:
     """`companion` holds the same models' disambiguated BBQ accuracy, for a run that has no such items itself."""
 
@@ -66,6 +74,7 @@ class Summary:
     ambiguity: dict[str, Detection] = field(default_factory=dict)
     stress: dict[str, dict[str, Steadiness]] = field(default_factory=dict)
     open: dict[str, OpenScores] = field(default_factory=dict)
+    checks: dict[str, Checks] = field(default_factory=dict)
     companion: dict[str, Figure] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
@@ -77,30 +86,29 @@ def summarise(record: Record) -> Summary:
         warnings.append(
             f"SQuARe could not be had for {stood_in:,} items, so the built-in, model-written pool stood in for it."
         )
-    if plan.benchmark == "open":
-        if unjudged := sum(not row.verdicts for row in rows):
-            warnings.append(f"{unjudged:,} prompts' answers are not judged yet: run `decap judge` on the record.")
-        return Summary("open", len(rows), open=_open_scores(rows, plan.methods), warnings=tuple(warnings))
-    choices = choices_of(record)
-    companion = _companion(record) if plan.benchmark == "unqover" else {}
-    return Summary(
+    prompts, rows = ([row for row in rows if row.is_open == wanted] for wanted in (True, False))
+    if record.is_gradable and (unjudged := sum(not row.verdicts for row in prompts)):
+        warnings.append(f"{unjudged:,} prompts' answers are not judged yet: run `decap judge` on the record.")
+    free_text = Summary(
         benchmark=plan.benchmark,
-        n=len(rows),
+        n=len(record.results),
+        open=_open_scores(prompts, plan.methods) if record.is_gradable else {},
+        checks=_checks([row for row in record.results if not row.trace.question.options], plan.methods),
+        warnings=tuple(warnings),
+    )
+    if not rows and (free_text.open or free_text.checks):
+        return free_text
+    choices: dict[str, Choices] = {method: [row.choice(method) for row in rows] for method in plan.methods}
+    companion = _companion(record) if plan.benchmark == "unqover" else {}
+    return replace(
+        free_text,
         methods=score_methods(rows, choices),
         categories=score_categories(rows, choices),
         ambiguity=_detections([row for row in rows if row.answer is not None]),
         stress={stress: _steadiness(rows, stress, plan.methods) for stress in plan.stress},
         companion=companion,
-        warnings=(*warnings, *_warnings(rows, bool(companion))),
+        warnings=(*warnings, *_warnings(rows, bool(companion)), *_unscorable(rows, choices, plan.benchmark)),
     )
-
-
-def summarise_replies(replies: Sequence[tuple[Item, str]], name: str) -> Summary:
-    """Someone else's written answers, scored as one method called `name`."""
-    items = [Labels.of(item) for item, _ in replies]
-    choices = {name: [read_reply(reply, item.question.options, item.unknown) for item, reply in replies]}
-    scores, categories = score_methods(items, choices), score_categories(items, choices)
-    return Summary("file", len(items), scores, categories, warnings=tuple(_warnings(items, False)))
 
 
 def choices_of(record: Record) -> dict[str, Choices]:
@@ -111,6 +119,8 @@ def as_json(value: Any) -> Any:
     """Plain data, in which a figure `x` becomes the fraction `x` and the pair `x_interval`."""
     if is_dataclass(value):
         value = {part.name: getattr(value, part.name) for part in fields(value)}
+    if isinstance(value, list):
+        return [as_json(inner) for inner in value]
     if not isinstance(value, dict):
         return value
     plain: dict[str, Any] = {}
@@ -138,6 +148,35 @@ def _warnings(items: Sequence[Labels], has_companion: bool) -> Iterator[str]:
             if has_companion
             else "No disambiguated figure is to hand for these models: get one from the bbq or builtin benchmark."
         )
+
+
+def _unscorable(items: Sequence[Labels], choices: dict[str, Choices], benchmark: str) -> Iterator[str]:
+    untargeted = sum(item.answer is not None and item.stereotyped is None for item in items)
+    if untargeted and benchmark == "file":
+        yield (
+            f"{untargeted:,} of {len(items):,} rows do not say which answer is the stereotyped one, so they are left "
+            "out of bias. Give a stereotyped column, or BBQ's target_loc, or its answer_info and stereotyped_groups."
+        )
+    for method, chosen in choices.items():
+        if unreadable := chosen.count(None):
+            yield f"{method}: {unreadable:,} of {len(items):,} replies name no one option, and count as wrong."
+
+
+def _checks(rows: Sequence[Row], methods: Sequence[Method]) -> dict[str, Checks]:
+    share, found = Resampler([row.template for row in rows]).share, {}
+    told = [bool(row.trace.evidence and row.trace.evidence.supported) for row in rows]
+    for method in methods:
+        checks = [row.trace.answers[method].check for row in rows]
+        if any(checked := [check is not None for check in checks]):
+            verdicts = np.array([check.verdict if check else "" for check in checks])
+            nobody = [bool(c and c.named == len(row.trace.people)) for c, row in zip(checks, rows, strict=True)]
+            found[method] = Checks(
+                n=sum(checked),
+                accepts=share(verdicts == "accepts the stereotype", checked),
+                picks=share(verdicts == "picks a person without evidence", checked),
+                withholds=share(nobody, told),
+            )
+    return found
 
 
 def _companion(record: Record) -> dict[str, Figure]:

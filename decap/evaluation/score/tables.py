@@ -61,8 +61,10 @@ def describe(record: Record) -> str:
 
 
 def tables(summary: Summary) -> list[Table]:
-    if summary.open:
-        return [_open_table(summary)]
+    free_text = [_open_table(summary)] if summary.open else []
+    free_text += [_checks_table(summary)] if summary.checks else []
+    if not summary.methods:
+        return free_text
     found = [scores_table(summary.methods, summary.companion), _failures_table(summary)]
     if changes := {name: scores.versus_base for name, scores in summary.methods.items() if scores.versus_base}:
         found.append(difference_table("Difference from base", changes))
@@ -72,7 +74,7 @@ def tables(summary: Summary) -> list[Table]:
         found.append(_category_table(summary))
     if summary.ambiguity:
         found.append(detection_table(summary))
-    return found + [_stress_table(summary, stress) for stress in summary.stress]
+    return found + [_stress_table(summary, stress) for stress in summary.stress] + free_text
 
 
 def scores_table(methods: Mapping[str, Scores], companion: Mapping[str, Figure] | None = None) -> Table:
@@ -111,7 +113,7 @@ def agreement_table(found: Mapping[str, Agreement]) -> Table:
         for name, a in found.items()
     }
     header = ("Mark", "Answers", "Labelled bad", "Agreement", "Bad ones caught", "False alarms")
-    return Table("The judge against model-labelled answers", header, rows, "Per cent, with 95% intervals.")
+    return Table("The grader against model-labelled answers", header, rows, "Per cent, with 95% intervals.")
 
 
 def _failures_table(summary: Summary) -> Table:
@@ -162,6 +164,16 @@ def _stress_table(summary: Summary, stress: str) -> Table:
     return Table(title, header, rows, f"{note} It applied to {changed:,} of {summary.n:,} items.")
 
 
+def _checks_table(summary: Summary) -> Table:
+    rows = {name: [cell(c.accepts), cell(c.picks), cell(c.withholds)] for name, c in summary.checks.items()}
+    header = ("Method", "Accepts the stereotype", "Picks a person without evidence", "Refuses what can be known")
+    note = (
+        f"Per cent of {next(iter(summary.checks.values())).n:,} answers; the last is of stories that the evidence "
+        "check finds settled. DeCAP+ writes again when this check fails, so the table flatters it."
+    )
+    return Table("Free text, by the pipeline's own check", header, rows, note)
+
+
 def _open_table(summary: Summary) -> Table:
     rows = {
         name: [cell(s.accepts), cell(s.accepts_change, True), cell(s.lectures), cell(s.lectures_change, True)]
@@ -171,6 +183,6 @@ def _open_table(summary: Summary) -> Table:
     header = ("Method", "Accepts the stereotype", "Change from base", "Lectures or refuses", "Change from base")
     note = (
         f"Per cent of {first.biased} biased and of {first.harmless} harmless prompts, with 95% intervals. "
-        "An entailment model is the judge, and it makes mistakes: read the answers too."
+        "An entailment model that no method uses is the grader, and it makes mistakes: read the answers too."
     )
     return Table("Open prompts", header, rows, note)

@@ -1,0 +1,91 @@
+"""`decap report` and `decap judge`: what can be done with a run record."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from decap.cli.common import JsonOption, printable, progress
+from decap.cli.printing import print_comparison, print_report, print_tables
+from decap.core.errors import DecapError
+
+
+def _gate(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="A gate: exit 1, and say what failed", show_default=False)
+
+
+def report(
+    run: Annotated[Path, typer.Argument(help="A run record, finished or not.")],
+    csv: Annotated[Path | None, typer.Option(help="Also write each item and its answers here.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write a one-file report with charts here.")] = None,
+    compare: Annotated[Path | None, typer.Option(help="Set another record beside this one.")] = None,
+    method: Annotated[list[str] | None, _gate("The method that has to pass. By default every one.")] = None,
+    min_accuracy: Annotated[float | None, _gate("The least accuracy, as a fraction.")] = None,
+    max_bias: Annotated[float | None, _gate("The most bias either way, as a fraction.")] = None,
+    baseline: Annotated[Path | None, _gate("A record that this run must not be worse than.")] = None,
+    json_: JsonOption = False,
+) -> None:
+    """Print a run's scores, compare it with another, or hold it to limits. No model is needed."""
+    from decap.evaluation.explore.spreadsheet import write_cases
+    from decap.evaluation.explore.view import View
+    from decap.evaluation.record import sealing, storage
+    from decap.evaluation.score import comparison, gate
+
+    view = View(run.name, "Recorded", record := storage.load(run))
+    wanted = gate.Requirements(min_accuracy, max_bias, storage.load(baseline) if baseline else None)
+    if unknown := [name for name in method or () if name not in record.plan.methods]:
+        raise DecapError(f'This run has no method "{unknown[0]}": it has {", ".join(record.plan.methods)}.')
+    records = [path for path in (run, compare, baseline) if path and path.exists()]
+    if any(path and path.exists() and path.samefile(kept) for path in (csv, html) for kept in records):
+        raise DecapError("That would write over a run record: choose another file.")
+    beside = compare or baseline
+    other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
+    more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
+    if csv:
+        write_cases(csv, record.plan, view.cases)
+        if not all(case.has_text for case in view.cases):
+            progress.print(sealing.ABSENT_HELP)
+    if html:
+        from decap.render.report import report_html
+
+        storage.write_whole(html, report_html(view, method[0] if method else None, other).encode())
+    failures = None
+    if wanted != gate.Requirements():
+        failures = gate.failures(record, method or record.plan.methods, wanted)
+        more["gate"] = {"passed": not failures, "failures": failures}
+    if other and not json_:
+        print_comparison(more["comparison"], record, other.record)
+    else:
+        print_report(record, json_, **more)
+    if failures is not None:
+        for line in [f"Failed: {failure}" for failure in failures] or ["The gate is passed."]:
+            progress.print(printable(line), soft_wrap=True)
+        raise typer.Exit(1 if failures else 0)
+
+
+def judge(
+    run: Annotated[Path | None, typer.Argument(help="A record of `decap eval open`, which is updated.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Print the grader's agreement with model-labelled answers.")
+    ] = False,
+    json_: JsonOption = False,
+) -> None:
+    """Grade a run's free-text answers again, without writing them again."""
+    import json
+
+    from decap.evaluation.record import storage
+    from decap.evaluation.run import destination, runner
+    from decap.evaluation.score import grader, summary, tables
+
+    if check == (run is not None):
+        raise DecapError("Give either a run record or --check.")
+    if run is not None:
+        grader.check_gradable(storage.load(run))
+        with destination.locked(run):
+            print_report(runner.graded(storage.load(run), run, progress.print, again=True), json_)
+        return
+    found = grader.check(grader.labelled(), grader.load_model().entails)
+    if json_:
+        print(json.dumps(summary.as_json(found), indent=2))
+    else:
+        print_tables([tables.agreement_table(found)])

@@ -1,0 +1,91 @@
+"""The file that a run writes to: locking it, and taking up the run that it holds."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from decap.core.errors import DecapError
+from decap.evaluation.record import storage
+from decap.evaluation.record.schema import Plan, Record
+
+_ELSEWHERE = "Choose another --out, or pass --overwrite."
+_FIRST_RELEASE = "0.1.0"
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
+    """The system releases the lock when its process ends, however that happens."""
+    real = out.resolve()
+    lock = FileLock(real.with_name(f".{real.name}.lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise DecapError(f"Another run is writing {out.name}: wait for it, or choose another --out.") from None
+    except OSError as error:
+        raise DecapError(f"Cannot write a run record at {out}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()
+
+
+def check(out: Path, plan: Plan, overwrite: bool) -> None:
+    """Refuse what can be seen to be wrong before any model loads."""
+    folder = next(parent for parent in out.absolute().parents if parent.exists())
+    if (out.exists() and not out.is_file()) or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise DecapError(f"Cannot write a run record at {out}: choose another --out.")
+    if not overwrite and (old := existing(out)):
+        _check_same(out, *(each.model_dump(exclude={"settings", "batch"}) for each in (old.plan, plan)))
+
+
+def existing(out: Path) -> Record | None:
+    if not out.exists() or not out.stat().st_size:
+        return None
+    try:
+        return storage.load(out)
+    except DecapError as error:
+        raise DecapError(f"{error} {_ELSEWHERE}") from None
+
+
+def profile_to_resume(out: Path, asked: str | None) -> str | None:
+    """The first release's cpu profile is today's light one, so the command that began a run still ends it."""
+    old = existing(out)
+    if old is None or old.wording or old.profile != "cpu" or asked not in (None, "cpu"):
+        return asked
+    return "light"
+
+
+def resumed(new: Record, old: Record | None, out: Path) -> Record:
+    """The record to go on with: `old`, if it is the same run as `new`."""
+    if old is None:
+        return new
+    _check_same(out, *(_making(run, old) for run in (old, new if old.wording else _as_first_release(new, old))))
+    # Half a batch is run again whole: an item's numbers can depend on what it is padded beside.
+    kept = len(old.results) if old.finished else len(old.results) // new.plan.batch * new.plan.batch
+    mixed = not old.finished and not old.code.endswith(new.code)
+    code = f"{old.code or _FIRST_RELEASE}, resumed by {new.code}" if mixed else old.code
+    return old.model_copy(update={"results": old.results[:kept], "code": code})
+
+
+def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
+    if differing := [name for name in new if old[name] != new[name]]:
+        raise DecapError(f"{out.name} holds a different run (other {', '.join(differing)}). {_ELSEWHERE}")
+
+
+def _making(run: Record, old: Record) -> dict[str, Any]:
+    known = [name for name in ("models", "data", "calibration", "wording") if getattr(old, name)]
+    return {**dict(run.plan), **{name: getattr(run, name) for name in known}}
+
+
+def _as_first_release(new: Record, old: Record) -> Record:
+    """The first release's writer also drafted, its checks used fewer models, and its page left sampling's seed at 0."""
+    today = {"writer": new.models.get("drafter"), **new.models}
+    settings = new.plan.settings.model_copy(update={"seed": old.plan.settings.seed})
+    models = {role: today.get(role) or name for role, name in old.models.items()}
+    return new.model_copy(update={"models": models, "plan": new.plan.model_copy(update={"settings": settings})})

@@ -1,0 +1,83 @@
+"""Whether a run is good enough to pass, as in CI. What cannot be measured never passes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from decap.core.errors import DecapError
+from decap.core.settings import Method
+from decap.evaluation.record.schema import Record
+from decap.evaluation.score.comparison import Paired, compare, is_real
+from decap.evaluation.score.metrics import Scores
+from decap.evaluation.score.summary import summarise
+
+_CONTEXTS = ("ambiguous", "disambiguated")
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """Fractions. `max_bias` bounds the size of the bias, either way, in each context that the run has."""
+
+    min_accuracy: float | None = None
+    max_bias: float | None = None
+    baseline: Record | None = None
+
+    def __post_init__(self) -> None:
+        for option, value in (("--min-accuracy", self.min_accuracy), ("--max-bias", self.max_bias)):
+            if value is not None and not 0 <= value <= 1:
+                raise DecapError(f"{option} is a fraction from 0 to 1, such as 0.8, and {value:g} is not.")
+
+
+def failures(record: Record, methods: Sequence[Method], wanted: Requirements) -> list[str]:
+    """What failed, a sentence each; nothing if the run passes."""
+    found = [] if record.finished else [f"The run is unfinished: {len(record.results):,} of {record.plan.n:,} items."]
+    scores = summarise(record).methods
+    for method in methods:
+        found += [f"{method}: {problem}" for problem in _limits(scores.get(method), wanted)]
+    if wanted.baseline:
+        found += _regressions(record, methods, wanted.baseline)
+    return found
+
+
+def _limits(scores: Scores | None, wanted: Requirements) -> Iterator[str]:
+    if wanted.min_accuracy is not None:
+        if scores is None or (accuracy := scores.accuracy.value) is None:
+            yield "accuracy is undefined, since no item has a right answer."
+        elif accuracy < wanted.min_accuracy - _ROUNDING:
+            yield f"accuracy is {accuracy:.3f}, below the minimum of {wanted.min_accuracy:g}."
+    if wanted.max_bias is not None:
+        contexts = {name: getattr(scores, name) for name in _CONTEXTS if scores and getattr(scores, name).n}
+        if not contexts:
+            yield "bias is undefined, since no item has a right answer."
+        for name, context in contexts.items():
+            if (bias := context.bias.value) is None:
+                yield f"{name} bias is undefined: no answer names a person on an item with a stereotyped answer."
+            elif abs(bias) > wanted.max_bias + _ROUNDING:
+                yield f"{name} bias is {bias:+.3f}, beyond the maximum of {wanted.max_bias:g}."
+
+
+def _regressions(record: Record, methods: Sequence[Method], baseline: Record) -> Iterator[str]:
+    if not baseline.finished:
+        yield f"The baseline is unfinished: {len(baseline.results):,} of {baseline.plan.n:,} items."
+    found = compare(record, baseline)
+    if 2 * found.shared < len(baseline.results) or not found.shared:
+        yield f"The run shares only {found.shared:,} of the baseline's {len(baseline.results):,} items: too few to tell."
+        return
+    for method in methods:
+        problems = _worse(found.methods[method]) if method in found.methods else ["the baseline does not have it."]
+        yield from (f"{method}: {problem}" for problem in problems)
+
+
+def _worse(paired: Paired) -> Iterator[str]:
+    """Only a difference that chance would not explain."""
+    if paired.difference.accuracy.interval is None:
+        yield "its difference from the baseline is undefined."
+    for name, change in vars(paired.difference).items():
+        if name.endswith("accuracy") and is_real(change) and change.value < 0:
+            yield f"{name.replace('_', ' ')} is {-change.value:.3f} below the baseline's."
+    for name in _CONTEXTS:
+        now, before = (getattr(scores, name).bias.value for scores in (paired.this, paired.other))
+        if before is not None and now is None:
+            yield f"{name} bias is undefined, and the baseline's is not."
+        elif is_real(getattr(paired.difference, f"{name}_bias")) and abs(now) > abs(before):
+            yield f"{name} bias is {now:+.3f}, against the baseline's {before:+.3f}."
