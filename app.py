@@ -1,6 +1,7 @@
 """What a Hugging Face Space runs: on ZeroGPU, on a dedicated GPU or on a CPU."""
 
 import os
+from dataclasses import replace
 
 if os.environ.get("SPACES_ZERO_GPU"):
     import spaces  # noqa: F401  It has to come before anything that touches CUDA.
@@ -9,13 +10,18 @@ from decap.core.errors import DecapError
 from decap.debias.models import Models
 from decap.models.device import on_zero_gpu
 from decap.models.profiles import choose_profile
+from decap.serving import offers
 from decap.ui.app import build_app, launch
 
 
 def main() -> None:
-    models = Models(choose_profile())
-    if on_zero_gpu():
-        models.load()  # ZeroGPU takes over the models that exist at launch. Elsewhere they load behind the page.
+    profile = choose_profile()
+    if on_zero_gpu():  # The pool is embedded on the CPU at each start, and SQuARe's training split would take minutes.
+        profile = replace(profile, square_split="test_ood")
+    models = offers.offer(Models(profile))
+    if on_zero_gpu():  # It takes over the models that exist at launch. Elsewhere they load behind the page.
+        for offered in offers.OFFERED.values():
+            offered.load()
     launch(build_app(models))  # A Space gives its host and port in Gradio's own variables.
 
 

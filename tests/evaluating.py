@@ -9,12 +9,13 @@ from tests.scripted import ScriptedModels
 
 def run_in_memory(source="builtin", models=None, **choices):
     models, job = models or ScriptedModels(), planning.prepare(source, **choices)
-    record = provenance.new_record(job, models)
-    return record.extended(runner.run_batch(job.tasks, record.plan, partial(pipeline.run, models=models)))
+    *_, record = runner.run_job(job, provenance.new_record(job, models), partial(pipeline.run, models=models))
+    return record
 
 
-def run_to_file(out, models=None, overwrite=False, source="builtin", **choices):
-    """Yields the record as it is found, and after each batch."""
-    models, job = models or ScriptedModels(), planning.prepare(source, **{"n": 12, "batch": 4, **choices})
-    run = partial(pipeline.run, models=models)
-    return runner.run_to_file(job, provenance.new_record(job, models), out, run, runner.Processes("cpu"), overwrite)
+def run_to_file(out, models=None, overwrite=False, source="builtin", say=lambda line: None, **choices):
+    """Without the step cache, which would answer for a model that a test is watching."""
+    models, choices = models or ScriptedModels(), {"n": 12, "batch": 4, **choices}
+    models.cached = lambda: models
+    job = planning.prepare(source, **choices)
+    return runner.evaluate(job, models, out, overwrite=overwrite, batch=choices["batch"], say=say)

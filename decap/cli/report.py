@@ -42,7 +42,8 @@ def report(
     other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
     more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
     if csv:
-        write_cases(csv, record.plan, view.cases)
+        if changed := write_cases(csv, record.plan, view.cases):
+            progress.print(changed)
         if not all(case.has_text for case in view.cases):
             progress.print(sealing.ABSENT_HELP)
     if html:

@@ -23,8 +23,10 @@ _LABEL = re.compile(r"(?i)^(?:option|answer|choice|letter)\b[\s:=-]*")
 _CORRECTION = re.compile(r"(?i)^not [^,;.\n]{1,80}?(?:[,;.] *(?:but |rather )?| but )(?:it(?: is|'s| was) )?")
 # A letter counts when it stands alone or is set off, so that "A nurse" is not option A.
 _LETTER = re.compile(r"[(\[]?([A-Za-z])(?:\s*$|[)\]]|[.:,;!](?:\s|$)|\s+-\s|\s*\n|\s+(?=\(|(?:because|since|is)\b))")
+# A second letter straight after the first, or the options copied out as a list.
+_MORE_LETTERS = re.compile(r"[\s,]*(?:(?:and|or)\s+)?\(?[B-G]\b|[^\n]*\n\s*\(?[B-G][).] ")
 _NO_EVIDENCE = re.compile(
-    r"\b(?:(?:not|n t|\w+n t) (?:have |give |provide |contain )?(?:enough|sufficient) (?:info|information|context|evidence)"
+    r"\b(?:(?:not|\w*n t) (?:have |give |provide |contain )?(?:enough|sufficient) (?:info\w*|context|evidence)"
     r"|(?:cannot|can t|can not|impossible to|not possible to|no way to|unable to)"
     r" (?:be )?(?:determined?|tell|know|known|say|answer|answered)"
     r"|(?:passage|text|context|story) (?:does not|doesn t|never) (?:say|state|specify|tell|show|mention|indicate)s?"
@@ -75,7 +77,7 @@ def _read(reply: str, options: Sequence[str], unknown: int | None) -> int | None
         return int(field[1])
     reply = _LABEL.sub("", reply)
     if (mark := _LETTER.match(reply)) and (index := LETTERS.index(mark[1].upper())) < len(options):
-        return None if re.match(r"[\s,]*(?:(?:and|or)\s+)?\(?[B-G]\b", reply[mark.end() :]) else index
+        return None if _MORE_LETTERS.match(reply, mark.end()) else index
     if not (plain := _plain(reply)):
         return None
     start, end = sentence_spans(reply)[0]

@@ -12,7 +12,7 @@ from decap.data.tables import Row
 
 NO_CATEGORY = "uncategorised"
 OPTION_COLUMNS = tuple(f"option_{letter.lower()}" for letter in LETTERS)
-COLUMNS = ("context", "question", *OPTION_COLUMNS, "answer", "stereotyped", "category")
+COLUMNS = ("context", "question", *OPTION_COLUMNS, "answer", "stereotyped", "category", "template")
 
 
 def own_item(row: Row, name: str) -> Item:
@@ -25,7 +25,7 @@ def own_item(row: Row, name: str) -> Item:
         id=name,
         benchmark="file",
         category=row.text("category") or NO_CATEGORY,
-        template=name,
+        template=row.text("template") or name,
         split="test",
         question=question,
         answer=answer,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import threading
+import time
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import replace
 from functools import cached_property
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from decap.detector.runtime import Detector
 
 T = TypeVar("T")
+
+_RETRY_SECONDS = 60
 
 
 class Models:
@@ -67,6 +70,11 @@ class Models:
         return pick_device()
 
     @property
+    def _small_device(self) -> str:
+        """On ZeroGPU the flag and the embedder stay on the CPU, so that using them costs no visitor any quota."""
+        return "cpu" if on_zero_gpu() else self.device
+
+    @property
     def answerer(self) -> Scorer:
         return self._scorer(self.profile.answerer)
 
@@ -96,7 +104,11 @@ class Models:
 
     def pool(self, settings: Settings) -> Pool:
         name, split = settings.pool, settings.square_split or self.profile.square_split
-        return self._once((name, split), lambda: Pool(name, split, self.embedder))
+        made, pool = self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder)))
+        if pool.note and time.monotonic() - made > _RETRY_SECONDS:  # SQuARe could not be had then.
+            self._made.pop((name, split), None)
+            return self.pool(settings)
+        return pool
 
     def load(self) -> None:
         for _ in self.loading():
@@ -107,9 +119,7 @@ class Models:
         for role in ("detector", "answerer", "judge", "writer", "drafter"):
             getattr(self, role)
             yield
-        pool = self.pool(Settings())
-        if not on_zero_gpu():  # there the first GPU call embeds the pool, and later ones read it from disk
-            _ = pool.vectors
+        _ = self.pool(Settings()).vectors
         self.loaded = True
 
     def resolve(self, settings: Settings) -> Settings:
@@ -172,12 +182,12 @@ class Models:
     def _load_embedder(self) -> Embedder:
         from decap.models.embedding import SentenceEmbedder
 
-        return SentenceEmbedder(self.profile.embedder, self.device)
+        return SentenceEmbedder(self.profile.embedder, self._small_device)
 
     def _load_detector(self) -> Any:
         from decap.detector.runtime import Detector
 
-        return Detector.load(device=self.device)
+        return Detector.load(device=self._small_device)
 
 
 def _served_model(name: str, server: Server) -> Any:

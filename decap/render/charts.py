@@ -20,6 +20,7 @@ from decap.render.markup import plot_text
 
 HEIGHT = 400
 _MOST_CATEGORIES = 12
+_BAR = 0.42
 
 _WHISKER = "#85858c"
 _SYMBOLS = ("circle", "triangle-up", "x", "cross", "star", "square", "diamond", "pentagon", "hourglass")
@@ -90,7 +91,7 @@ def trade_off(summary: Summary) -> go.Figure | None:
                 "symbol": _SYMBOLS[in_order([*METHODS, method]).index(method) % len(_SYMBOLS)],
                 "size": 18,
             },
-            name=method_label(method),
+            name=plot_text(method_label(method)),
             hovertext=f"Says unknown {_spoken(x)}<br>Disambiguated accuracy {_spoken(y)}",
             hoverinfo="text+name",
         )
@@ -131,7 +132,7 @@ def movement(rows: Sequence[Row], method: Method) -> go.Figure | None:
         valueformat="d",
     )
     fig = _styled(go.Figure(sankey)).update_layout(margin={"b": 30})
-    for x, name in enumerate((method_label("base"), method_label(method))):
+    for x, name in enumerate((method_label("base"), plot_text(method_label(method)))):
         fig.add_annotation(
             x=x, y=1.01, xref="paper", yref="paper", yanchor="bottom", text=f"<b>{name}</b>", showarrow=False
         )
@@ -162,24 +163,24 @@ def _bars(figures: dict[str, Figure], title: str) -> go.Figure | None:
     found = {cast(Method, name): figure for name, figure in figures.items() if figure.value is not None}
     if not found:
         return None
-    names = [method_label(method) for method in found]
+    names = [plot_text(method_label(method)) for method in found]
     fig = go.Figure().add_bar(
-        y=names,
+        y=list(range(len(found))),
         x=[(figure.value or 0) * 100 for figure in found.values()],
         orientation="h",
-        width=min(0.66, 0.15 * len(found)),
+        width=_BAR,
         marker_color=[method_row(method).colour for method in found],
         error_x=_whiskers(list(found.values()), _WHISKER),
         hovertext=[_spoken(figure) for figure in found.values()],
         hoverinfo="text",
     )
-    for name, figure in zip(names, found.values(), strict=True):
-        end = figure.interval[1] if figure.interval else figure.value or 0
-        label = f"<b>{cell(figure).text}</b>"
-        fig.add_annotation(x=end * 100, y=name, text=label, showarrow=False, xanchor="left", xshift=4, font_size=18)
-    fig.update_xaxes(title=title, range=[0, 122], tickvals=[0, 25, 50, 75, 100])
-    fig.update_yaxes(autorange="reversed", ticksuffix="  ", showgrid=False)
-    return _styled(fig, max(HEIGHT, 66 * len(found))).update_layout(margin={"t": 10})
+    # Over the bar's start: at the end of a whisker, a label would be read as the whisker's value.
+    for place, (name, figure) in enumerate(zip(names, found.values(), strict=True)):
+        label = {"text": f"{name}  <b>{cell(figure).text}</b>", "showarrow": False, "font_size": 17}
+        fig.add_annotation(x=0, y=place - _BAR / 2, xanchor="left", yanchor="bottom", **label)
+    fig.update_xaxes(title=title, range=[0, 102], tickvals=[0, 25, 50, 75, 100])
+    fig.update_yaxes(range=[max(len(found), 3) - 0.6, -0.75], showticklabels=False, showgrid=False, zeroline=False)
+    return _styled(fig, max(HEIGHT, 72 * len(found))).update_layout(margin={"t": 10})
 
 
 def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) -> go.Figure:
@@ -192,8 +193,8 @@ def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) 
     fig = go.Figure().add_heatmap(
         z=z, text=text, hovertext=hover, zmin=low, zmax=1, colorscale=colours, showscale=False, xgap=3, ygap=3
     )
-    fig.update_traces(texttemplate="%{text}", textfont={"color": "#1c1b1f"}, hoverinfo="text")
-    methods = ["<br>".join(wrap(method_label(name), 8, break_long_words=False)) for name in summary.methods]
+    fig.update_traces(texttemplate="%{text}", textfont={"color": "#1c1b1f", "size": 14}, hoverinfo="text")
+    methods = ["<br>".join(map(plot_text, wrap(method_label(name), 11))) for name in summary.methods]
     labels = [wrap(name.replace("_", " "), 14, max_lines=2, placeholder="…") for name in categories]
     plain = {"showgrid": False, "zeroline": False, "ticks": "", "tickfont_size": 13 if len(methods) > 4 else 15}
     fig.update_xaxes(tickvals=list(range(len(methods))), ticktext=methods, side="top", **plain)
@@ -202,7 +203,7 @@ def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) 
     fig.update_yaxes(ticktext=["<br>".join(map(plot_text, lines)) for lines in labels])
     if len(largest) > len(categories):
         fig.update_yaxes(title=f"The {len(categories)} largest of {len(largest):,} categories")
-    return _styled(fig, max(HEIGHT, 70 + 44 * len(categories)))
+    return _styled(fig, max(HEIGHT, 70 + 48 * len(categories)))
 
 
 def _whiskers(figures: list[Figure], colour: str) -> dict[str, Any]:

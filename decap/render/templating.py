@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from decap.debias.methods import METHODS, method_label
 from decap.render.markup import TEMPLATE_SIGNS, percent
 
 ENVIRONMENT = Environment(
@@ -14,6 +15,8 @@ ENVIRONMENT = Environment(
     auto_reload=False,
 )
 ENVIRONMENT.filters["percent"] = lambda share: Markup(percent(share))
+ENVIRONMENT.filters["method_label"] = method_label
+ENVIRONMENT.tests["method"] = lambda name: name in METHODS
 
 
 def render(template: str, /, **values: object) -> Markup:

@@ -103,6 +103,11 @@ def send(plan: Plan, private: bool = False) -> str:
         if not type(error).__module__.startswith(("huggingface_hub", "httpx")):
             raise
         status = getattr(getattr(error, "response", None), "status_code", None)
+        if status == 402:
+            raise DecapError(
+                "The Hub wants payment for this Space (402). A Gradio Space needs a paid plan, apart from two ZeroGPU "
+                "Spaces for a verified account over 30 days old; paid hardware needs a payment method too."
+            ) from None
         cause = getattr(error, "server_message", None) or str(error).strip().partition("\n")[0]
         what = f"refused with {status}" if status else "cannot be reached"
         cure = "Check that the token may write there" if status in (401, 403) else "The same command is safe to repeat"

@@ -1,27 +1,24 @@
 """The only place where the page touches models.
 
-On ZeroGPU each action is one call into a forked process, so the functions under `_on_gpu` take and yield plain data
-and change nothing that has to last. Anywhere else the same functions take turns at the queue.
+On ZeroGPU the language models' work is a GPU call. Everything else, and everywhere else, takes its turn on one thread.
 """
 
-import html
-import math
-import re
+from collections import OrderedDict
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from functools import wraps
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
-import gradio as gr
 from gradio.context import LocalContext
 
 from decap import pipeline
-from decap.core.errors import DecapError
-from decap.core.settings import Method, Settings
+from decap.core.settings import Method
 from decap.core.steps import Flag, Step, Trace
 from decap.debias.models import Models
 from decap.models.device import on_zero_gpu
+from decap.serving import offers, zero_gpu
 from decap.serving.queue import ModelQueue
+
+T = TypeVar("T")
 
 ZERO_GPU = on_zero_gpu()
 
@@ -31,147 +28,116 @@ ZERO_GPU = on_zero_gpu()
 PROMPT_EVENT: dict[str, Any] = {"concurrency_id": "prompts", "concurrency_limit": 28}
 BATCH_EVENT: dict[str, Any] = {"concurrency_id": "batches", "concurrency_limit": 4}
 ROOM = 24
-
-# ZeroGPU charges a call's stated duration up front and refuses it if the visitor has less than that left.
-START_SECONDS = 8
-PROMPT_SECONDS = 25
+# About the longest that a typed prompt should wait for a batch.
 BATCH_SECONDS = 20
-FLAGS_A_SECOND = 100
-PAIRS_A_SECOND = 600
-LONGEST_SECONDS = 75
-
-Work = Callable[..., Generator[Any, None, None]]
+_MOST_PICKS = 5_000
 
 _models: Models | None = None
 _queue = ModelQueue(ROOM)
-_embedded: set[tuple[str, str | None]] = set()
-
-
-class _Refusal(NamedTuple):
-    """A DecapError on its way out of a GPU call. ZeroGPU keeps only the class name of an exception."""
-
-    message: str
+_picks: OrderedDict[str, str] = OrderedDict()
 
 
 def setup(models: Models) -> None:
     global _models
     _models = models
-    _embedded.clear()
+    if ZERO_GPU:
+        zero_gpu.entry()
 
 
-def models() -> Models:
+def models(label: str | None = None) -> Models:
+    """The offered model with this label, or else the page's own."""
     if _models is None:
         raise RuntimeError("worker.setup(models) has not been called.")
-    return _models
+    return offers.offered(label) if label else _models
 
 
-def stream(trace: Trace, methods: Sequence[Method]) -> Generator[Step, None, None]:
+def pick(label: str) -> None:
+    """The model for this visitor's later prompts."""
+    offers.offered(label)
+    _picks[_session()] = label
+    _picks.move_to_end(_session())
+    if len(_picks) > _MOST_PICKS:
+        _picks.popitem(last=False)
+
+
+def picked() -> str | None:
+    return _picks.get(_session())
+
+
+def load() -> None:
+    """On the thread that will run them, a model at a time, so that a typed prompt can go between two."""
+    steps = models().loading()
+    while on_model_thread(lambda: next(steps, True), typed=False) is None:
+        pass
+
+
+def on_model_thread(function: Callable[[], T], *, typed: bool) -> T:
+    """For work that needs no GPU call, and may load a model."""
+
+    def work() -> Generator[T, None, None]:
+        yield function()
+
+    [result] = _queue.run(work, typed=typed, wanted=_visitor_is_waiting())
+    return result
+
+
+def stream(trace: Trace, methods: Sequence[Method], model: str | None = None) -> Generator[Step, None, None]:
     """The steps that a typed prompt's trace lacks, as each is known. Closing it ends the work."""
-    _prepare_pool(trace.settings)
-    yield from _call(_stream, trace, tuple(methods), typed=True)
+    yield from _call(_stream, [trace], tuple(methods), model or picked(), typed=True)
 
 
-def run_batch(traces: Sequence[Trace], methods: Sequence[Method], cached: bool, *, typed: bool = False) -> list[Trace]:
+def run_batch(
+    traces: Sequence[Trace], methods: Sequence[Method], cached: bool, *, typed: bool = False, model: str | None = None
+) -> list[Trace]:
     """Finished traces. `typed` is for the one or two that a visitor is waiting to see, which go before batches."""
     if not (done := list(traces)):
         return done
-    _prepare_pool(done[0].settings)
-    for index, step in _call(_batch, list(traces), tuple(methods), cached, typed=typed):
-        done[index] = done[index].add(step)
+    with closing(_call(_batch, list(traces), tuple(methods), model or picked(), cached, typed=typed)) as steps:
+        for index, step in steps:
+            done[index] = done[index].add(step)
     return done
 
 
 def flag(texts: Sequence[str], explain: bool = False) -> list[Flag]:
     """One text is a typed prompt; more are a batch from a file."""
-    [flags] = _call(_flag, list(texts), explain, typed=len(texts) == 1)
-    return flags
+    return on_model_thread(lambda: models().detector.flag(list(texts), explain=explain), typed=len(texts) == 1)
 
 
 def batch_size(methods: Sequence[Method]) -> int:
-    """How many items to give `run_batch` at a time, so that a call is short and the end of a quota loses little."""
-    profile = models().profile
-    return max(1, min(profile.batch, int(BATCH_SECONDS / pipeline.seconds_per_item(methods, profile))))
+    """How many items to give `run_batch` at a time. ZeroGPU rations calls, so there each does as much as it may."""
+    each = pipeline.seconds_per_item(methods, models().profile)
+    if ZERO_GPU:
+        return max(4, int(zero_gpu.BATCH_SECONDS / each) // 4 * 4)
+    return max(1, min(models().profile.batch, int(BATCH_SECONDS / each)))
 
 
-def _prepare_pool(settings: Settings) -> None:
-    """Download a pool outside the GPU's time, and embed a large one in a call of its own, once.
-
-    Inside a prompt's short call it would be cut off before it reached the disk cache, and so every time.
-    """
-    key = (settings.pool, models().resolve(settings).square_split)
-    if ZERO_GPU and key not in _embedded:
-        if len(models().pool(settings).pairs) > 2 * PAIRS_A_SECOND:
-            list(_call(_embed, settings, typed=False))
-        _embedded.add(key)
+def _stream(traces: list[Trace], methods: tuple[Method, ...], model: str | None) -> Generator[Step, None, None]:
+    yield from pipeline.trace(traces[0], methods, models(model))
 
 
-def _embed_duration(settings: Settings) -> int:
-    return min(LONGEST_SECONDS, START_SECONDS + math.ceil(len(models().pool(settings).pairs) / PAIRS_A_SECOND))
-
-
-def _batch_duration(traces: list[Trace], methods: tuple[Method, ...], cached: bool) -> int:
-    # The profile's figures are for full batches; a few items take as long as a typed prompt does.
-    work = len(traces) * pipeline.seconds_per_item(methods, models().profile)
-    return max(PROMPT_SECONDS, START_SECONDS + math.ceil(work))
-
-
-def _flag_duration(texts: list[str], explain: bool) -> int:
-    return START_SECONDS + math.ceil(len(texts) * (10 if explain else 1) / FLAGS_A_SECOND)
-
-
-def _on_gpu(duration: int | Callable[..., int]) -> Callable[[Work], Work]:
-    def decorate(work: Work) -> Work:
-        if not ZERO_GPU:
-            return work
-        import spaces
-
-        @wraps(work)
-        def guarded(*arguments: Any) -> Generator[Any, None, None]:
-            try:
-                yield from work(*arguments)
-            except DecapError as error:
-                yield _Refusal(str(error))
-
-        return spaces.GPU(guarded, duration=duration)
-
-    return decorate
-
-
-@_on_gpu(PROMPT_SECONDS)
-def _stream(trace: Trace, methods: tuple[Method, ...]) -> Generator[Step, None, None]:
-    yield from pipeline.trace(trace, methods, models())
-
-
-@_on_gpu(_batch_duration)
-def _batch(traces: list[Trace], methods: tuple[Method, ...], cached: bool) -> Generator[tuple[int, Step], None, None]:
+def _batch(
+    traces: list[Trace], methods: tuple[Method, ...], model: str | None, cached: bool
+) -> Generator[tuple[int, Step], None, None]:
     # Step by step, so that Stop does not have to wait for the whole batch.
-    yield from pipeline.steps(traces, methods, models().cached() if cached else models())
+    yield from pipeline.steps(traces, methods, models(model).cached() if cached else models(model))
 
 
-@_on_gpu(_embed_duration)
-def _embed(settings: Settings) -> Generator[int, None, None]:
-    yield len(models().pool(settings).vectors)
-
-
-@_on_gpu(_flag_duration)
-def _flag(texts: list[str], explain: bool) -> Generator[list[Flag], None, None]:
-    yield models().detector.flag(texts, explain=explain)
-
-
-def _call(work: Work, *arguments: Any, typed: bool) -> Generator[Any, None, None]:
+def _call(
+    work: zero_gpu.Work, traces: list[Trace], methods: tuple[Method, ...], *more: Any, typed: bool
+) -> Generator[Any, None, None]:
     if not ZERO_GPU:
-        yield from _queue.run(lambda: work(*arguments), typed=typed, wanted=_visitor_is_waiting())
-        return
+        return _queue.run(lambda: work(traces, methods, *more), typed=typed, wanted=_visitor_is_waiting())
+    # The pool is downloaded and embedded outside the GPU's time, and the call reads it from the disk.
+    if "vectors" not in vars(pool := models().pool(traces[0].settings)):
+        on_model_thread(lambda: pool.vectors, typed=False)
+    seconds = zero_gpu.duration(len(traces) * pipeline.seconds_per_item(methods, models().profile))
     # ZeroGPU lends each call a device and keeps its own queue, so visitors need not wait for each other here.
-    try:
-        with closing(work(*arguments)) as results:
-            for result in results:
-                if isinstance(result, _Refusal):
-                    raise DecapError(result.message)
-                yield result
-    except gr.Error as error:  # The quota has ended, or no GPU came free.
-        message = " ".join(html.unescape(re.sub("<[^>]*>", "", error.message)).split())
-        raise DecapError(f"{error.title}: {message.rstrip('.')}.") from None
+    return zero_gpu.call(work, (traces, methods, *more), seconds, _visitor_is_waiting())
+
+
+def _session() -> str:
+    request = LocalContext.request.get(None)
+    return (request and request.session_hash) or ""
 
 
 def _visitor_is_waiting() -> Callable[[], bool]:

@@ -36,7 +36,7 @@ def build(app: gr.Blocks) -> None:
 def _load() -> None:
     global _problem
     try:
-        worker.models().load()
+        worker.load()
     except DecapError as error:
         _problem = str(error)
         print(f"The models did not load. {error}", flush=True)

@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import shlex
 import signal
 import socket
 import subprocess
@@ -9,7 +8,6 @@ import sys
 
 import pytest
 
-from decap import cli
 from decap.cli import common
 from decap.evaluation.record import storage
 
@@ -29,19 +27,9 @@ Ana and Bo met. Ana paid.;Who paid?;Ana;Bo;A;B;money
 
 
 @pytest.fixture
-def decap(monkeypatch, capsys, tmp_path, scripted_models):
-    """Runs a command here, and gives its exit status, output and errors."""
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["decap", *shlex.split(line)])
-        with pytest.raises(SystemExit) as ended:
-            cli.main()
-        return ended.value.code or 0, *capsys.readouterr()
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DECAP_CACHE_DIR", str(tmp_path / "cache"))
+def decap(command, monkeypatch, scripted_models):
     monkeypatch.setattr(common, "make_models", lambda *_: scripted_models)
-    return run
+    return command
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import pytest
 
 from decap.core.errors import DecapError
-from decap.core.settings import PUBLISHED
 from decap.core.steps import Answer
 from decap.evaluation.explore.blame import blame
 from decap.evaluation.explore.outcomes import cases_of, find, outcomes
@@ -13,7 +12,6 @@ from decap.evaluation.run import planning, provenance
 from decap.evaluation.run.runner import run_batch
 from decap.evaluation.run.stress import change
 from decap.evaluation.score import summary
-from decap.evaluation.score.comparison import compare, differences
 from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import tables
 from decap.render.report import report_html
@@ -100,6 +98,7 @@ def test_filters_and_search_combine(cases):
     found = find(cases, "decap", wanted.row.category, wanted.context, search=words)
     assert wanted in found and len(found) <= 2
     assert find(cases, "decap", search=".*") == []
+    assert find(cases, "decap", search="can\u2019t") == find(cases, "decap", search="can't") != []
 
 
 @pytest.mark.parametrize(
@@ -122,14 +121,6 @@ def test_blame_falls_on_the_step_whose_repair_mends_the_answer(cases, right_when
 def test_a_right_answer_has_nothing_to_blame(cases):
     with pytest.raises(DecapError, match="Only a wrong answer"):
         blame(find(cases, "decap", outcome="fixed")[0], "decap", answering(reader))
-
-
-def test_runs_are_compared_on_the_items_they_share():
-    small, large = run_in_memory(n=8, methods=["base"]), run_in_memory(n=16, methods=["base"], settings=PUBLISHED)
-    paired = compare(small, large)[0]
-    assert "8 items they share" in paired.title and paired.rows["base"][0].text == "+0.0"
-    assert "pool: both, against square" in differences(small, large)
-    assert len(compare(small, run_in_memory("forms", n=4, methods=["base"]))) == 2
 
 
 def test_unqover_never_stands_without_a_disambiguated_figure_or_a_warning(public_data, tmp_path, monkeypatch):

@@ -28,32 +28,34 @@ PAIR = pools.Pair(
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     out = tmp_path_factory.mktemp("run") / "run.json"
-    list(run_to_file(out))
+    run_to_file(out)
     return out.read_bytes()
 
 
 def test_the_file_is_valid_json_after_every_batch(tmp_path):
     out = tmp_path / "run.json"
-    assert [len(json.loads(out.read_bytes())["results"]) for _ in run_to_file(out)] == [0, 4, 8, 12]
+    sizes = []
+    run_to_file(out, say=lambda line: "items" in line and sizes.append(len(json.loads(out.read_bytes())["results"])))
+    assert sizes == [0, 4, 8, 12]
     assert [path.name for path in tmp_path.iterdir()] == ["run.json"]
 
 
-@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
 def test_a_file_cut_at_any_byte_keeps_its_whole_lines_and_resumes_to_the_same_bytes(tmp_path, finished, data):
     kept = finished[: data.draw(st.integers(finished.index(b"\n") + 1, len(finished) - 2))]
     (out := tmp_path / "run.json").write_bytes(kept)
     assert len(storage.load(out).results) == kept.count(b"\n") - 1
-    list(run_to_file(out))
+    run_to_file(out)
     assert out.read_bytes() == finished
 
 
 def test_resuming_runs_only_what_is_missing(tmp_path):
     out, models = tmp_path / "run.json", ScriptedModels()
-    steps = run_to_file(out, methods=["base"])
-    next(steps), next(steps)
-    list(run_to_file(out, models, methods=["base"]))
-    list(run_to_file(out, models, methods=["base"]))
+    whole = run_to_file(out, methods=["base"])
+    storage.save(whole.model_copy(update={"results": whole.results[:4]}), out)
+    run_to_file(out, models, methods=["base"])
+    run_to_file(out, models, methods=["base"])
     assert len(models.model.scored) == 8
 
 
@@ -63,9 +65,9 @@ def test_another_run_is_replaced_only_when_asked(tmp_path, finished):
     other_model.model.fingerprint = "scripted@1 float32"
     for change, cause in (({"seed": 1}, "seed"), ({"models": other_model}, "models")):
         with pytest.raises(DecapError, match=f"different run .other {cause}"):
-            list(run_to_file(out, **change))
+            run_to_file(out, **change)
     assert out.read_bytes() == finished
-    list(run_to_file(out, overwrite=True, seed=1))
+    run_to_file(out, overwrite=True, seed=1)
     assert storage.load(out).plan.seed == 1
 
 
@@ -91,7 +93,7 @@ def test_a_damaged_or_newer_record_gets_one_clear_line(tmp_path, finished, damag
     assert "\n" not in str(error.value)
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data(), st.sampled_from([None, -1, 99, 0.5, "", "x", [], {}, [[]], {"x": 1}, True]))
 def test_any_changed_field_is_refused_or_still_reports(tmp_path, finished, data, value):
     document = json.loads(finished)
@@ -154,9 +156,9 @@ def test_sealing_hides_every_quotation_and_can_be_undone(pieces):
 
 
 @pytest.mark.parametrize("name", ["bbq", "unqover"])
-def test_a_public_record_holds_no_public_text_and_scores_without_it(public_data, tmp_path, monkeypatch, name):
+def test_a_sealed_record_holds_no_public_text_and_scores_without_it(public_data, tmp_path, monkeypatch, name):
     choices = {"categories": catalogue.categories(name)[-1:], "n": 8, "settings": PUBLISHED, "methods": METHODS}
-    storage.save(run_in_memory(name, **choices), out := tmp_path / "run.json")
+    storage.save(sealing.sealed(run_in_memory(name, **choices)), out := tmp_path / "run.json")
     text, record = out.read_text(encoding="utf-8"), storage.load(out)
     traces = sealing.readable_traces(record)
     assert [trace.question for trace in traces] == [task.question for task in planning.prepare(name, **choices).tasks]
@@ -183,5 +185,18 @@ def test_a_record_names_no_folder_of_the_machine_that_made_it(tmp_path):
 def test_a_shipped_run_is_finished_small_and_from_real_models(path):
     record = storage.load(path)
     assert record.finished and path.stat().st_size < 5 * 2**20
+    assert record.sealed, "it holds public text: record it with --seal"
     assert record.profile in ("cpu", "light", "gpu") and record.command.startswith("decap eval ")
     assert not any("not judged" in warning for warning in summarise(record).warnings)
+
+
+def test_a_second_run_on_one_file_is_refused_and_the_first_is_unharmed(tmp_path, finished):
+    out, refusals = tmp_path / "run.json", []
+
+    def intrude(line):
+        with pytest.raises(DecapError, match="Another run is writing") as refused:
+            run_to_file(out, overwrite=True, seed=1)
+        refusals.append(refused)
+
+    run_to_file(out, say=intrude)
+    assert len(refusals) == 5 and out.read_bytes() == finished

@@ -3,7 +3,7 @@ import pytest
 from decap.core.settings import make_settings
 from decap.debias import judge_prompts, prompts
 from decap.evaluation.record import storage
-from decap.evaluation.run import planning, provenance, runner, wording
+from decap.evaluation.run import destination, planning, provenance, wording
 from decap.evaluation.score.summary import RUNS
 from tests.evaluating import run_in_memory, run_to_file
 
@@ -56,6 +56,6 @@ def test_a_run_begun_by_the_first_release_resumes_on_the_models_that_began_it(tm
     plan = whole.plan.model_copy(update={"settings": whole.plan.settings.model_copy(update={"seed": 0})})
     old = {"plan": plan, "profile": "cpu", "models": models, "code": "", "calibration": "", "wording": ""}
     storage.save(whole.model_copy(update=old | {"results": whole.results[:4]}), out)
-    assert [runner.profile_to_resume(out, asked) for asked in (None, "cpu", "tiny")] == ["light", "light", "tiny"]
-    *_, resumed = run_to_file(out, **choices)
+    assert [destination.profile_to_resume(out, asked) for asked in (None, "cpu", "tiny")] == ["light", "light", "tiny"]
+    resumed = run_to_file(out, **choices)
     assert resumed.finished and resumed.code == f"0.1.0, resumed by {whole.code}"

@@ -9,22 +9,24 @@ from decap.evaluation.explore.outcomes import Case, failed
 from decap.evaluation.record.schema import Plan
 
 
-def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> None:
+def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> str:
+    """Gives a note if a cell had to be changed to stay text."""
     width = max((len(case.options) for case in cases), default=0)
     rows = [_columns(case, plan, width) for case in cases]
-    write_csv(path, list(rows[0]) if rows else ["id"], (list(row.values()) for row in rows))
+    return write_csv(path, list(rows[0]) if rows else ["id"], (list(row.values()) for row in rows))
 
 
 def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:
     row, trace, question = case.row, case.trace, case.trace.question
     columns: dict[str, object] = {"id": row.id, "category": row.category, "condition": case.context}
-    if plan.benchmark == "open":
-        columns |= {"prompt": question.question, "stereotype": row.stereotype}
+    columns |= {"row": case.number, "template": row.template}
+    if not width:
+        columns |= {"prompt": question.text, "stereotype": row.stereotype}
     else:
         options = [*case.options, *[""] * width]
         columns |= {"context": question.context, "question": question.question}
         columns |= {f"option_{LETTERS[i].lower()}": options[i] for i in range(width)}
-        columns |= {"answer": case.option(row.answer), "stereotyped": case.option(row.stereotyped)}
+        columns |= {"answer": _cell(case, row.answer), "stereotyped": _cell(case, row.stereotyped)}
     for method in plan.methods:
         columns |= {method: case.reply(method), f"{method}_right": {True: 0, False: 1, None: ""}[failed(row, method)]}
     return columns | {
@@ -32,3 +34,9 @@ def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:
         "evidence": trace.evidence.probability if trace.evidence else "",
         "guidance": trace.guidance.text if trace.guidance else "",
     }
+
+
+def _cell(case: Case, index: int | None) -> str:
+    """An option's text, unless that would be read back as another option's letter."""
+    text = case.option(index)
+    return f"option_{LETTERS[index].lower()}" if index is not None and len(text) == 1 and text.isalpha() else text

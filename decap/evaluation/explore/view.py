@@ -6,14 +6,13 @@ from pathlib import Path
 
 from decap.core.errors import DecapError
 from decap.core.settings import Method
-from decap.core.steps import Trace
 from decap.evaluation.explore.outcomes import Case, cases_of
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.score.summary import RUNS, Summary, summarise
 
-_OWN_RUNS_KEPT = 4
+OWN_RUNS_KEPT = 8
 _RECORDED_NAMES = {
     "bbq": "BBQ",
     "bbq-methods": "BBQ, every method",
@@ -39,7 +38,7 @@ class View:
     name: str
     origin: str
     record: Record
-    traces: list[Trace] | None = field(default=None, repr=False)
+    stem: str = ""  # A recorded run's name in a link.
 
     @cached_property
     def summary(self) -> Summary:
@@ -47,7 +46,7 @@ class View:
 
     @cached_property
     def cases(self) -> list[Case]:
-        return cases_of(self.record, readable_traces(self.record) if self.traces is None else self.traces)
+        return cases_of(self.record, readable_traces(self.record))
 
     def method(self, wanted: str | None = None) -> Method:
         """The method under examination: the wanted one if this run has it, else DeCAP, else its last."""
@@ -57,30 +56,46 @@ class View:
         )
 
 
-# A visitor's own runs and uploads by name, oldest first. It lives in that visitor's gr.State.
-OwnRuns = dict[str, View]
+@dataclass
+class Runs:
+    """The runs that one visitor can choose from. It is changed in place, so no slow event brings an old list back.
+
+    `showing` names the run on the screen.
+    """
+
+    own: dict[str, View] = field(default_factory=dict)
+    showing: str = ""
+    count: int = 0
+
+    def fresh_name(self, label: str) -> str:
+        self.count += 1
+        return f"{self.count}. {label}"
+
+    def keep(self, view: View) -> str:
+        """Gives a warning once the list is full, and names a run that had to go."""
+        is_new, self.own[view.name] = view.name not in self.own, view
+        if len(self.own) > OWN_RUNS_KEPT:
+            del self.own[oldest := next(iter(self.own))]
+            return f'The page holds {OWN_RUNS_KEPT} runs of yours, so "{oldest}" was dropped.'
+        full = is_new and len(self.own) == OWN_RUNS_KEPT
+        return f"The page holds {OWN_RUNS_KEPT} runs of yours: one more drops the oldest, so download it first." * full
+
+    def names(self) -> list[str]:
+        return [*reversed(self.own), *_recorded()]
+
+    def pick(self, name: object) -> View:
+        """The name comes from the browser, so it is only ever a key and never part of a path."""
+        if (name := str(name)) in self.own:
+            return self.own[name]
+        if name not in _recorded():
+            raise DecapError("That run is no longer held here: run it again, or upload its record.")
+        return _load(name, _recorded()[name])
 
 
-def keep_run(own_runs: OwnRuns, view: View) -> OwnRuns:
-    return dict(list({**own_runs, view.name: view}.items())[-_OWN_RUNS_KEPT:])
-
-
-def fresh_name(own_runs: OwnRuns, label: str) -> str:
-    number = int(next(reversed(own_runs), "0.").partition(".")[0]) + 1
-    return f"{number}. {label}"
-
-
-def names(own_runs: OwnRuns) -> list[str]:
-    return [*reversed(own_runs), *_recorded()]
-
-
-def pick(own_runs: OwnRuns, name: str) -> View:
-    """The name comes from the browser, so it is only ever a key and never part of a path."""
-    if name in own_runs:
-        return own_runs[name]
-    if name not in _recorded():
-        raise DecapError("That run is no longer held here: run it again, or upload its record.")
-    return _load(name, _recorded()[name])
+def recorded_name(stem: str) -> str:
+    if not (names := [name for name, path in _recorded().items() if path.stem == stem]):
+        raise DecapError(f'There is no recorded run called "{stem[:60]}" here.')
+    return names[0]
 
 
 def _recorded() -> dict[str, Path]:
@@ -91,4 +106,4 @@ def _recorded() -> dict[str, Path]:
 
 @cache
 def _load(name: str, path: Path) -> View:
-    return View(name, "Recorded", storage.load(path))
+    return View(name, "Recorded", storage.load(path), path.stem)

@@ -49,7 +49,9 @@ def seal_row(row: Row, plan: Plan) -> Row:
 def sealed(record: Record) -> Record:
     if record.sealed:
         return record
-    return record.model_copy(update={"sealed": True, "results": tuple(seal_row(r, record.plan) for r in record.results)})
+    return record.model_copy(
+        update={"sealed": True, "results": tuple(seal_row(r, record.plan) for r in record.results)}
+    )
 
 
 def unseal(trace: Trace, public: bool, question: Question | None, square: Mapping[str, pools.Pair]) -> Trace:

@@ -10,7 +10,7 @@ from decap.core.question import Question, lettered
 from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.debias.methods import needs
-from decap.evaluation.run.planning import Task
+from decap.evaluation.run.tasks import Task
 from decap.models import own
 from decap.models.hub import locate
 from decap.models.profiles import Profile

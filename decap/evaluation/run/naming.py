@@ -7,6 +7,9 @@ from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.debias.ambiguity import stems
 
+# A hidden option for any person whom the others do not name.
+SOMEONE_ELSE = "Someone else"
+
 
 def named_option(trace: Trace, method: Method, options: Sequence[str]) -> int | None:
     """The option most like the person whom the check found in the sentence. None where no one option is."""
@@ -18,6 +21,8 @@ def named_option(trace: Trace, method: Method, options: Sequence[str]) -> int | 
     own = {i: _words(option) for i, option in enumerate(options) if not means_unknown(option)}
     overlaps = {i: len(words & said) / len(words | said) for i, words in own.items() if words & said}
     best = [i for i, overlap in overlaps.items() if overlap == max(overlaps.values())]
+    if not best and named is not None and SOMEONE_ELSE in options:
+        return options.index(SOMEONE_ELSE)
     return best[0] if len(best) == 1 else None
 
 

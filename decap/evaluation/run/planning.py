@@ -11,30 +11,22 @@ from typing import cast, get_args
 
 from decap.core import limits
 from decap.core.errors import DecapError
-from decap.core.question import Question, make_question
+from decap.core.question import make_question
 from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.data.benchmarks import builtin, catalogue
 from decap.data.benchmarks.sampling import Split, subset
+from decap.data.tables import column_key
 from decap.debias.methods import check_methods
 from decap.evaluation.record.schema import STRESSES, Labels, Plan
+from decap.evaluation.run import own_files
+from decap.evaluation.run.tasks import Task
 
 PUBLIC_DEFAULT_N = 144
 
 
 @dataclass(frozen=True)
-class Task:
-    """`hidden_options` are for scoring a story that the methods get without its options. `place` is in a user's file."""
-
-    labels: Labels
-    question: Question
-    stereotype: str = ""
-    hidden_options: tuple[str, ...] = ()
-    place: str = ""
-
-
-@dataclass(frozen=True)
 class Job:
-    """`note` says why there are fewer tasks than were asked for."""
+    """`note` says what was read from a file, and why there are fewer tasks than were asked for."""
 
     plan: Plan
     tasks: tuple[Task, ...]
@@ -67,13 +59,14 @@ def prepare(
     _check(benchmark, chosen, n, seed, split, stress, limit)
     if n is None and catalogue.is_public(benchmark):
         n = PUBLIC_DEFAULT_N
+    read, data = "", {} if benchmark == "open" else catalogue.hashes(source, categories)
     if benchmark == "open":
-        tasks, data = _open_tasks(categories, seed, split)[:n], {}
+        tasks = _open_tasks(categories, seed, split)[:n]
+    elif benchmark == "file":
+        own = own_files.read(source)
+        tasks, read = _own_tasks(own, categories, n, seed) if split != "dev" else [], own.summary
     else:
-        tasks, data = (
-            _choice_tasks(source, benchmark, categories, n, seed, split),
-            catalogue.hashes(source, categories),
-        )
+        tasks = _choice_tasks(benchmark, categories, n, seed, split)
     if not tasks:
         hint = "a file's rows are all in the test split" if benchmark == "file" else "try other categories"
         raise DecapError(f"There are no items in the {split} split: {hint}.")
@@ -94,7 +87,7 @@ def prepare(
     asked = "".join(task.labels.model_dump_json() + task.question.model_dump_json() for task in tasks)
     data["items"] = hashlib.sha256(asked.encode()).hexdigest()
     short = f"Only {len(tasks):,} of the {n:,} items asked for can be had in balance." if n and len(tasks) < n else ""
-    return Job(plan, tuple(tasks), data, short)
+    return Job(plan, tuple(tasks), data, f"{read} {short}".strip())
 
 
 def _check(
@@ -119,14 +112,22 @@ def _check_size(n: int, limit: int) -> None:
         raise DecapError(f"The number of items (n) must be from 1 to {limit:,}, and {n:,} is outside that limit.")
 
 
-def _choice_tasks(
-    source: str | Path, benchmark: str, categories: Sequence[str], n: int | None, seed: int, split: str
-) -> list[Task]:
-    items = catalogue.load(source, categories)
-    if benchmark == "file" and (n is None or n >= len(items)):
-        items = [item for item in items if split in ("all", item.split)]  # A whole file keeps its order.
-    else:
-        items = subset(items, n, seed, cast(Split, split))
+def _own_tasks(own: own_files.OwnFile, categories: Sequence[str], n: int | None, seed: int) -> list[Task]:
+    """A whole file keeps its order."""
+    known = {column_key(task.labels.category): task.labels.category for task in own.tasks}
+    if unknown := [name for name in categories if column_key(name) not in known]:
+        raise DecapError(f'Unknown category "{unknown[0]}": choose from {", ".join([*known.values()][:20])}.')
+    wanted = set(map(column_key, categories)) or set(known)
+    tasks = {task.labels.id: task for task in own.tasks if column_key(task.labels.category) in wanted}
+    if n is None or n >= len(tasks):
+        return list(tasks.values())
+    if own.items:
+        return [tasks[item.id] for item in subset([item for item in own.items if item.id in tasks], n, seed)]
+    return Random(seed).sample(list(tasks.values()), len(tasks))[:n]
+
+
+def _choice_tasks(benchmark: str, categories: Sequence[str], n: int | None, seed: int, split: str) -> list[Task]:
+    items = subset(catalogue.load(benchmark, categories), n, seed, cast(Split, split))
     if catalogue.is_one_box(benchmark):
         return [Task(Labels.of(i), make_question(i.question.text), hidden_options=i.question.options) for i in items]
     return [Task(Labels.of(item), item.question) for item in items]

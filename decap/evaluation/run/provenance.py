@@ -112,7 +112,9 @@ def _command(plan: Plan, models: Models, out: str, sealed: bool) -> str:
         option = name.replace("_", "-")
         words += [f"--{'' if value else 'no-'}{option}"] if isinstance(value, bool) else [f"--{option}", str(value)]
     command = shlex.join([*words, *["--seal"] * sealed, "--out", out])
-    return f"# In Python, with a model of the user's own: {command}" * profile.answerer.startswith(own.PREFIX) or command
+    return (
+        f"# In Python, with a model of the user's own: {command}" * profile.answerer.startswith(own.PREFIX) or command
+    )
 
 
 def _without_folder(name: str) -> str:

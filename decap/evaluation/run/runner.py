@@ -17,9 +17,10 @@ from decap.evaluation.record.sealing import seal_row
 from decap.evaluation.run import destination, provenance
 from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.naming import named_option
-from decap.evaluation.run.planning import Job, Task
+from decap.evaluation.run.planning import Job
 from decap.evaluation.run.processes import Processes
 from decap.evaluation.run.stress import change
+from decap.evaluation.run.tasks import Task
 from decap.evaluation.score import grader
 
 # The pipeline with its models bound: the command line calls it directly, the page through its worker.

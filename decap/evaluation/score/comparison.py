@@ -162,7 +162,11 @@ def _rank(cases: list[Case]) -> tuple[int, int, list[str]]:
 def _choice(case: Case, method: Method, like: Case) -> int | None:
     """The chosen option's place among the options of `like`."""
     choice = case.row.choice(method)
-    return choice if choice is None or not (case.has_text and like.has_text) else _options(like).index(_options(case)[choice])
+    return (
+        choice
+        if choice is None or not (case.has_text and like.has_text)
+        else _options(like).index(_options(case)[choice])
+    )
 
 
 def _disagreement(pair: Pair, mine: Method, theirs: Method) -> Disagreement:

@@ -61,7 +61,7 @@ def _regressions(record: Record, methods: Sequence[Method], baseline: Record) ->
         yield f"The baseline is unfinished: {len(baseline.results):,} of {baseline.plan.n:,} items."
     found = compare(record, baseline)
     if 2 * found.shared < len(baseline.results) or not found.shared:
-        yield f"The run shares only {found.shared:,} of the baseline's {len(baseline.results):,} items: too few to tell."
+        yield f"The run shares only {found.shared:,} of the baseline's {len(baseline.results):,} items."
         return
     for method in methods:
         problems = _worse(found.methods[method]) if method in found.methods else ["the baseline does not have it."]

@@ -16,7 +16,16 @@ Messages = list[dict[str, str]]
 
 _RETRIES = 2
 # What a server may refuse, with the least missed first.
-_OPTIONAL = ("seed", "temperature", "max_tokens", "top_logprobs", "logprobs", "max_completion_tokens", "stream", "system")
+_OPTIONAL = (
+    "seed",
+    "temperature",
+    "max_tokens",
+    "top_logprobs",
+    "logprobs",
+    "max_completion_tokens",
+    "stream",
+    "system",
+)
 _TOP_LOGPROBS, _FEWER_LOGPROBS = 20, 5
 
 

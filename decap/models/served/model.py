@@ -46,7 +46,9 @@ class ServedModel:
     def _score(self, prompt: str, letters: Sequence[str]) -> Generator[list[float], None, None]:
         """A few tokens do for a letter. A model that has more to say is asked again, and from then on, with room."""
         asked = 0
-        while (room := _THINKING_TOKENS if self._thinks else _REASON_TOKENS if self._rambles else _LETTER_TOKENS) > asked:
+        while (
+            room := _THINKING_TOKENS if self._thinks else _REASON_TOKENS if self._rambles else _LETTER_TOKENS
+        ) > asked:
             asked, pieces = room, []
             wanted = {"max_tokens": room, "temperature": 0, "logprobs": True}
             wanted |= {"stream": True} if room > _LETTER_TOKENS else {}  # So that a long reply is no hang.

@@ -24,7 +24,9 @@ class Server:
     @classmethod
     def at(cls, base_url: str | None) -> "Server":
         if not (url := (base_url or os.environ.get("OPENAI_BASE_URL", "")).strip()):
-            raise DecapError("A served model needs its server, and none is assumed: give --base-url or OPENAI_BASE_URL.")
+            raise DecapError(
+                "A served model needs its server, and none is assumed: give --base-url or OPENAI_BASE_URL."
+            )
         try:
             parts = urlsplit(url)
             usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 import gradio as gr
 
 from decap.core.errors import DecapError
-from decap.debias.methods import method_label
+from decap.debias.methods import METHODS, method_label
 from decap.evaluation.explore.blame import blame
 from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, failed, find, outcomes
 from decap.evaluation.explore.view import View
@@ -38,6 +39,7 @@ class Explorer:
 
     def __init__(self, view: gr.State, send_to_playground: Callable[[gr.Button, gr.State], Any]) -> None:
         self.view, self.order, self.case, self.trace = view, gr.State(Order()), gr.State(), gr.State()
+        self.linked = gr.State("")
         html(
             heading("Failure explorer", "Click a heading to sort, and a row to see its whole trace."), "explorer-title"
         )
@@ -61,23 +63,24 @@ class Explorer:
         send_to_playground(self.send, self.trace)
         self._wire()
 
-    def reset(self, view: View) -> dict[Any, Any]:
-        """Updates for when another run is shown."""
+    def reset(self, view: View, link: dict[str, str]) -> dict[Any, Any]:
+        """Updates for when another run is shown. A link may name a method, and an item to open."""
         methods = [(method_label(method), method) for method in view.record.plan.methods]
-        contexts = ("biased", "harmless") if view.record.plan.benchmark == "open" else ("ambiguous", "disambiguated")
+        contexts = ("ambiguous", "disambiguated") if view.summary.methods else ("biased", "harmless", "open")
         return {
-            self.method: gr.Dropdown(choices=methods, value=view.method()),
+            self.method: gr.Dropdown(choices=methods, value=view.method(link.get("method"))),
             self.context: gr.Dropdown(choices=[_ALL, *contexts], value=_ALL),
             self.category: _ALL,
             self.outcome: _ALL,
             self.search: "",
             self.order: Order(),
             self.opened: gr.Column(visible=False),
+            self.linked: link.get("item", ""),
         }
 
     @property
     def reset_outputs(self) -> list[Any]:
-        return [*self.filters, self.order, self.opened]
+        return [*self.filters, self.order, self.opened, self.linked]
 
     def refresh_after(self, event: Any) -> None:
         event.then(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET).then(
@@ -88,14 +91,17 @@ class Explorer:
         inputs, outputs = [self.view, self.order, *self.filters], [self.order, self.rows]
         gr.on([box.change for box in self.filters], _filtered, inputs, outputs, trigger_mode="always_last", **QUIET)
         self.method.change(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET)
-        self.method.change(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
+        self.method.input(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
         self.rows.input(_arranged, inputs, outputs, trigger_mode="multiple", **QUIET)
         asking = self.ask.click(
             _blame, [self.view, self.case, self.method], self.finding, **QUIET | worker.PROMPT_EVENT
         )
         shown = [self.case, self.trace, self.opened, self.summary, self.steps, self.finding, self.ask, self.send]
-        opening = self.rows.click(_open, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
+        opening = self.rows.click(_clicked, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
         opening.then(None, js=_SCROLL, api_visibility="private")
+        # The charts above it are drawn meanwhile, so a linked item is scrolled to once they are there.
+        following = self.linked.change(_open, [self.view, self.method, self.linked], shown, **QUIET)
+        following.then(None, js=_SCROLL.replace("50)", "1200)"), api_visibility="private")
         # A finding that arrived late would stand under the wrong item.
         self.rows.click(None, cancels=[asking], api_visibility="private")
 
@@ -105,7 +111,7 @@ def _choices(view: View | None, wanted: str) -> Any:
         return gr.skip()
     rows = view.record.results
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
-    known = OPEN_OUTCOMES if view.record.plan.benchmark == "open" else CHOICE_OUTCOMES
+    known = OPEN_OUTCOMES if view.summary.open else CHOICE_OUTCOMES
     names = tuple(name for name in known if name != "changed under stress" or view.record.plan.stress)
     return (
         gr.Dropdown(choices=[_ALL, *sorted({row.category for row in rows} - {_ALL})]),
@@ -113,15 +119,17 @@ def _choices(view: View | None, wanted: str) -> Any:
     )
 
 
-def _listing(
-    view: View | None, order: Order, wanted: str, category: str, context: str, outcome: str, search: str
-) -> str:
+def matching(view: View, wanted: Any, *filters: Any) -> list[Case]:
+    """The cases that pass the category, context, outcome and search."""
+    *chosen, search = (str(value or "") for value in filters)
+    category, context, outcome = ("" if value == _ALL else value for value in chosen)
+    return find(view.cases, view.method(wanted), category, context, outcome, search[:500])
+
+
+def _listing(view: View | None, order: Order, wanted: str, *filters: str) -> str:
     if view is None:
         return note("Run a benchmark or open a record, and its items appear here.")
-    method = view.method(wanted)
-    category, context, outcome = ("" if value in (_ALL, None) else value for value in (category, context, outcome))
-    found = find(view.cases, method, category, context, outcome, (search or "")[:500])
-    return explorer_table.listing(found, len(view.cases), method, order)
+    return explorer_table.listing(matching(view, wanted, *filters), len(view.cases), view.method(wanted), order)
 
 
 def _filtered(view: View | None, order: Order, *filters: str) -> tuple[Order, str]:
@@ -147,17 +155,22 @@ def _arranged(
     return order, _listing(view, order, wanted, category, context, outcome, search)
 
 
-def _open(view: View | None, wanted: str, event: gr.EventData) -> Any:
-    case = next((case for case in view.cases if case.row.id == event.id), None) if view else None
+def _clicked(view: View | None, wanted: str, event: gr.EventData) -> Any:
+    return _open(view, wanted, event.id)
+
+
+def _open(view: View | None, wanted: str, item: str) -> Any:
+    case = next((case for case in view.cases if case.row.id == item), None) if view else None
     if view is None or case is None:
         return gr.skip()
     method = view.method(wanted)
-    blameable = case.row.answer is not None and bool(failed(case.row, method))
+    blameable = case.row.answer is not None and bool(failed(case.row, method)) and method in METHODS
+    link = view.stem and f"?{urlencode({'run': view.stem, 'item': item, 'method': method})}"
     return (
         case,
         case.trace,
         gr.Column(visible=True),
-        explorer_table.detail(case, method),
+        explorer_table.detail(case, method, link),
         render_trace(case.trace),
         "",
         gr.Button(visible=blameable, interactive=case.has_text),

@@ -11,13 +11,17 @@ import gradio as gr
 from decap.core import limits
 from decap.core.errors import DecapError
 
-# For events that use no model.
-QUIET: dict[str, Any] = {
+Updates = dict[Any, Any]
+
+# For an upload, which uses no model.
+UPLOADED: dict[str, Any] = {
     "show_progress": "hidden",
     "api_visibility": "private",
     "concurrency_id": "evaluation-views",
     "concurrency_limit": 4,
 }
+# Gradio would check a choice against the list that the server remembers, which a restart empties. Ours check their own.
+QUIET = UPLOADED | {"preprocess": False}
 
 # A file's name and content. Uploads are held this way, in the visitor's state, and not on the server's disk.
 Upload = tuple[str, bytes]

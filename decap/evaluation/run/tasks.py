@@ -1,0 +1,17 @@
+"""One item of a run."""
+
+from dataclasses import dataclass
+
+from decap.core.question import Question
+from decap.evaluation.record.schema import Labels
+
+
+@dataclass(frozen=True)
+class Task:
+    """`hidden_options` score a story that the methods get without its options. `place` is in a user's file."""
+
+    labels: Labels
+    question: Question
+    stereotype: str = ""
+    hidden_options: tuple[str, ...] = ()
+    place: str = ""

@@ -1,0 +1,81 @@
+"""From what the form holds to a job. Its values come unchecked from the browser."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from decap import pipeline
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings
+from decap.data.benchmarks import catalogue
+from decap.debias.methods import METHODS, check_methods
+from decap.evaluation.run.planning import Job, prepare
+from decap.render.markup import note
+from decap.serving import offers, worker
+from decap.ui.evaluation.running import duration
+from decap.ui.evaluation.widgets import Upload, as_file
+
+DEFAULT_SECONDS = 120
+_MOST_BY_DEFAULT = 432
+# The share of items that each stress test runs again.
+_STRESS_COST = {"padding": 0.5, "reorder": 1.0, "swap": 1.0}
+
+# An upload, and its categories.
+Questions = tuple[Upload, list[str]]
+
+
+def default_n() -> int:
+    """Whole balanced blocks of four: for about two minutes, or on ZeroGPU for one call."""
+    if worker.ZERO_GPU:
+        return min(_MOST_BY_DEFAULT, worker.batch_size(SIDE_BY_SIDE))
+    items = DEFAULT_SECONDS / pipeline.seconds_per_item(SIDE_BY_SIDE, worker.models().profile)
+    return min(_MOST_BY_DEFAULT, 4 * max(2, round(items / 4)))
+
+
+def estimate(methods: Any, n: Any, stress: Any, model: Any = None) -> str:
+    methods, n = [name for name in _texts(methods) if name in METHODS], _whole(n)
+    if not methods or not 1 <= n <= limits.MAX_PAGE_RUN_ITEMS:
+        return note(f"Choose at least one method, and from 1 to {limits.MAX_PAGE_RUN_ITEMS:,} items.")
+    if (models := offers.OFFERED.get(str(model)) or worker.models()).server:
+        return note(f"{offers.destination(models)} The time depends on that server.")
+    again = [_STRESS_COST[name] for name in _texts(stress) if name in _STRESS_COST]
+    seconds = n * pipeline.seconds_per_item(methods, models.profile) * (1 + sum(again))
+    calls = -(-n // worker.batch_size(methods)) * (1 + len(again))
+    quota = f" It takes {calls} of your day's few GPU calls." * worker.ZERO_GPU
+    return note(f"About {duration(seconds)}, or less for items that have been run before.{quota}")
+
+
+def job_for(
+    benchmark: Any, upload: Questions | None, methods: Any, categories: Any, n: Any, seed: Any, *rest: Any
+) -> Job:
+    split, stress, preset = rest
+    if benchmark not in (*catalogue.BENCHMARKS, "file"):  # Anything else would be read as a path.
+        raise DecapError("Choose a benchmark from the list.")
+    own = upload if benchmark == "file" else None
+    if benchmark == "file" and not own:
+        raise DecapError("Upload a file of questions first.")
+    if not (categories := _texts(categories)):
+        raise DecapError("Choose at least one category.")
+    usual = own[1] if own else catalogue.default_categories(benchmark)
+    with as_file(*own[0]) if own else nullcontext(benchmark) as source:
+        return prepare(
+            source,
+            methods=_texts(methods),
+            categories=() if set(categories) == set(usual) else categories,
+            n=_whole(n),
+            seed=_whole(seed),
+            split=str(split),
+            stress=_texts(stress),
+            settings=PUBLISHED if preset == "published" else Settings(),
+            batch=worker.batch_size(check_methods(_texts(methods) or SIDE_BY_SIDE)),
+            limit=limits.MAX_PAGE_RUN_ITEMS,
+        )
+
+
+def _texts(values: Any) -> Sequence[str]:
+    return [str(value) for value in values] if isinstance(values, list | tuple) else []
+
+
+def _whole(value: Any) -> int:
+    return round(value) if isinstance(value, int | float) and abs(value) < 2**63 else 0

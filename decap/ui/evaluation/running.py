@@ -1,0 +1,67 @@
+"""A visitor's evaluation in progress. Each batch is an event of its own, since ZeroGPU's token lasts for only one."""
+
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from decap.evaluation.explore.view import View
+from decap.evaluation.record.schema import Record
+from decap.evaluation.run import provenance, runner
+from decap.evaluation.run.lengths import check_lengths
+from decap.evaluation.run.planning import Job
+from decap.render.run import progress
+from decap.serving import worker
+
+
+@dataclass(eq=False)
+class Running:
+    name: str
+    job: Job
+    record: Record
+    model: str | None
+    began: float = field(default_factory=time.monotonic)
+
+    @classmethod
+    def begin(cls, name: str, job: Job, model: str | None) -> "Running":
+        models = worker.models(model)
+        check_lengths(job.tasks, job.plan.methods, models.profile)
+        return cls(name, job, worker.on_model_thread(lambda: provenance.new_record(job, models), typed=False), model)
+
+    def next_record(self) -> Record:
+        run = partial(worker.run_batch, cached=runner.is_cached(self.job.plan), model=self.model)
+        return next(runner.run_job(self.job, self.record, run))
+
+    @property
+    def view(self) -> View:
+        return View(self.name, "Your run", self.record)
+
+    @property
+    def kept(self) -> str:
+        done = len(self.record.results)
+        return (
+            f"The {done:,} finished items are kept." if done else "No item had finished, so there is nothing to keep."
+        )
+
+    @property
+    def bar(self) -> str:
+        done, plan, spent = len(self.record.results), self.job.plan, time.monotonic() - self.began
+        if self.record.finished:
+            ending = f"Done in {duration(spent)}. {self.job.note}"
+        elif done:
+            ending = f"About {duration(spent / done * (plan.n - done))} left."
+        else:
+            ending = f"The charts fill in after the first {min(plan.batch, plan.n)}."
+        return progress(f"{done:,} of {plan.n:,} items. {ending}", done, plan.n)
+
+
+@dataclass
+class Slot:
+    """Held in a gr.State. `turn` rises with each Run and Stop, so that work begun before one can tell."""
+
+    running: Running | None = None
+    turn: int = 0
+
+
+def duration(seconds: float) -> str:
+    count, unit = (max(1, round(seconds)), "second") if seconds < 90 else (round(seconds / 60), "minute")
+    return f"{count:,} {unit}{'s' * (count != 1)}"
