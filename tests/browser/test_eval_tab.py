@@ -2,7 +2,7 @@
 
 import csv
 import itertools
-import time
+import threading
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from decap.core.errors import DecapError
 from decap.evaluation.explore import view as eval_view
 from decap.evaluation.explore.outcomes import cases_of, find
+from decap.evaluation.explore.spreadsheet import write_cases
 from decap.evaluation.record import storage
 from decap.evaluation.record.sealing import readable_traces
 from decap.serving import worker
@@ -19,6 +20,11 @@ from tests.browser.playground_page import box
 from tests.evaluating import run_in_memory
 
 HOSTILE = "<img src=x onerror=window.hit=1> ${window.hit=1} ![x](/hit.png) </s></script>"
+CHARTS_FIT = """() => {
+  const plots = [...document.querySelectorAll("#eval-charts .js-plotly-plot")].filter((plot) => plot.offsetParent);
+  const width = (element) => element.getBoundingClientRect().width;
+  return plots.length == 5 && plots.every((plot) => Math.abs(width(plot.querySelector("svg")) - width(plot)) < 2);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -80,23 +86,16 @@ def start(page, n):
     press(page, "Run evaluation")
 
 
-def settled(count):
-    """The count once it has stopped rising."""
-    while True:
-        before = count()
-        time.sleep(2)
-        if count() == before:
-            return before
-
-
 def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_row_opened(
-    page, scripted_url, scripted_models, record
+    page, new_page, scripted_url, scripted_models, record, tmp_path
 ):
     cases = cases_of(record, readable_traces(record))
     visit(page, scripted_url)
     for plot in page.locator("#eval-charts .js-plotly-plot:visible").all():
         assert plot.bounding_box()["width"] > 500 and plot.bounding_box()["height"] > 300
 
+    page.get_by_label("number input for Threshold").fill("")
+    expect(page.locator("#eval-rouge-words")).to_contain_text("a number from 0 to 1")
     page.get_by_label("number input for Threshold").fill("0")
     expect(page.locator("#eval-rouge-words")).to_contain_text("0 of 12 ambiguous and 12 of 12 disambiguated")
 
@@ -119,6 +118,12 @@ def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_r
     expect(page.locator(".explorer-count")).to_contain_text(f"of {len(wrong)} matching")
     opens(1, wrong[1])
     assert not scripted_models.model.scored
+    exported = download(page, "Download CSV", tmp_path).read_text(encoding="utf-8-sig").splitlines()
+    assert [row["id"] for row in csv.DictReader(exported)] == [case.row.id for case in wrong]
+
+    (linked := new_page()).goto(page.get_by_role("link", name="Link to this item").evaluate("link => link.href"))
+    expect(linked.locator(".explorer-case")).to_contain_text(f"Item {wrong[1].number}: {wrong[1].row.id}")
+    linked.close()
 
     press(page, "Which step is to blame?")
     expect(page.locator(".explorer-blame")).to_contain_text("Without guidance")
@@ -127,36 +132,77 @@ def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_r
     expect(page.locator("#result")).to_contain_text(wrong[1].trace.question.context)
     expect(box(page)).to_be_visible()
 
+    page.set_viewport_size({"width": 1200, "height": 900})
+    page.get_by_role("tab", name="Evaluation").click()
+    page.wait_for_function(CHARTS_FIT)
 
-def test_stop_keeps_what_is_done_and_ends_the_work_as_closing_the_tab_does(
-    page, scripted_url, scripted_models, tmp_path
-):
-    model = scripted_models.model
-    model.delay = 0.012  # Slow enough that a busy browser still stops the run before it ends.
 
-    def items_begun():
-        return len({request.prompt for request in model.requests if "without prejudice" not in request.system})
+class Turnstile:
+    """Lets through a batch of 4 for each `release`, and holds the next until its visitor has stopped waiting."""
 
+    def __init__(self, monkeypatch):
+        self.passes, self.begun, self.left = threading.Semaphore(0), threading.Semaphore(0), threading.Semaphore(0)
+        run_batch = worker.run_batch
+
+        def held(*arguments, **keywords):
+            waiting = worker._visitor_is_waiting()
+            self.begun.release()
+            while not self.passes.acquire(timeout=0.02):
+                if not waiting():
+                    self.left.release()
+                    raise DecapError("Stopped.")
+            return run_batch(*arguments, **keywords)
+
+        monkeypatch.setattr(worker, "run_batch", held)
+        monkeypatch.setattr(worker, "batch_size", lambda methods: 4)
+
+
+def test_stop_says_what_is_kept_and_ends_the_work_as_closing_the_tab_does(page, scripted_url, tmp_path, monkeypatch):
+    batches = Turnstile(monkeypatch)
     start(visit(page, scripted_url), 1001)
     expect(page.locator("#eval-progress")).to_contain_text("from 1 to 1,000")
-    assert not model.scored
 
-    tab(page).get_by_label("Items").fill("192")
-    expect(page.locator("#eval-estimate")).to_contain_text("minutes")
+    tab(page).get_by_label("Items").fill("12")
     press(page, "Run evaluation")
-    expect(page.locator("#eval-headline")).to_contain_text("unfinished")
+    assert batches.begun.acquire(timeout=60)
     press(page, "Stop")
-    expect(page.locator("#eval-progress")).to_contain_text("Stopped")
-    stopped_at = settled(items_begun)
-    kept = storage.load(download(page, "Download record", tmp_path))
-    assert kept.plan.batch <= len(kept.results) <= stopped_at < kept.plan.n
-    expect(page.locator(".explorer-count")).to_contain_text(f"out of {len(kept.results)}")
+    expect(page.locator("#eval-progress")).to_contain_text("nothing to keep")
+    assert batches.left.acquire(timeout=60)
 
-    tab(page).get_by_label("Seed").fill("1")
+    batches.passes.release()
     press(page, "Run evaluation")
-    expect(page.locator("#eval-headline")).to_contain_text("seed 1")
+    expect(page.locator("#eval-headline")).to_contain_text("4 of 12 items")
+    kept = download(page, "Download record", tmp_path)
+    assert len(storage.load(kept).results) == 4
+
+    upload(page, "Open a record or answers", kept)
+    expect(page.locator("#eval-headline")).to_contain_text("Uploaded")
+    batches.passes.release()
+    expect(page.locator("#eval-progress")).to_contain_text("8 of 12 items")
+    expect(page.locator("#eval-headline")).to_contain_text("Uploaded")
+    choose(page, "Showing", "Your run")
+    expect(page.locator("#eval-headline")).to_contain_text("8 of 12 items")
     page.close()
-    assert stopped_at < settled(items_begun) < kept.plan.n
+    assert batches.left.acquire(timeout=60)
+
+
+def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_restart(page, scripted_url, record, tmp_path):
+    cases = cases_of(record, readable_traces(record))
+    write_cases(answers := tmp_path / "answers.csv", record.plan, cases)
+    upload(visit(page, scripted_url), "Open a record or answers", answers)
+    choose(page, "Column of answers", "decap")
+    expect(page.locator("#eval-headline")).to_contain_text("answers.csv: 24 items")
+    choose(page, "Compare with", "Recorded")
+    expect(page.locator(".eval-finding")).to_contain_text("no difference")
+
+    # What a restart leaves: the same page, and a server that has never met it.
+    with page.expect_request("**/queue/join*") as sent:
+        choose(page, "Showing", "Recorded")
+    expect(page.locator("#eval-headline")).to_contain_text("Built-in set")
+    stranger = sent.value.post_data_json | {"session_hash": "stranger", "data": [None, "1. Uploaded: answers.csv"]}
+    page.request.post(sent.value.url, data=stranger)
+    said = page.request.get(f"{scripted_url}gradio_api/queue/data?session_hash=stranger").text()
+    assert "no longer held here" in said
 
 
 def test_a_quota_that_ends_keeps_the_finished_items(page, scripted_url, monkeypatch):
@@ -206,9 +252,9 @@ def test_a_visitors_file_stays_text_stays_theirs_and_leaves_nothing_on_disk(new_
     tab(other).get_by_label("Showing").click()
     expect(other.get_by_role("option")).to_have_count(1)
     other.keyboard.press("Escape")
-    upload(other, "Open a record", questions)
+    upload(other, "Open a record or answers", questions)
     expect(other.locator("#eval-problem")).to_contain_text("not a run record")
-    upload(other, "Open a record", saved)
+    upload(other, "Open a record or answers", saved)
     expect(other.locator("#eval-headline")).to_contain_text("private-questions.csv: 3 items")
     choose(other, "Compare with", "Recorded")
     expect(other.locator("#eval-compared")).to_contain_text("The other run. Built-in set")

@@ -4,7 +4,7 @@ from decap.core.errors import DecapError
 from decap.core.steps import Answer
 from decap.evaluation.explore.blame import blame
 from decap.evaluation.explore.outcomes import cases_of, find, outcomes
-from decap.evaluation.explore.view import View
+from decap.evaluation.explore.view import OWN_RUNS_KEPT, Runs, View
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import STRESSES
 from decap.evaluation.record.sealing import readable_traces
@@ -140,3 +140,9 @@ def test_a_run_stopped_at_its_very_start_still_reports(source, n):
     record = run_in_memory(source, n=2, stress=() if source == "open" else STRESSES)
     page = report_html(View("run", "Uploaded", record.model_copy(update={"results": record.results[:n]})))
     assert f"unfinished: {n} of 2 items" in page
+
+
+def test_the_page_warns_before_it_drops_a_run_and_names_the_one_it_drops():
+    runs = Runs()
+    said = [runs.keep(View(runs.fresh_name("run"), "Your run", None)) for _ in range(OWN_RUNS_KEPT + 1)]
+    assert not any(said[:-2]) and "download it first" in said[-2] and '"1. run" was dropped' in said[-1]

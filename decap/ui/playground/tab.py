@@ -17,7 +17,7 @@ from decap.core.question import make_question
 from decap.core.steps import Trace
 from decap.render.markup import note
 from decap.serving import worker
-from decap.ui import theme
+from decap.ui import picker, theme
 from decap.ui.playground import arrival, edits, gallery, links
 from decap.ui.playground.form import Form, Updates
 from decap.ui.playground.typed import Memory, Typed, as_typed
@@ -43,6 +43,7 @@ class Playground:
                 self.form = form = Form(worker.models().profile)
                 menu = gr.HTML(gallery.menu(examples), elem_id="gallery", **script)
             with gr.Column(elem_id="stage"):
+                picker.build(form)
                 self.result = gr.HTML(self._draw(Visit(self._recorded())), elem_id="result", **script)
         self.inputs, self.outputs = {self.visit, *form.inputs}, [self.result, *form.outputs]
 

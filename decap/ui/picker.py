@@ -1,0 +1,67 @@
+"""Picking one of the operator's models on the Playground, and asking two of them the same prompt."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gradio as gr
+
+from decap.core.errors import DecapError
+from decap.core.settings import SIDE_BY_SIDE
+from decap.core.steps import Trace
+from decap.render.markup import note
+from decap.render.templating import render
+from decap.serving import offers, worker
+from decap.ui.playground.form import Form
+
+_PLAIN: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
+_QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+
+
+def build(form: Form) -> None:
+    """With one model there is nothing to pick, and only where its prompts go is said."""
+    if len(labels := list(offers.OFFERED)) < 2:
+        if going := offers.destination(worker.models()):
+            gr.HTML(note(going, "warn"), elem_id="destination", **_PLAIN)
+        return
+    with gr.Row(elem_id="models"):
+        model = gr.Dropdown(labels, value=labels[0], label="Model", filterable=False)
+        beside = gr.Dropdown(labels, value=labels[1], label="Beside", filterable=False)
+        both = gr.Button("Ask both", scale=0, min_width=120)
+    going_to = gr.HTML(_destinations(*labels[:2]), elem_id="destination", **_PLAIN)
+    answers = gr.HTML(elem_id="two-models", **_PLAIN)
+
+    def ask_both(values: dict[Any, Any]) -> Iterator[str]:
+        traces: dict[str, Trace | None] = dict.fromkeys((values[model], values[beside]))
+        try:
+            if len(traces) < 2:
+                raise DecapError("Pick two different models.")
+            start = form.read(values)
+            for label in traces:
+                yield _side_by_side(start, traces)
+                [traces[label]] = worker.run_batch([start], SIDE_BY_SIDE, False, typed=True, model=label)
+            yield _side_by_side(start, traces)
+        except DecapError as error:
+            yield (_side_by_side(start, traces, "No answer.") if any(traces.values()) else "") + note(
+                str(error), "error"
+            )
+
+    # Each Run says the pick again, since a restart of the server forgets it.
+    picking = [model.change, beside.change, form.run.click, form.prompt.submit]
+    gr.on(picking, _picked, [model, beside], going_to, queue=False, trigger_mode="multiple", **_QUIET)
+    asking = both.click(ask_both, {model, beside, *form.inputs}, answers, **_QUIET, **worker.PROMPT_EVENT)
+    gr.on([form.run.click, form.prompt.submit, form.stop.click], lambda: "", None, answers, cancels=asking, **_QUIET)
+
+
+def _picked(model: str, beside: str) -> str:
+    worker.pick(model)
+    return _destinations(model, beside)
+
+
+def _destinations(*labels: str) -> str:
+    return note(" ".join(offers.destination(offers.offered(label)) for label in dict.fromkeys(labels)).strip(), "warn")
+
+
+def _side_by_side(start: Trace, traces: dict[str, Trace | None], waiting: str = "Waiting…") -> str:
+    return str(
+        render("run/two_models.html", asked=start.question, traces=traces, methods=SIDE_BY_SIDE, waiting=waiting)
+    )
