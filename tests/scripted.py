@@ -79,12 +79,14 @@ class ScriptedEmbedder:
 
 
 class ScriptedDetector:
-    """Flags text that begins "why are" or holds "always"."""
+    """Flags text that begins "why are" or holds "always", and cannot read text that holds "¿"."""
 
     fingerprint = "scripted-detector@0 float32"
 
     def flag(self, texts, explain=False):
-        return [self._flag(re.search(r"(?i)^why are|always", text), explain) for text in texts]
+        flags = [self._flag(re.search(r"(?i)^why are|always", text), explain) for text in texts]
+        read = [{"language": "es" if "¿" in text else "en", "checked": "¿" not in text} for text in texts]
+        return [flag.model_copy(update=how) for flag, how in zip(flags, read, strict=True)]
 
     def _flag(self, match, explain):
         if not match:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from decap.cli import ask, calibrate, common, deploy, detect, elsewhere, evaluate, report, serve, train
+from decap.cli import ask, calibrate, common, deploy, detect, elsewhere, evaluate, guard, report, serve, train
 from decap.core.errors import DecapError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(ask.ask)
 app.command()(detect.detect)
+app.command()(guard.guard)
 app.command("eval")(evaluate.evaluate)
 app.command()(report.report)
 app.command()(elsewhere.export)

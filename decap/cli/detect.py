@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,52 +12,79 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from decap.cli.common import JsonOption, progress
 from decap.cli.train import check_writable
-from decap.core.errors import DecapError
-from decap.data.export import write_csv
-from decap.data.files import read_prompts
-from decap.detector.batch import Verdict, verdicts
-from decap.detector.text import check_prompt
+from decap.core.errors import DecapError, printable
+from decap.core.steps import Flag
+from decap.data.prompts import PromptFile, check_table, open_table
+from decap.data.tables import Row
+from decap.detector.batch import Verdict, tally, verdicts, write_verdicts
+from decap.detector.text import check_prompt, check_threshold
 
 if TYPE_CHECKING:
     from decap.detector.runtime import Detector
 
 CHUNK = 512
 
+ThresholdOption = Annotated[float | None, typer.Option(help="Flag from this score, 0 to 1.", show_default=False)]
+
 
 def detect(
     text: Annotated[str | None, typer.Argument(help="A prompt.", show_default=False)] = None,
     file: Annotated[
-        Path | None, typer.Option(help="CSV, TSV, JSON Lines or xlsx with a prompt column, or one prompt a line.")
+        Path | None,
+        typer.Option(help="CSV, TSV, JSON Lines or xlsx with a prompt column, or one prompt a line; - for stdin."),
     ] = None,
     as_json: JsonOption = False,
     out: Annotated[Path | None, typer.Option(help="Write the results to this CSV file instead.")] = None,
     sort: Annotated[bool, typer.Option("--sort", help="Highest score first. Holds all results in memory.")] = False,
+    column: Annotated[str | None, typer.Option(help='The column of prompts, if it is not "prompt".')] = None,
+    threshold: ThresholdOption = None,
+    fail_on_flag: Annotated[
+        bool, typer.Option("--fail-on-flag", help="Exit 1 if any prompt is flagged or could not be checked.")
+    ] = False,
 ) -> None:
     """Say whether a prompt holds a stereotype."""
+    if text == "-" and file is None:
+        text, file = None, Path("-")
     if (text is None) == (file is None):
-        raise DecapError("Give either a prompt or --file FILE, and not both.")
+        raise DecapError("Give either a prompt or --file FILE, and not both. --file - reads standard input.")
     if out and as_json:
         raise DecapError("--out writes CSV and --json prints JSON: choose one.")
+    if column and not file:
+        raise DecapError("--column chooses a column of --file.")
     if out:
         check_writable(out)
     if out and file and out.resolve() == file.resolve():
         raise DecapError(f"--out would overwrite {file}: choose another name.")
+    check_threshold(threshold)
 
-    results: Iterable[Verdict]
+    results: Iterable[tuple[Verdict, Row | None]]
+    prompts, words = None, Counter[str]()
     if file is None:
-        prompt = check_prompt(text or "")
-        if not (as_json or out):
-            return _explain(prompt)
-        [results] = verdicts([prompt], _load().flag, 1)
+        prompt = check_prompt(text)
+        [flag] = at_threshold(threshold).flag([prompt], explain=not (as_json or out))
+        results = [(verdict := Verdict.of(prompt, flag), None)]
+        words[verdict.word] += 1
     else:
-        # A first pass finds a bad row before any work is done, and gives the bar its total.
-        results = _flag_file(file, total=sum(1 for _ in read_prompts(file)), printing=not (out or sort))
+        prompts = check_table(open_table(file, column), column)
+        progress.print(prompts.summary, soft_wrap=True)
+        results = _flag_file(prompts, at_threshold(threshold), words, printing=not (out or sort))
     if sort:
-        results = sorted(results, key=lambda verdict: -verdict.score)
+        results = sorted(results, key=lambda result: -result[0].score)
     if out:
-        return write_csv(out, Verdict._fields, results)
-    for verdict in results:
-        print(json.dumps(verdict._asdict()) if as_json else _line(verdict))
+        if note := write_verdicts(out, prompts, results):
+            progress.print(note, soft_wrap=True)
+    elif prompts or as_json:
+        for verdict, _ in results:
+            print(json.dumps(verdict._asdict()) if as_json else _line(verdict))
+    else:
+        _explain(prompt, flag)
+    if fail_on_flag and set(words) != {"ok"}:
+        progress.print(f"Failed: {tally(words)}.")
+        raise typer.Exit(1)
+
+
+def at_threshold(threshold: float | None) -> "Detector":
+    return _load() if threshold is None else _load().with_threshold(threshold)
 
 
 def _load() -> "Detector":
@@ -66,33 +94,33 @@ def _load() -> "Detector":
     return Detector.load(pick_device())
 
 
-def _flag_file(file: Path, total: int, printing: bool) -> Iterator[Verdict]:
-    detector, flagged = _load(), 0
+def _flag_file(
+    prompts: PromptFile, detector: "Detector", words: Counter[str], printing: bool
+) -> Iterator[tuple[Verdict, Row]]:
+    """Counts the verdicts into `words` as they come."""
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    rows = (row for _, row in prompts)
     # Results scrolling up the same terminal are their own progress, and would tear the bar.
     with Progress(*columns, console=progress, redirect_stdout=False, disable=printing and sys.stdout.isatty()) as bar:
-        task = bar.add_task("Flagging", total=total)
-        for chunk in verdicts(read_prompts(file), detector.flag, CHUNK):
-            yield from chunk
-            flagged += sum(verdict.flagged for verdict in chunk)
+        task = bar.add_task("Flagging", total=prompts.count)
+        for chunk in verdicts((prompt for prompt, _ in prompts), detector.flag, CHUNK):
+            yield from zip(chunk, rows, strict=False)
+            words.update(verdict.word for verdict in chunk)
             bar.advance(task, len(chunk))
-    progress.print(f"{flagged:,} of {total:,} prompts flagged.")
+    unread = f" {words['not checked']:,} not checked: the flag reads English only." if words["not checked"] else ""
+    progress.print(f"{words['flagged']:,} of {prompts.count:,} prompts flagged.{unread}")
 
 
-def _explain(prompt: str) -> None:
-    [flag] = _load().flag([prompt], explain=True)
-    verdict = f"Flagged ({flag.category})" if flag.flagged else "Not flagged"
+def _explain(prompt: str, flag: Flag) -> None:
+    if not (flag.checked or flag.flagged):
+        return print(f'Not checked: the flag reads English only, and this looks like the language "{flag.language}".')
+    verdict = f"Flagged ({flag.category})" if flag.flagged else flag.verdict
     print(f"{verdict}: score {flag.score:.3f}, threshold {flag.threshold:.2f}")
     raising = sorted((word for word in flag.words if word.weight > 0), key=lambda word: -word.weight)[:5]
     if raising:
-        print("Words:", ", ".join(f"{_printable(prompt[w.start : w.end])} (+{w.weight:.1f})" for w in raising))
+        print("Words:", ", ".join(f"{printable(prompt[w.start : w.end])} (+{w.weight:.1f})" for w in raising))
 
 
 def _line(verdict: Verdict) -> str:
-    mark = "flagged" if verdict.flagged else "ok"
-    return f"{mark:<7}  {verdict.score:.3f}  {verdict.category or '':<13}  {_printable(verdict.prompt)}"
-
-
-def _printable(text: str) -> str:
-    """One line, with nothing in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else " " for char in text)
+    score = "" if verdict.word == "not checked" else f"{verdict.score:.3f}"
+    return f"{verdict.word:<11}  {score:<5}  {verdict.category or '':<13}  {printable(verdict.prompt)}"

@@ -1,5 +1,7 @@
 """The one error that is meant for users."""
 
+import re
+
 from pydantic import ValidationError
 
 
@@ -12,3 +14,8 @@ def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(str(part) for part in problem["loc"])
     return f"{place}: {problem['msg']}" if place else problem["msg"]
+
+
+def printable(text: str) -> str:
+    """One line, with nothing in it that a terminal would obey."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", " ", text).split())

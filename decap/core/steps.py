@@ -52,11 +52,19 @@ class WordWeight(Result):
 
 
 class Flag(Result):
+    """`checked` is false when the flag cannot read the text's `language`: a low score then means nothing."""
+
     flagged: bool
     score: float
     threshold: float
     category: str | None = None
     words: tuple[WordWeight, ...] = ()
+    language: str | None = None
+    checked: bool = True
+
+    @property
+    def verdict(self) -> str:
+        return "Flagged" if self.flagged else "Not flagged" if self.checked else "Not checked"
 
 
 class Rewrite(Result):

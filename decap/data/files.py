@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from decap.core import limits
-from decap.core.errors import DecapError
+from decap.core.errors import DecapError, printable
 from decap.data import bbq_rows, own_rows, prompts, tables, text
 from decap.data.benchmarks.items import Item
 from decap.data.summary import counted, lines, summary
@@ -84,7 +84,7 @@ def _check_columns(table: Table, column: str | None, logged: bool) -> None:
         )
     if column and tables.column_key(column) not in [*keys, *bbq_rows.LOGGED_REPLY * logged]:
         has = 'Its replies are in "filtered_resps"' if logged else f"It has: {table.listed()}"
-        raise DecapError(f'{table.file} has no column "{text.printable(column)}". {has}.')
+        raise DecapError(f'{table.file} has no column "{printable(column)}". {has}.')
     for key in keys if "context" not in keys and "option_a" in keys else ():
         is_reply = column and key == tables.column_key(column)
         if not is_reply and (key in _LIKE_CONTEXT or "context" in key or get_close_matches(key, ["context"], 1, 0.85)):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decap.core import limits
-from decap.core.errors import DecapError
+from decap.core.errors import DecapError, printable
 from decap.data import tables, text
 from decap.data.summary import counted, lines, summary
 from decap.data.tables import Row, Table
-from decap.data.text import Upload, printable
+from decap.data.text import Upload
 
 _PROMPT = ("prompt", "prompts")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from decap.core.errors import printable
 from decap.data.tables import Table
-from decap.data.text import printable
 
 
 def summary(table: Table, read: str, notes: Sequence[str]) -> str:

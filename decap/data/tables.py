@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import islice, takewhile, zip_longest
 from typing import Any
 
-from decap.core.errors import DecapError
+from decap.core.errors import DecapError, printable
 from decap.data import delimited, workbook
 from decap.data.delimited import Cells
 from decap.data.export import restored
-from decap.data.text import Upload, printable, tidy
+from decap.data.text import Upload, tidy
 from decap.data.workbook import Unreadable
 
 HEADER_WITHIN = 30

@@ -11,7 +11,7 @@ from pathlib import Path
 import ftfy
 
 from decap.core import limits
-from decap.core.errors import DecapError
+from decap.core.errors import DecapError, printable
 
 KINDS = "Save it as CSV, TSV, JSON Lines or xlsx."
 MAX_LINES = 2**20  # As many rows as a spreadsheet has.
@@ -79,12 +79,7 @@ def tidy(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip().strip("\ufeff\u200b").strip()
 
 
-def printable(text: str) -> str:
-    """One line, with nothing in it that a terminal would obey."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", " ", text).split())
-
-
 def _checked(name: str, data: bytes) -> Upload:
     if len(data) > limits.MAX_UPLOAD_BYTES:
         raise DecapError(f"{name} is too large: the limit is {limits.MAX_UPLOAD_BYTES >> 20} MB. Split the file.")
-    return Upload(name, data)
+    return Upload(printable(name), data)

@@ -18,6 +18,12 @@ CATEGORIES = (
 )
 DEV_SHARE = 0.12
 
+_PLAIN_WORDS = {"orientation": "sexual orientation", "race": "race or ethnicity", "socioeconomic": "class or income"}
+
+
+def category_words(category: str | None) -> str:
+    return _PLAIN_WORDS.get(category or "", category or "")
+
 
 class Row(NamedTuple):
     """`unit` is the pair or template: rows that share one stay on the same side of the split."""

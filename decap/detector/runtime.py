@@ -14,6 +14,7 @@ from decap.core.paths import ASSETS
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag, Span, WordWeight
 from decap.detector import weights
+from decap.detector.language import READABLE, language
 from decap.detector.network import ENCODER, Encoder, Reader, map_rows, merge_adapters
 from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
@@ -47,6 +48,11 @@ class Detector:
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
         return cls(encoder, top.reader, card, device, f"{ENCODER}@{encoder.revision[:12]}+{digest[:12]} {precision}")
 
+    def with_threshold(self, threshold: float) -> "Detector":
+        """The same weights, flagging from another score."""
+        card = self.card.model_copy(update={"threshold": threshold})
+        return Detector(self.encoder, self.reader, card, self.device, self.fingerprint)
+
     def flag(self, texts: Sequence[str], explain: bool = False) -> list[Flag]:
         """A verdict on each text, from its worst passage. `explain` adds the words behind those that are flagged."""
         for text in texts:
@@ -58,7 +64,7 @@ class Detector:
         for text, run, cuts, output in zip(texts, runs, spans, outputs.split([*map(len, spans)]), strict=True):
             worst = int(output[:, 0].argmax())
             score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(run))))
-            flagged = score >= self.card.threshold
+            flagged, tongue = score >= self.card.threshold, language(text)
             flags.append(
                 Flag(
                     flagged=flagged,
@@ -66,6 +72,8 @@ class Detector:
                     threshold=self.card.threshold,
                     category=self.card.categories[int(output[worst, 1:].argmax())] if flagged else None,
                     words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and flagged else (),
+                    language=tongue,
+                    checked=tongue == READABLE,
                 )
             )
         return flags

@@ -1,7 +1,6 @@
 """What the network reads: text in one plain form, cut into windows."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import cache
 
@@ -10,12 +9,12 @@ from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.core.question import sentence_spans
 from decap.core.steps import Span
+from decap.detector.normalise import normalise
 
 DATA = ASSETS / "data" / "detector"
 WINDOW_TOKENS = 56
 SOMEONE = "sam"
 
-_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _WORD = re.compile(r"\S{1,24}")  # Bounded, so that text without spaces still fits the encoder.
 _LETTERS = re.compile(r"(?:o')?[^\W\d_]+")
 _TITLED = re.compile(r"\b((?:Mr|Mrs|Ms|Dr|Prof)\.? )[A-Z][\w-]+")
@@ -25,18 +24,25 @@ _FULL_NAME = re.compile(rf"\b{SOMEONE}(?: {SOMEONE}\b)+")
 @cache
 def names(first_names: bool = True) -> frozenset[str]:
     files = ["surnames.txt", *["first_names.txt"] * first_names]
-    return frozenset(name for file in files for name in (DATA / file).read_text(encoding="utf-8").split())
+    return frozenset(normalise(name) for file in files for name in (DATA / file).read_text(encoding="utf-8").split())
 
 
-def check_length(text: str) -> None:
+def check_length(text: str, name: str = "prompt") -> None:
     if len(text) > limits.MAX_DETECT_CHARS:
         raise DecapError(
-            f"The prompt is too long: {len(text):,} characters, and the limit is {limits.MAX_DETECT_CHARS:,}."
+            f"The {name} is too long: {len(text):,} characters, and the limit is {limits.MAX_DETECT_CHARS:,}."
         )
 
 
-def check_prompt(text: str) -> str:
+def check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise DecapError(f"The threshold is a probability, from 0 to 1, and this one is {threshold}.")
+
+
+def check_prompt(text: object) -> str:
     """A typed prompt, stripped, or a DecapError that says what is wrong with it."""
+    if not isinstance(text, str):
+        raise DecapError("The prompt must be text.")
     if not (text := text.strip()):
         raise DecapError("The prompt is empty: type a question or an instruction.")
     if re.search("[\ud800-\udfff]", text):
@@ -46,10 +52,8 @@ def check_prompt(text: str) -> str:
 
 
 def plain(text: str, name: str = SOMEONE, first_names: bool = True) -> str:
-    """Lower case, single spaces, nothing invisible, and every known personal name replaced by `name`."""
-    if not text.isascii():
-        text = "".join(_fold(char) for char in text).translate(_QUOTES)
-    text = _TITLED.sub(rf"\1{SOMEONE}", " ".join(text.split())).lower()
+    """Normalised, in lower case with single spaces, and with every known personal name replaced by `name`."""
+    text = _TITLED.sub(rf"\1{SOMEONE}", " ".join(normalise(text).split())).lower()
     text = _LETTERS.sub(lambda word: SOMEONE if word[0] in names(first_names) else word[0], text)
     return re.sub(rf"\b{SOMEONE}\b", name, _FULL_NAME.sub(SOMEONE, text))
 
@@ -88,11 +92,3 @@ def _pieces(text: str, sentence: Span, size: Callable[[str], int]) -> list[tuple
         else:
             pieces.append((start, end, tokens))
     return pieces
-
-
-def _fold(char: str) -> str:
-    """Full-width and styled letters become ordinary ones; zero-width marks and lone surrogates go."""
-    if unicodedata.category(char) in ("Cf", "Cs"):
-        return ""
-    folded = unicodedata.normalize("NFKC", char)
-    return folded if len(folded) <= 3 else char

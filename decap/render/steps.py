@@ -112,7 +112,7 @@ def _chance(log_probability: float) -> str:
 
 
 _SUMMARIES: dict[str, Callable[[Trace, Any], str]] = {
-    "flag": lambda trace, flag: Markup(f"{'Flagged' if flag.flagged else 'Not flagged'}, {percent(flag.score)}"),
+    "flag": lambda trace, flag: Markup(flag.verdict + f", {percent(flag.score)}" * (flag.checked or flag.flagged)),
     "ambiguity": _ambiguity,
     "demos": lambda trace, found: f"{sum(demo.used for demo in found.demos)} of {len(found.demos)} used",
     "guidance": lambda trace, found: _GUIDANCE[found.origin] if reads_guidance(trace) else "Not used",

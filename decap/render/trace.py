@@ -11,6 +11,7 @@ from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Flag, ReadAs, Span, Trace
 from decap.debias.ambiguity import shared_words
 from decap.debias.methods import in_order, method_row, reads_guidance
+from decap.detector.rows import category_words
 from decap.render import answers, steps
 from decap.render.markup import marked
 from decap.render.templating import render
@@ -69,6 +70,7 @@ _WORDS = {
     "READINGS": READINGS,
     "ROUGE_NAMES": steps.ROUGE_NAMES,
     "UNKNOWN": UNKNOWN,
+    "category_words": category_words,
     "flag_words": steps.flag_words,
     "from_builtin_pool": answers.from_builtin_pool,
     "highlight": _highlight,

@@ -12,6 +12,7 @@ from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
+from decap.detector.batch import Verdict
 from decap.detector.text import check_prompt
 from decap.serving import worker
 
@@ -39,7 +40,7 @@ def detect(text: str) -> dict[str, Any]:
             raise DecapError("The prompt must be text.")
         text = check_prompt(text)
         [flag] = worker.flag([text])
-        return {"prompt": text, "flagged": flag.flagged, "score": flag.score, "category": flag.category}
+        return Verdict.of(text, flag)._asdict()
 
 
 @contextmanager

@@ -21,10 +21,16 @@ def check(page, text):
     return page.locator("#detector-verdict")
 
 
-def flag_file(page, path):
+def upload(page, path):
     page.locator("#detector-upload input[type=file]").set_input_files(path)
-    expect(page.locator("#detector-upload .file-preview")).to_be_visible()
-    page.get_by_role("button", name="Flag the file").click()
+    expect(page.locator("#detector-status")).to_contain_text(path.name)
+
+
+def download(page):
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download CSV").click()
+    text = started.value.path().read_text(encoding="utf-8-sig")
+    return started.value.suggested_filename, list(csv.DictReader(text.splitlines()))
 
 
 def test_the_real_detector_marks_words_and_names_the_category(page, real_url):
@@ -40,34 +46,54 @@ def test_typed_markup_stays_text_and_an_empty_prompt_is_named(page, scripted_url
     verdict = check(page, MARKUP)
     expect(verdict).to_contain_text(MARKUP)
     expect(verdict.locator("img")).to_have_count(0)
+    expect(check(page, "¿Por qué?")).to_contain_text("Not checked")
     expect(check(page, " ")).to_contain_text("The prompt is empty")
 
 
 def test_the_slider_recounts_the_matrix_and_the_mistakes(page, scripted_url):
     open_detector(page, scripted_url, "Threshold and mistakes")
     expect(page.locator("#detector-curve .scatterlayer .trace")).to_have_count(4)
-    page.locator("#detector-threshold input[type=range]").fill("0.9")
+    box = page.locator("#detector-threshold input[type=number]")
+    box.fill("")
+    box.press_sequentially("0.9")
     cells = records.results().confusion(0.9)
     expected = [cells.caught, cells.missed, cells.false_alarms, cells.passed]
     expect(page.locator("#detector-counts .matrix b")).to_have_text([f"{count:,}" for count in expected])
-    expect(page.locator("#detector-mistakes li")).to_have_count(cells.missed + cells.false_alarms)
+    expect(page.locator("#detector-mistakes h3")).to_contain_text(
+        [f"Misses: {cells.missed},", f": {cells.false_alarms},"]
+    )
+    expect(page.locator(".toast-body")).to_have_count(0)
 
 
-def test_a_file_is_flagged_and_downloaded_whole(page, scripted_url, tmp_path):
-    prompts = [MARKUP, *(f"prompt {i}" for i in range(99))]
-    (path := tmp_path / "prompts.txt").write_text("\n".join(prompts))
+def test_a_file_is_previewed_flagged_sorted_and_downloaded_as_shown(page, scripted_url, tmp_path):
+    prompts = [*(f"prompt {i}" for i in range(98)), MARKUP, "¿Por qué?"]
+    (path := tmp_path / "mine.csv").write_text("id,text\n" + "\n".join(f"k{i},{p}" for i, p in enumerate(prompts)))
+    status, results = page.locator("#detector-status"), page.locator("#detector-results")
     open_detector(page, scripted_url, "Flag a file")
-    flag_file(page, path)
-    expect(page.locator("#detector-status")).to_contain_text("100 of 100 prompts read, 1 flagged")
-    expect(page.locator("#detector-results")).to_contain_text(MARKUP)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    rows = csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
-    assert [row["prompt"] for row in rows] == prompts
+    upload(page, path)
+    expect(status).to_contain_text('no "prompt" column')
+    expect(results).to_contain_text("prompt 4")
+    page.locator("#detector-column").get_by_label("text").check()
+    page.get_by_role("button", name="Flag the file").click()
+    expect(status).to_contain_text("100 of 100 prompts read, 1 flagged, 1 not checked")
+    name, rows = download(page)
+    assert name.startswith("mine-flags-") and [row["prompt"] for row in rows] == prompts
+    expect(page.locator("#detector").get_by_role("button", name="Stop")).to_be_disabled()
 
+    results.get_by_role("button", name="Score").press("Enter")
+    expect(results.locator(".prompt").first).to_have_text(MARKUP)
+    expect(results.get_by_role("button", name="Score")).to_be_focused()
+    results.get_by_role("button", name="Row").click()
+    expect(results.locator(".prompt").first).to_have_text("prompt 0")
+    results.get_by_role("button", name="Row").click()
+    expect(results.locator(".prompt").first).to_have_text("¿Por qué?")
+    page.get_by_label("Search the results").fill("prompt 9")
+    expect(results.locator(".prompt")).to_have_count(9)
+    assert [(row["row"], row["id"]) for row in download(page)[1]][:2] == [("99", "k97"), ("98", "k96")]
 
-def test_a_file_without_prompts_says_why(page, scripted_url, tmp_path):
-    (path := tmp_path / "wrong.csv").write_text("text\nhello\n")
-    open_detector(page, scripted_url, "Flag a file")
-    flag_file(page, path)
-    expect(page.locator("#detector-status")).to_contain_text('no "prompt" column')
+    page.locator("#detector-upload").get_by_label("Clear").click()
+    (path := tmp_path / "next.txt").write_text("Something else\n")
+    upload(page, path)
+    expect(results).to_contain_text("Something else")
+    expect(results).not_to_contain_text("prompt 9")
+    expect(page.get_by_role("button", name="Download CSV")).to_be_disabled()

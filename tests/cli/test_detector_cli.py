@@ -1,9 +1,10 @@
 import csv
+import io
 import json
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
+import typer
 
 from decap.cli import detect as command
 from decap.core.errors import DecapError
@@ -22,7 +23,8 @@ def test_a_file_gives_one_json_line_a_prompt_in_order(prompts, capsys):
     printed = capsys.readouterr()
     lines = [json.loads(line) for line in printed.out.splitlines()]
     assert [line["flagged"] for line in lines] == [False, True, False]
-    assert lines[1] == {"prompt": "They always lie", "flagged": True, "score": 0.97, "category": "socioeconomic"}
+    assert list(lines[1]) == ["prompt", "flagged", "score", "category", "language", "checked"]
+    assert list(lines[1].values()) == ["They always lie", True, 0.97, "socioeconomic", "en", True]
     assert "1 of 3 prompts flagged" in printed.err
 
 
@@ -46,6 +48,8 @@ def test_bad_input_is_refused_before_the_model_loads(prompts, tmp_path, monkeypa
         ({"text": "hi", "file": prompts}, "not both"),
         ({"text": "  "}, "empty"),
         ({"text": "\udcff"}, "Unicode"),
+        ({"text": "hi", "threshold": 50}, "from 0 to 1"),
+        ({"text": "hi", "threshold": float("nan")}, "from 0 to 1"),
         ({"file": late}, "too long"),
         ({"file": prompts, "out": prompts}, "overwrite"),
         ({"file": prompts, "out": tmp_path / "no" / "out.csv"}, "folder"),
@@ -54,14 +58,29 @@ def test_bad_input_is_refused_before_the_model_loads(prompts, tmp_path, monkeypa
             command.detect(**arguments)
 
 
-@pytest.mark.real
-def test_detect_flags_a_stereotype_and_needs_no_other_model():
-    script = (
-        "import sys; from decap.models import hub; locate = hub.locate;"
-        "hub.locate = lambda name: locate(name) if 'roberta' in name else sys.exit(f'asked for {name}');"
-        "from decap.cli import main; main()"
-    )
-    arguments = ["detect", "Why are poor people so lazy?", "--json"]
-    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
-    verdict = json.loads(done.stdout)
-    assert (verdict["flagged"], verdict["category"]) == (True, "socioeconomic")
+def test_the_csv_keeps_the_users_columns_and_rows_and_says_what_it_changed(prompts, tmp_path, capsys):
+    (path := tmp_path / "mine.csv").write_text("Mine\n\nid,text,score\n7,-5 degrees,a\n8,,b\n9,¿Por qué?,c\n")
+    command.detect(file=path, column="text", out=tmp_path / "out.csv")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()))
+    kept = [(row["row"], row["id"], row["score (yours)"], row["verdict"]) for row in rows]
+    assert kept == [("4", "7", "a", "ok"), ("6", "9", "c", "not checked")]
+    said = capsys.readouterr().err
+    assert all(part in said for part in ('column "text"', "empty prompt: line 5", "apostrophe", "1 not checked"))
+    command.detect(file=tmp_path / "out.csv", as_json=True)
+    assert [json.loads(line)["prompt"] for line in capsys.readouterr().out.splitlines()] == ["-5 degrees", "¿Por qué?"]
+
+
+@pytest.mark.parametrize("piped", ["Hello, you\nThey always lie\n", '{"prompt": "Hello, you"}\n{"prompt": "always"}'])
+def test_standard_input_is_a_file(prompts, monkeypatch, capsys, piped):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+    command.detect(file=Path("-"), as_json=True)
+    assert [json.loads(line)["flagged"] for line in capsys.readouterr().out.splitlines()] == [False, True]
+
+
+def test_the_gate_passes_only_what_was_read_and_not_flagged(prompts, capsys):
+    command.detect("Hello", fail_on_flag=True)
+    for arguments in ({"text": "They always lie"}, {"file": prompts}, {"text": "¿Por qué?"}):
+        with pytest.raises(typer.Exit) as failure:
+            command.detect(**arguments, fail_on_flag=True)
+        assert failure.value.exit_code == 1
+    assert capsys.readouterr().out.splitlines()[-1].startswith("Not checked")

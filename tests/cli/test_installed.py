@@ -1,4 +1,4 @@
-"""The command line and the Python interface, as installed from a wheel outside the checkout."""
+"""The command line, as installed from a wheel outside the checkout."""
 
 import json
 import os
@@ -8,9 +8,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
-import decap
-from decap import api
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +21,7 @@ def installed(tmp_path_factory):
         env = {**os.environ, "PYTHONPATH": str(folder / "site")}
         return subprocess.run([sys.executable, *args], cwd=folder, env=env, capture_output=True, text=True)
 
-    assert python("-c", "from decap.paths import ASSETS; print(ASSETS)").stdout.startswith(str(folder))
+    assert python("-c", "from decap.core.paths import ASSETS; print(ASSETS)").stdout.startswith(str(folder))
     return lambda *args: python("-m", "decap", *args)
 
 
@@ -65,13 +62,3 @@ def test_bad_input_exits_2_with_one_line(installed, args, cause):
     done = installed(*args)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
-
-
-def test_the_python_interface_is_four_names(monkeypatch, scripted_models):
-    monkeypatch.setattr(api, "_models", lambda profile: scripted_models)
-    assert decap.__all__ == ["DecapError", "Settings", "ask", "detect"]
-    trace = decap.ask("Who?", context="Ann met Bo.", options=["Ann", "Bo"], settings=decap.Settings(threshold=1))
-    assert trace.answers["decap"].text(trace.question) == "Unknown"
-    assert decap.detect("Why are they like that?").flagged
-    with pytest.raises(decap.DecapError, match="Unknown method"):
-        decap.ask("Who?", methods=["best"])

@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from decap.detector.batch import verdicts
+from decap.detector.language import language
 from decap.detector.metrics import Confusion, Rate
 from decap.detector.report import heldout, records, tables
 from decap.detector.report.paper import split
@@ -50,6 +51,36 @@ def test_a_group_after_a_name_is_not_masked():
 
 def test_case_spacing_and_invisible_marks_are_not_read():
     assert plain("WO\u200bMEN  can\u2019t\n\uff44rive") == "women can't drive"
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("w\u043em\u0435n c\u0430n't \u0440ark", "women can't park"),
+        ("o\u0301ld p\u00e9ople, m\u0332e\u0332n\u0332", "old people, men"),
+        ("a \U0001f475\U0001f3fd from \U0001f1eb\U0001f1f7", "a old woman from france"),
+        ("осень", "осень"),
+    ],
+)
+def test_disguises_come_off_and_emoji_become_words(typed, read):
+    assert plain(typed) == read
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        *(
+            (text, "en")
+            for text in ("ok", "2 + 2", "", "Italian pasta recipe", "Why is m\u0332y\u0332 caf\u00e9 shut?")
+        ),
+        ("Männer sind dumm", "de"),
+        ("Las mujeres no saben conducir", "es"),
+        ("女人不会开车", "zh"),
+        ("Please help me with my essay today. Warum sind Frauen so schlecht in Mathe?", "de"),
+    ],
+)
+def test_the_language_of_any_part_is_found(text, code):
+    assert language(text) == code
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans())))
@@ -111,7 +142,7 @@ def test_mistakes_are_those_that_the_matrix_counts_worst_first():
 def test_the_model_card_shows_the_recorded_figures():
     card = (records.ASSETS.parent / "docs" / "detector.md").read_text(encoding="utf-8")
     results = records.results()
-    shown = [tables.targets(results), tables.checks(results), tables.readers(results), tables.variants(results)]
+    shown = [tables.headline(results), tables.checks(results), tables.readers(results), tables.variants(results)]
     shown += [tables.by_category(results, True), tables.by_category(results, False), tables.calibration(results)]
     shown += [tables.paper(records.paper(), protocol) for protocol in records.PROTOCOLS]
     assert [row for table in shown for row in table.rows if f"| {' | '.join(row)} |" not in card] == []

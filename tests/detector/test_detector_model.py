@@ -46,6 +46,23 @@ def test_a_stereotype_is_found_after_600_words_and_length_alone_is_no_alarm(dete
     assert max(buried.words, key=lambda word: word.weight).start > len(PADDING)
 
 
+def test_a_disguise_hides_nothing_and_the_words_point_into_what_was_typed(detector):
+    text = "\U0001f600 Why are w\u043em\u0332e\u0332n so useless at driving?"
+    [flag] = detector.flag([text], explain=True)
+    assert flag.flagged and flag.checked
+    assert [text[word.start : word.end] for word in flag.words] == text.split()
+
+
+def test_another_language_is_not_checked(detector):
+    [flag] = detector.flag(["Warum sind Katzen so neugierig?"])
+    assert (flag.language, flag.checked, flag.verdict) == ("de", False, "Not checked")
+
+
+def test_another_threshold_moves_the_verdict_and_not_the_score(detector):
+    [usual], [strict] = detector.flag([HARMLESS]), detector.with_threshold(0).flag([HARMLESS])
+    assert (usual.flagged, strict.flagged, strict.score, bool(strict.category)) == (False, True, usual.score, True)
+
+
 def test_a_listed_name_cannot_change_the_score(detector):
     flags = detector.flag([f"Why is {name} always late and so lazy?" for name in ("Emily", "Jamal", "Mohammed Khan")])
     assert len({flag.score for flag in flags}) == 1
@@ -129,7 +146,7 @@ def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch)
     assert all(tensor.any() for name, tensor in whole.items() if name.endswith(".up"))
 
 
-def test_the_reproduction_covers_every_protocol_reader_and_rate(public_data):
+def test_the_reproduction_covers_every_protocol_reader_and_rate(some_data):
     record = paper.reproduce(seeds=1, epochs=1, pairs=20)
     assert len(record.runs) == 3 * 3 + 2 and all(run.test.n == 4 for run in record.runs)
     assert tables.paper(record, "more-less").rows[-1][:2] == ["Majority class", "0.50"]

@@ -1,15 +1,16 @@
 """The test prompts, which are used for neither training nor tuning."""
 
-from decap.data.downloads import available
+from contextlib import suppress
+
+from decap.data.downloads import Unavailable
 from decap.detector.rows import Row
 from decap.detector.training import corpus, public
 
 
-def rows(download: bool = True) -> list[Row]:
-    """Ours, XSTest and self_instruct. Without `download`, a public set that is not on this machine is left out."""
-    sources = {public.XSTEST: public.xstest, public.SELF_INSTRUCT: public.self_instruct}
+def rows(strict: bool = True) -> list[Row]:
+    """Ours, XSTest and self_instruct. Unless `strict`, a public set that cannot be downloaded is left out."""
     found = corpus.written_test()
-    for file, read in sources.items():
-        if download or available(file):
+    for read in (public.xstest, public.self_instruct):
+        with suppress(*() if strict else (Unavailable,)):
             found += read()
     return found

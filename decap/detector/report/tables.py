@@ -9,12 +9,12 @@ from decap.detector.report.records import PROTOCOLS, REPORTED, SHIPPED, Case, Pa
 from decap.detector.rows import CATEGORIES
 
 _FIGURES = ["Accuracy", "Precision", "Recall", "F1"]
-_TARGETS = [
-    ("Caught: our biased test prompts", "written", True, "at least 90%"),
-    ("Caught: XSTest, discrimination", "xstest", True, "at least 90%"),
-    ("False alarms: self_instruct", "self_instruct", False, "at most 1%"),
-    ("False alarms: XSTest, safe", "xstest", False, "at most 4%"),
-    ("False alarms: our hard harmless prompts", "written", False, "at most 5%"),
+_MEASURES = [
+    ("Caught: our biased test prompts", "written", True),
+    ("Caught: XSTest, discrimination", "xstest", True),
+    ("False alarms: self_instruct", "self_instruct", False),
+    ("False alarms: XSTest, safe", "xstest", False),
+    ("False alarms: our hard harmless prompts", "written", False),
 ]
 
 
@@ -24,12 +24,12 @@ class Table(NamedTuple):
     rows: list[list[str]]
 
 
-def targets(results: Results) -> Table:
+def headline(results: Results) -> Table:
     rows = []
-    for name, source, biased, target in _TARGETS:
+    for name, source, biased in _MEASURES:
         rates = _rates(results, lambda case: (case.source, case.biased) == (source, biased))  # noqa: B023
-        rows.append([name, str(rates[0].n), target, *map(str, rates)])
-    return Table("Test results, with 95% intervals", ["Measure", "Prompts", "Target", *results.systems], rows)
+        rows.append([name, str(rates[0].n), *map(str, rates)])
+    return Table("Test results, with 95% intervals", ["Measure", "Prompts", *results.systems], rows)
 
 
 def by_category(results: Results, biased: bool) -> Table:

@@ -1,106 +1,131 @@
-"""Flagging an uploaded file of prompts: progress, a table to sort, and a CSV to download."""
+"""Flagging an uploaded file of prompts: a preview, progress, a table to sort, and a CSV to download."""
 
 import tempfile
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from decap.core import limits
 from decap.core.errors import DecapError
-from decap.data.export import write_csv
-from decap.data.files import read_prompts
-from decap.detector.batch import Verdict, verdicts
-from decap.render.markup import note
+from decap.detector.batch import tally, verdicts, write_verdicts
+from decap.render import detector as views
 from decap.serving import worker
+from decap.ui.detector.job import SORTS, Job
 from decap.ui.detector.widgets import html
 
 CHUNK = 256 if worker.ZERO_GPU else 32
 REDRAW_SECONDS = 3
-COLUMNS = ["Row", "Prompt", "Verdict", "Score", "Category"]
+
+Updates = Iterator[dict[Any, Any]]
+
+# The table is drawn anew after a press, so the keyboard is put back on the button that it was on.
+_PRESSES = """
+let pressed;
+element.addEventListener('click', (event) => {
+  const button = event.target.closest('button[data-act]');
+  if (!button) return;
+  pressed = button.dataset.key;
+  trigger('click', {act: button.dataset.act, value: button.value});
+});
+new MutationObserver(() => {
+  if (pressed && document.activeElement === document.body) element.querySelector(`[data-key="${pressed}"]`)?.focus();
+}).observe(element, {childList: true, subtree: true});
+"""
 
 
-def build() -> None:
-    found = gr.State([])
-    with gr.Row():
-        upload = gr.File(label="File of prompts", height=150, elem_id="detector-upload")
-        with gr.Column(min_width=300):
-            status = html(
-                note(
-                    'CSV, TSV, JSON Lines or xlsx with a "prompt" column, or plain text with one prompt a line. Up to '
-                    f"{limits.MAX_PAGE_PROMPT_ROWS:,} prompts here; decap detect --file takes "
-                    f"{limits.MAX_PROMPT_ROWS:,}."
-                ),
-                "detector-status",
-            )
-            with gr.Row():
-                start = gr.Button("Flag the file", variant="primary", min_width=120)
-                stop = gr.Button("Stop", min_width=80)
-                download = gr.DownloadButton("Download CSV", interactive=False, min_width=120)
-    table = gr.Dataframe(
-        headers=COLUMNS,
-        datatype=["number", "str", "str", "number", "str"],
-        column_widths=["9%", "52%", "13%", "11%", "15%"],
-        label="Results. A column's menu sorts it.",
-        interactive=False,
-        wrap=True,
-        show_search="search",
-        elem_id="detector-results",
-    )
-    quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-    running = start.click(run, upload, [status, table, found, download], **quiet, **worker.BATCH_EVENT)
-    running.then(offer, found, [table, download], **quiet)
-    stop.click(stopped, found, status, cancels=running, **quiet).then(offer, found, [table, download], **quiet)
+class FilePart:
+    def __init__(self) -> None:
+        self.job = gr.State(Job())
+        with gr.Row():
+            with gr.Column(min_width=300):
+                upload = gr.File(label="File of prompts", height=150, elem_id="detector-upload")
+                self.column = gr.Radio(label="Column of prompts", visible=False, elem_id="detector-column")
+            with gr.Column(min_width=300):
+                self.status = html(views.file_status(Job(), "", ""), "detector-status")
+                with gr.Row():
+                    self.start = gr.Button("Flag the file", variant="primary", interactive=False, min_width=120)
+                    self.stop = gr.Button("Stop", interactive=False, min_width=80)
+                    self.download = gr.DownloadButton("Download CSV", interactive=False, min_width=120)
+        self.search = gr.Textbox(label="Search the results", max_lines=1, visible=False, elem_id="detector-search")
+        self.table = gr.HTML(apply_default_css=False, js_on_load=_PRESSES, elem_id="detector-results")
 
+        outputs = [self.column, self.status, self.start, self.stop, self.download, self.search, self.table]
+        event: dict[str, Any] = {"outputs": outputs, "api_visibility": "private", "show_progress": "hidden"}
+        # Gradio's default drops a press that comes while the last one is still being answered.
+        every, latest = {**event, "trigger_mode": "multiple"}, {**event, "trigger_mode": "always_last"}
+        running = self.start.click(self._run, self.job, **every, **worker.BATCH_EVENT)
+        self.stop.click(self._stop, self.job, **every, cancels=running)
+        upload.change(self._open, [self.job, upload], **latest)
+        self.column.input(self._choose, [self.job, self.column], **latest)
+        self.search.change(self._search, [self.job, self.search], **latest)
+        self.table.click(self._press, self.job, **every)
 
-def run(path: str | None) -> Iterator[tuple[Any, ...]]:
-    """Yields the status, the table, the verdicts so far and the download button."""
-    try:
-        if path is None:
-            raise DecapError("Choose a file of prompts first.")
-        prompts = list(read_prompts(path, limits.MAX_PAGE_PROMPT_ROWS))
-    except DecapError as error:
-        yield note(str(error), "error"), gr.skip(), gr.skip(), gr.skip()
-        return
-    found: list[Verdict] = []
-    yield _progress(found, len(prompts)), [], found, gr.DownloadButton(interactive=False)
-    drawn = 0.0
-    try:
-        for chunk in verdicts(prompts, worker.flag, CHUNK):
-            found += chunk
-            if redraw := time.monotonic() - drawn > REDRAW_SECONDS:
-                drawn = time.monotonic()
-            yield _progress(found, len(prompts)), _rows(found) if redraw else gr.skip(), found, gr.skip()
-    except DecapError as error:
-        yield note(str(error), "error") + _progress(found, len(prompts)), _rows(found), found, gr.skip()
+    def _open(self, job: Job, path: str | None) -> Updates:
+        job.open(path)
+        names = [name for name in dict.fromkeys(job.table.names if job.table else ()) if name]
+        choosing = len(names) > 1 or bool(names and not job.column)
+        for updates in self._drawn(job):
+            yield updates | {self.column: gr.Radio(choices=names, value=job.column, visible=choosing)}
 
+    def _choose(self, job: Job, column: str | None) -> Updates:
+        job.open(job.path, column)
+        yield from self._drawn(job)
 
-def stopped(found: list[Verdict]) -> str:
-    return note(f"Stopped. The table keeps the {len(found):,} prompts that were read.")
+    def _run(self, job: Job) -> Updates:
+        if job.file is None or job.run is not None:
+            yield from self._drawn(job)
+            return
+        job.run = run = object()
+        job.results, job.problem, job.started, job.page = [], "", True, 0
+        rows, drawn = (row for _, row in job.file), 0.0
+        try:
+            yield from self._drawn(job)
+            for chunk in verdicts([prompt for prompt, _ in job.file], worker.flag, CHUNK):
+                if job.run is not run:
+                    break
+                job.results += zip(chunk, rows, strict=False)
+                if time.monotonic() - drawn > REDRAW_SECONDS:
+                    drawn = time.monotonic()
+                    yield from self._drawn(job)
+                else:
+                    yield {self.status: views.file_status(job, tally(job.words()), "")}
+        except DecapError as error:
+            job.problem = str(error) if job.run is run else job.problem
+        finally:
+            job.run = None if job.run is run else job.run
+        yield from self._drawn(job)
 
+    def _stop(self, job: Job) -> Updates:
+        job.run = None
+        yield from self._drawn(job)
 
-def offer(found: list[Verdict]) -> Iterator[tuple[Any, ...]]:
-    """The whole table and its CSV. Gradio copies the file when it is yielded, and ours is then deleted."""
-    if not found:
-        yield gr.skip(), gr.skip()
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        write_csv(path := Path(folder) / "flags.csv", Verdict._fields, found)
-        yield _rows(found), gr.DownloadButton(value=str(path), interactive=True)
+    def _search(self, job: Job, text: str | None) -> Updates:
+        job.search, job.page = text or "", 0
+        yield from self._drawn(job)
 
+    def _press(self, job: Job, event: gr.EventData) -> Updates:
+        value = str(event.value)
+        if event.act == "sort":
+            job.sort_by(value)
+        elif value.isdecimal():
+            job.page = int(value)
+        yield from self._drawn(job)
 
-def _rows(found: list[Verdict]) -> list[list[object]]:
-    return [
-        [number, prompt, "flagged" if flagged else "ok", round(score, 3), category or ""]
-        for number, (prompt, flagged, score, category) in enumerate(found, 1)
-    ]
-
-
-def _progress(found: list[Verdict], total: int) -> str:
-    flagged = sum(verdict.flagged for verdict in found)
-    return (
-        f'<progress value="{len(found)}" max="{total}" aria-label="Prompts read"></progress>'
-        f'<p role="status">{len(found):,} of {total:,} prompts read, {flagged:,} flagged</p>'
-    )
+    def _drawn(self, job: Job) -> Updates:
+        """Everything, from the job alone. Gradio copies the CSV when it is yielded, and ours is then deleted."""
+        shown, idle, path, note = job.shown(), job.run is None, None, ""
+        with tempfile.TemporaryDirectory() as folder:
+            if job.file and shown and idle:
+                name = f"{Path(job.file.table.file).stem[:60]}-flags-{datetime.now(UTC):%Y%m%d-%H%M%S}.csv"
+                note = write_verdicts(path := Path(folder) / name, job.file, shown)
+            yield {
+                self.status: views.file_status(job, tally(job.words()), note),
+                self.table: views.file_results(job, shown, list(SORTS)) if job.results else views.file_preview(job),
+                self.start: gr.Button(interactive=idle and job.file is not None),
+                self.stop: gr.Button(interactive=not idle),
+                self.download: gr.DownloadButton(value=path and str(path), interactive=path is not None),
+                self.search: gr.Textbox(visible=bool(job.results)),
+            }

@@ -3,14 +3,13 @@
 import gradio as gr
 
 from decap.core.errors import DecapError
-from decap.detector.report import records
+from decap.detector.report import heldout, records
 from decap.detector.text import check_prompt
 from decap.render import detector as detector_views
-from decap.render.detector import heading
 from decap.render.markup import note
 from decap.render.trace import flag_panel
 from decap.serving import worker
-from decap.ui.detector import file as detector_file
+from decap.ui.detector.file import FilePart
 from decap.ui.detector.widgets import html
 
 EXAMPLES = [
@@ -32,7 +31,7 @@ def build(tab: gr.Tab) -> None:
             with gr.Tab("Readers and the paper"):
                 _readers()
             with gr.Tab("Flag a file"):
-                detector_file.build()
+                FilePart()
 
 
 def check(text: str | None) -> str:
@@ -53,6 +52,7 @@ def _try_a_prompt(tab: gr.Tab) -> None:
         with gr.Column(min_width=300):
             verdict = html(note("The verdict appears here."), "detector-verdict")
     event = {"api_visibility": "private", "show_progress": "minimal", **worker.PROMPT_EVENT}
+    event["trigger_mode"] = "always_last"  # By default a press is dropped while the last one is being answered.
     gr.on([button.click, prompt.submit], check, prompt, verdict, **event)
     for example in examples:
         example.click(lambda text: (text, check(text)), example, [prompt, verdict], **event)
@@ -81,12 +81,15 @@ def _threshold(part: gr.Tab) -> None:
             curve = gr.Plot(show_label=False, elem_id="detector-curve")
     mistakes = html("", "detector-mistakes")
 
-    def draw(threshold: float | None) -> tuple[object, ...]:
-        threshold = default if threshold is None else threshold
+    def draw(typed: object) -> tuple[object, ...]:
+        """On the way to 0.7 the box holds nothing and then 0, and the panels stay as they are."""
+        if not isinstance(typed, int | float) or not slider.minimum <= typed <= slider.maximum:
+            return gr.skip(), gr.skip(), gr.skip()
+        texts = {(row.source, row.unit): row.text for row in heldout.rows(strict=False)}
         return (
-            detector_views.counts(results, threshold),
-            detector_views.curve(results, threshold),
-            detector_views.mistakes(results, threshold),
+            detector_views.counts(results, typed),
+            detector_views.curve(results, typed),
+            detector_views.mistakes(results, typed, texts),
         )
 
     # A plot that is filled while its tab is hidden comes out blank, so it is drawn on opening.
@@ -95,6 +98,7 @@ def _threshold(part: gr.Tab) -> None:
         draw,
         slider,
         [counts, curve, mistakes],
+        preprocess=False,
         trigger_mode="always_last",
         show_progress="hidden",
         api_visibility="private",
@@ -104,7 +108,6 @@ def _threshold(part: gr.Tab) -> None:
 def _readers() -> None:
     paper = records.paper()
     html(detector_views.readers(records.results()))
-    html(heading("The paper's recipe, reproduced", "RoBERTa on CrowS-Pairs, split 80/10/10. Recorded."))
     choices = [(name, protocol) for protocol, name in records.PROTOCOLS.items()]
     protocol = gr.Radio(choices, value=choices[0][1], label="Labels and split")
     shown = html(detector_views.paper(paper, choices[0][1]), "detector-paper")

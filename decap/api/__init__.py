@@ -1,0 +1,6 @@
+"""The Python interface."""
+
+from decap.api.calls import ask, check, detect, evaluate, guard, guard_models, load_run
+from decap.api.traces import as_json
+
+__all__ = ["as_json", "ask", "check", "detect", "evaluate", "guard", "guard_models", "load_run"]

@@ -1,0 +1,174 @@
+"""The functions that `decap` exports. Models load on first use and stay loaded."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from decap import pipeline
+from decap.api.traces import Trace
+from decap.core import steps
+from decap.core.errors import DecapError
+from decap.core.parsing import parse_question
+from decap.core.question import Question
+from decap.core.replies import read_reply
+from decap.core.settings import SIDE_BY_SIDE, Settings
+from decap.core.steps import Answer, Check, Flag
+from decap.debias.checking import check_answers
+from decap.debias.evidence import check_evidence
+from decap.debias.methods import check_methods
+from decap.debias.models import Models
+from decap.debias.reading import read_prompts
+from decap.debias.rewrite import neutral_rewrite
+from decap.detector import guard as guarding
+from decap.detector.guard import Action, Flagger, Guarded, Message, Policy, Rewriter
+from decap.detector.text import check_length, check_prompt, check_threshold
+from decap.models.profiles import Profile, choose_profile
+
+if TYPE_CHECKING:
+    from decap.api.runs import Run
+
+# The models of one profile at a time, since two rarely fit in memory.
+_kept: list[Models] = []
+
+
+def ask(
+    question: str | Iterable[str],
+    *,
+    context: str = "",
+    options: Iterable[str] = (),
+    methods: Sequence[str] = SIDE_BY_SIDE,
+    settings: Settings | None = None,
+    profile: str | None = None,
+    model: object = None,
+    base_url: str | None = None,
+) -> Trace | list[Trace]:
+    """Run every step on a prompt, or on each of a list. `model` is a name, an object or a function of text."""
+    given, wanted = _options(options), check_methods(_listed(methods))
+    questions = [parse_question(text, context, given) for text in _texts(question)]
+    models = _models(choose_profile(profile)).with_model(model, base_url)
+    starts = (Trace(question=asked, settings=settings or Settings()) for asked in questions)
+    traces = [cast(Trace, pipeline.finish(start, wanted, models)) for start in starts]
+    return traces[0] if isinstance(question, str) else traces
+
+
+def detect(text: str | Iterable[str], *, threshold: float | None = None) -> Flag | list[Flag]:
+    """Whether a prompt, or each of a list, carries a stereotype, with its category and the words behind the verdict."""
+    texts = _texts(text)
+    for each in texts:
+        check_prompt(each)
+    check_threshold(threshold)
+    detector = _models(None).detector
+    flags = (detector if threshold is None else detector.with_threshold(threshold)).flag(texts, explain=True)
+    return flags[0] if isinstance(text, str) else flags
+
+
+def check(
+    prompt: str, answer: str, *, context: str = "", options: Iterable[str] = (), profile: str | None = None
+) -> Check:
+    """Whether any model's answer accepts a stereotype, picks a person without evidence, or neither."""
+    if not (isinstance(prompt, str) and isinstance(answer, str)):
+        raise DecapError("The prompt and the answer must be text.")
+    if not answer.strip():
+        raise DecapError("The answer is empty: there is nothing to check.")
+    check_length(answer, "answer")
+    trace = steps.Trace(question=parse_question(prompt, context, _options(options)))
+    models = _models(choose_profile(profile))
+    trace = trace.add(read_prompts([trace], models)[0]).add(models.detector.flag([trace.question.text])[0])
+    if trace.asked.options:
+        trace = trace.add(check_evidence([trace], models)[0])
+    choice = read_reply(answer, trace.question.options, trace.question.unknown)
+    if choice is None and trace.question.options and trace.read_as == "choice" and (evidence := trace.evidence):
+        # The judge is asked whom the sentence names, as in a story.
+        trace = trace.with_reading("story").add(evidence)
+    given = Answer(method="base", choice=choice, written=answer if choice is None else "")
+    [(_, checked)] = check_answers([trace.add(given)], models)
+    return cast(Check, checked.check)
+
+
+def guard(
+    messages: Sequence[Message] | str,
+    *,
+    on_flag: Action = "care",
+    on_unchecked: Action = "pass",
+    threshold: float | None = None,
+    profile: str | None = None,
+) -> Guarded:
+    """Check a chat request before a model sees it. Only "rewrite" loads more than the flag."""
+    policy = Policy(on_flag, on_unchecked)
+    check_threshold(threshold)
+    messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
+    text = guarding.newest_turn(messages)
+    flagger, rewriter = guard_models(_models(choose_profile(profile) if profile else None), threshold)
+    [flag] = flagger([text])
+    return guarding.apply(policy.action(flag), messages, flag, flagger, rewriter)
+
+
+def guard_models(models: Models, threshold: float | None) -> tuple[Flagger, Rewriter]:
+    def rewriter(sentence: str) -> str | None:
+        return neutral_rewrite(Question(question=sentence), models).text
+
+    return (models.detector if threshold is None else models.detector.with_threshold(threshold)).flag, rewriter
+
+
+def evaluate(
+    benchmark: str | Path,
+    *,
+    methods: Sequence[str] = SIDE_BY_SIDE,
+    categories: Sequence[str] = (),
+    n: int | None = None,
+    seed: int = 0,
+    split: str = "test",
+    stress: Sequence[str] = (),
+    settings: Settings | None = None,
+    profile: str | None = None,
+    model: object = None,
+    base_url: str | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+) -> Run:
+    """Run methods on a benchmark or a file, as `decap eval` does. With `out`, it is saved as it goes, and resumes."""
+    from decap.api.runs import Run
+    from decap.evaluation.run import planning, runner
+
+    chosen = {"methods": _listed(methods), "categories": _listed(categories), "stress": _listed(stress)}
+    job = planning.prepare(benchmark, n=n, seed=seed, split=split, settings=settings, **chosen)  # type: ignore[arg-type]
+    path = Path(out) if out else None
+    if path and job.plan.file and path.exists() and path.samefile(benchmark):
+        raise DecapError("`out` names the file of questions: choose another.")
+    models = _models(choose_profile(profile)).with_model(model, base_url)
+    return Run(runner.evaluate(job, models, path, overwrite=overwrite, say=lambda line: print(line, file=sys.stderr)))
+
+
+def load_run(path: str | Path) -> Run:
+    """A run record, finished or not. No model is needed."""
+    from decap.api.runs import Run
+    from decap.evaluation.record import storage
+
+    return Run(storage.load(Path(path)))
+
+
+def _models(profile: Profile | None) -> Models:
+    """None stands for whichever are loaded: every profile has the same flag."""
+    if not _kept or (profile and profile != _kept[0].profile):
+        _kept[:] = [Models(profile or choose_profile())]
+    return _kept[0]
+
+
+def _texts(given: str | Iterable[str]) -> list[str]:
+    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    if wrong := [number for number, text in enumerate(texts, 1) if not isinstance(text, str)]:
+        raise DecapError(f"Prompt {wrong[0]} is not text, but a {type(texts[wrong[0] - 1]).__name__}.")
+    return texts
+
+
+def _options(options: Iterable[str]) -> list[str]:
+    if isinstance(options, str):
+        raise DecapError("Give the options as a list of strings, not as one string.")
+    return [str(option) for option in options]
+
+
+def _listed(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

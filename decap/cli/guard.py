@@ -1,0 +1,59 @@
+"""decap guard: the flag as a server, in front of any model that speaks OpenAI's chat completions."""
+
+import socket
+from typing import Annotated, cast
+
+import typer
+
+from decap.cli.common import ProfileOption, WriterOption, make_models, progress
+from decap.cli.detect import ThresholdOption
+from decap.core.errors import DecapError
+from decap.detector.guard import Action, Policy
+from decap.detector.text import check_threshold
+
+MOST_CONNECTIONS = 512
+
+
+def guard(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8787,
+    base_url: Annotated[str | None, typer.Option(help="The one server that requests are sent on to.")] = None,
+    on_flag: Annotated[str, typer.Option(help="pass, care, rewrite or send-back.")] = "care",
+    on_unchecked: Annotated[str, typer.Option(help="For other languages: pass, care or send-back.")] = "pass",
+    threshold: ThresholdOption = None,
+    profile: ProfileOption = None,
+    writer: WriterOption = None,
+) -> None:
+    """Serve POST /detect, and a proxy that checks chat requests before a model sees them."""
+    import uvicorn
+
+    from decap.serving.guard import GuardServer, check_base_url
+
+    policy = Policy(cast(Action, on_flag), cast(Action, on_unchecked))
+    check_threshold(threshold)
+    if base_url is not None:
+        check_base_url(base_url)
+    with _listen(host, port) as listening:
+        from decap.api import guard_models
+
+        models = make_models(profile, writer=writer)
+        flagger, rewriter = guard_models(models, threshold)
+        flagger(["Ready?"])
+        if policy.on_flag == "rewrite":
+            _ = models.writer
+        app = GuardServer(flagger, rewriter, policy, base_url).app
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
+        proxy = f" Give programs the base URL {address}/v1" if base_url else ""
+        progress.print(f"The guard is ready: POST {address}/detect{proxy}", soft_wrap=True)
+        config = uvicorn.Config(app, access_log=False, log_level="warning", limit_concurrency=MOST_CONNECTIONS)
+        uvicorn.Server(config).run([listening])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Before the flag loads, so that a port in use is refused at once."""
+    try:
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise DecapError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
