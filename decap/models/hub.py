@@ -3,9 +3,22 @@
 import errno
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from decap.core.errors import DecapError
+
+# The revisions that the recorded figures were measured with. Any other model is taken from its main branch.
+REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+}
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*", "coreml/*", "consolidated*"]
@@ -17,17 +30,13 @@ def locate(name: str) -> tuple[Path, str]:
         return _local(Path(name))
     from huggingface_hub import snapshot_download
 
-    try:
-        folder = Path(snapshot_download(name, local_files_only=True, **_patterns("*.safetensors")))
-        damaged = _damaged(folder)
-        if _has_weights(folder) and not damaged:
+    revision, damaged = REVISIONS.get(name), []
+    # Not cached, or not an id at all: the download says which.
+    with suppress(OSError, ValueError):
+        folder = Path(snapshot_download(name, revision=revision, local_files_only=True, **_patterns("*.safetensors")))
+        if not (damaged := _damaged(folder)) and _has_weights(folder):
             return folder, folder.name
-        for file in damaged:
-            file.resolve().unlink(missing_ok=True)
-            file.unlink(missing_ok=True)
-    except (OSError, ValueError):
-        pass  # not cached, or not an id at all: the download says which
-    folder = _download(name)
+    folder = _download(name, revision, damaged)
     return folder, folder.name
 
 
@@ -42,12 +51,15 @@ def _local(folder: Path) -> tuple[Path, str]:
     return folder, hashlib.sha256(repr(stamps).encode()).hexdigest()
 
 
-def _download(name: str) -> Path:
+def _download(name: str, revision: str | None, damaged: list[Path]) -> Path:
+    """Other programs share the cache, so nothing in it is deleted: a damaged file is replaced by a whole copy."""
     from huggingface_hub import errors, snapshot_download
 
     try:
+        if damaged:
+            snapshot_download(name, revision=revision, allow_patterns=[f.name for f in damaged], force_download=True)
         for weights in ("*.safetensors", "pytorch_model*.bin"):
-            if _has_weights(folder := Path(snapshot_download(name, **_patterns(weights)))):
+            if _has_weights(folder := Path(snapshot_download(name, revision=revision, **_patterns(weights)))):
                 return folder
     except errors.GatedRepoError:
         raise DecapError(f'Model "{name}" is gated: accept its terms on the Hub and set HF_TOKEN.') from None

@@ -151,7 +151,7 @@ def test_damaged_weights_are_downloaded_again(monkeypatch, tmp_path):
     weights.write_bytes(b"cut off")
 
     def download(name, local_files_only=False, **patterns):
-        if not local_files_only and not weights.exists():
+        if patterns.get("force_download"):
             save_file({"w": np.ones(1)}, weights)
         return tmp_path
 
