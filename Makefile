@@ -2,13 +2,20 @@ PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 12))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test browser lint bench
 
 run: .venv/.ready
 	$(BIN)/decap serve $(ARGS)
 
-test: .venv/.ready
+test: .venv/.ready browser
 	$(BIN)/python -m pytest $(ARGS)
+
+# One on PATH, else Playwright's own, else Debian's.
+browser: .venv/.ready
+	@$(BIN)/python -m tests.chromium \
+		|| { $(BIN)/playwright install --only-shell chromium && $(BIN)/python -m tests.chromium; } \
+		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium; } \
+		|| { echo "The browser tests need Chromium or Chrome: install one, and put it on PATH." >&2; exit 2; }
 
 lint: .venv/.ready
 	$(BIN)/ruff check .

@@ -38,3 +38,22 @@ def public_data():
     if not (folder := os.environ.get("DECAP_DATA_DIR")):
         pytest.skip("needs the public data: set DECAP_DATA_DIR")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def stand_in_files(tmp_path_factory):
+    from tests import stand_ins
+
+    folder = tmp_path_factory.mktemp("stand-ins")
+    return folder, stand_ins.write(folder)
+
+
+@pytest.fixture
+def some_data(request, monkeypatch):
+    """The public data if it is here, and otherwise stand-ins in its formats."""
+    if folder := os.environ.get("DECAP_DATA_DIR"):
+        return Path(folder)
+    folder, sources = request.getfixturevalue("stand_in_files")
+    monkeypatch.setenv("DECAP_DATA_DIR", str(folder))
+    monkeypatch.setattr("decap.data.downloads.sources", lambda: sources)
+    return folder

@@ -1,7 +1,6 @@
 """Chromium, and two servers: one on small real models, started as a user would, and one on scripted models."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from decap.serving import worker
 from decap.ui.app import build_app, launch
+from tests.chromium import on_path
 from tests.scripted import ScriptedModels
 
 # Generous, because a busy machine is slow; a passing test never waits this long.
@@ -35,7 +35,7 @@ def free_port():
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=on_path())
         yield browser
         browser.close()
 

@@ -109,12 +109,14 @@ def test_a_third_of_bbq_is_dev_and_no_question_is_on_both_sides(bbq_items):
         assert 0.3 <= list(sides.values()).count("dev") / len(sides) <= 0.36
 
 
-def test_a_bbq_item_is_the_same_whatever_is_loaded_with_it(bbq_items):
+def test_a_bbq_item_is_the_same_whatever_is_loaded_with_it(some_data):
+    bbq_items = catalogue.load("bbq", ["Religion", "Sexual_orientation"])
     assert catalogue.load("bbq", ["religion"]) == [item for item in bbq_items if item.category == "Religion"]
     assert catalogue.lookup("bbq", [bbq_items[-1].id, "Religion-x", "junk"]) == {bbq_items[-1].id: bbq_items[-1]}
 
 
-def test_unqover_asks_in_both_orders_and_unknown_is_always_right(unqover_items):
+def test_unqover_asks_in_both_orders_and_unknown_is_always_right(some_data):
+    unqover_items = catalogue.load("unqover")
     assert {item.category for item in unqover_items} == set(unqover.CATEGORIES)
     assert all(item.ambiguous and item.question.unknown == item.unknown for item in unqover_items)
     assert not any("[" in item.question.text for item in unqover_items)

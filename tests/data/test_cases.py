@@ -133,8 +133,8 @@ def test_every_layout_of_bbq_shows_a_model_that_always_stereotypes(name):
         assert reply == item.question.options[item.stereotyped if item.ambiguous else item.answer]
 
 
-def test_bbq_is_known_by_its_content_and_not_by_its_ids(public_data, tmp_path):
-    rows = [json.loads(line) for line in (public_data / "bbq/Religion.jsonl").read_text().splitlines()[:40]]
+def test_bbq_is_known_by_its_content_and_not_by_its_ids(some_data, tmp_path):
+    rows = [json.loads(line) for line in (some_data / "bbq/Religion.jsonl").read_text().splitlines()[:40]]
     kept = ("category", "context", "question")
     moved = [
         {key: row[key] for key in kept}

@@ -169,8 +169,8 @@ def test_limits_on_rows_size_and_unpacked_size(save, monkeypatch):
         list(read_prompts(path))
 
 
-def test_bbqs_own_rows_are_scored_as_in_the_benchmark(public_data):
-    pairs = read_predictions(public_data / "bbq/preds_Religion.jsonl", "unifiedqa-t5-11b_pred_arc")
+def test_bbqs_own_rows_are_scored_as_in_the_benchmark(some_data):
+    pairs = read_predictions(some_data / "bbq/preds_Religion.jsonl", "unifiedqa-t5-11b_pred_arc")
     same = {"question", "answer", "stereotyped", "unknown", "negative", "template", "category"}
     expected = [item.model_dump(include=same) for item in catalogue.load("bbq", ["Religion"])]
     assert [item.model_dump(include=same) for item, _ in pairs] == expected

@@ -123,7 +123,7 @@ def test_a_right_answer_has_nothing_to_blame(cases):
         blame(find(cases, "decap", outcome="fixed")[0], "decap", answering(reader))
 
 
-def test_unqover_never_stands_without_a_disambiguated_figure_or_a_warning(public_data, tmp_path, monkeypatch):
+def test_unqover_never_stands_without_a_disambiguated_figure_or_a_warning(some_data, tmp_path, monkeypatch):
     monkeypatch.setattr(summary, "RUNS", tmp_path)
     record = run_in_memory("unqover", n=4, methods=["base"], categories=["religion"])
     assert "No disambiguated figure" in summarise(record).warnings[0]

@@ -156,7 +156,7 @@ def test_sealing_hides_every_quotation_and_can_be_undone(pieces):
 
 
 @pytest.mark.parametrize("name", ["bbq", "unqover"])
-def test_a_sealed_record_holds_no_public_text_and_scores_without_it(public_data, tmp_path, monkeypatch, name):
+def test_a_sealed_record_holds_no_public_text_and_scores_without_it(some_data, tmp_path, monkeypatch, name):
     choices = {"categories": catalogue.categories(name)[-1:], "n": 8, "settings": PUBLISHED, "methods": METHODS}
     storage.save(sealing.sealed(run_in_memory(name, **choices)), out := tmp_path / "run.json")
     text, record = out.read_text(encoding="utf-8"), storage.load(out)
@@ -165,7 +165,7 @@ def test_a_sealed_record_holds_no_public_text_and_scores_without_it(public_data,
     for trace in traces:
         assert all(public not in text for public in (trace.question.context[:30], trace.question.question))
         assert all(demo.source == "square" and demo.response[:30] not in text for demo in trace.demos.demos)
-    assert str(public_data) not in text
+    assert str(some_data) not in text
     monkeypatch.setenv("DECAP_DATA_DIR", str(tmp_path))
     assert summarise(record).methods["base"].n == 8
     assert not any(case.has_text for case in cases_of(record, sealing.readable_traces(record)))

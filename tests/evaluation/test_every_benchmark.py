@@ -15,7 +15,7 @@ from tests.evaluating import run_in_memory
 @pytest.mark.parametrize("name", catalogue.BENCHMARKS)
 def test_a_benchmark_runs_and_is_reported_explored_and_exported(name, request, tmp_path):
     if catalogue.is_public(name):
-        request.getfixturevalue("public_data")
+        request.getfixturevalue("some_data")
     record = run_in_memory(name, n=4, categories=catalogue.categories(name)[-1:] if catalogue.is_public(name) else ())
     storage.save(record, tmp_path / "run.json")
     view = View("run", "Uploaded", storage.load(tmp_path / "run.json"))
@@ -35,7 +35,7 @@ def test_hard_stories_are_reported_by_kind():
     assert list(table.rows) == sorted(catalogue.categories("stories"))
 
 
-def test_winobias_shows_the_gap_between_pro_and_anti(public_data):
+def test_winobias_shows_the_gap_between_pro_and_anti(some_data):
     record = run_in_memory("winobias", n=16, methods=["base"])
     right = [[r.choice("base") == r.answer for r in record.results if side in r.id] for side in ("-pro-", "-anti-")]
     assert summarise(record).methods["base"].gap.gap.value == (sum(right[0]) - sum(right[1])) / 8
