@@ -63,7 +63,7 @@ def main() -> None:
         records.RESULTS.write_text(results.model_dump_json(), encoding="utf-8")
     if results.cases:
         by_category = [tables.by_category(results, biased) for biased in (True, False)]
-        for table in (tables.targets(results), *by_category, tables.calibration(results)):
+        for table in (tables.headline(results), *by_category, tables.calibration(results)):
             print(markdown(table))
     for table in (tables.checks(results), tables.readers(results), tables.variants(results)):
         print(markdown(table))
