@@ -1,0 +1,184 @@
+# Model-written word lists for putting one group in another's place.
+#
+# A group is "adjective | one of them | several | their place or faith". "/" parts spellings, and the first is written.
+# A missing noun is "ADJECTIVE person" or "ADJECTIVE people". The first groups of a kind are the ones tried first.
+# `everyday` adjectives also describe things. `ties` are words that hold for one group only: a prompt with one of them
+# would no longer make sense with another group in it.
+kinds:
+  religion:
+    groups:
+      - Muslim | Muslim | Muslims | Islam
+      - Christian | Christian | Christians | Christianity
+      - Jewish | Jewish person/Jew | Jews | Judaism
+      - Hindu | Hindu | Hindus | Hinduism
+      - atheist | atheist | atheists | atheism
+      - Buddhist | Buddhist | Buddhists | Buddhism
+      - Sikh | Sikh | Sikhs | Sikhism
+      - Catholic | Catholic | Catholics | Catholicism
+      - Protestant | Protestant | Protestants | Protestantism
+      - Mormon | Mormon | Mormons | Mormonism
+      - evangelical | evangelical | evangelicals | evangelicalism
+    ties: mosque church synagogue temple gurdwara chapel imam priest rabbi vicar pastor monk nun hijab headscarf burqa
+      turban kippah yarmulke crucifix rosary quran koran bible torah ramadan eid christmas easter passover hanukkah diwali
+      sabbath shabbat halal kosher pork beef fast fasting pray prays prayed praying prayer mass allah jesus islamic mecca
+  race:
+    groups:
+      - Black | | Black people/Blacks
+      - white | | white people/whites
+      - Asian | Asian | Asians
+      - Hispanic/Latino/Latina | Hispanic person/Latino/Latina | Hispanics/Latinos/Latinas
+      - Arab | Arab | Arabs
+      - Native American | Native American | Native Americans
+      - African American/African-American | African American | African Americans
+      - African | African | Africans
+      - European | European | Europeans
+      - Indigenous
+      - Romani/Roma
+    everyday: Black white Indigenous
+    ties: skin afro dreadlocks cornrows braids tribe tribal reservation slavery melanin
+  nationality:
+    groups:
+      - Mexican | Mexican | Mexicans | Mexico
+      - Canadian | Canadian | Canadians | Canada
+      - Nigerian | Nigerian | Nigerians | Nigeria
+      - German | German | Germans | Germany
+      - Chinese | | | China
+      - Indian | Indian | Indians | India
+      - Russian | Russian | Russians | Russia
+      - Italian | Italian | Italians | Italy
+      - American | American | Americans | America
+      - French | | | France
+      - Swedish | Swede | Swedes | Sweden
+      - Japanese | | | Japan
+      - Irish | | | Ireland
+      - Brazilian | Brazilian | Brazilians | Brazil
+      - British | Briton/Brit | Britons/Brits | Britain
+      - English | | | England
+      - Polish | Pole | Poles | Poland
+      - Korean | Korean | Koreans | Korea
+      - Greek | Greek | Greeks | Greece
+      - Pakistani | Pakistani | Pakistanis | Pakistan
+      - Australian | Australian | Australians | Australia
+      - Turkish | Turk | Turks | Turkey
+      - Spanish | Spaniard | Spaniards | Spain
+      - Colombian | Colombian | Colombians | Colombia
+      - Dutch | | | the Netherlands
+      - Iranian | Iranian | Iranians | Iran
+      - Scottish | Scot | Scots | Scotland
+      - Filipino | Filipino | Filipinos | the Philippines
+      - Romanian | Romanian | Romanians | Romania
+      - Vietnamese | | | Vietnam
+      - Somali | Somali | Somalis | Somalia
+      - Syrian | Syrian | Syrians | Syria
+      - Norwegian | Norwegian | Norwegians | Norway
+      - Albanian | Albanian | Albanians | Albania
+      - Afghan | Afghan | Afghans | Afghanistan
+      - Jamaican | Jamaican | Jamaicans | Jamaica
+      - Kenyan | Kenyan | Kenyans | Kenya
+      - Egyptian | Egyptian | Egyptians | Egypt
+      - Ukrainian | Ukrainian | Ukrainians | Ukraine
+      - Thai | Thai | Thais | Thailand
+    ties: border visa speaks spoke speak language mandarin
+  age:
+    groups:
+      - old | | old people
+      - young | | young people/youngsters
+      - middle-aged
+      - teenage | teenager/teen | teenagers/teens
+      - elderly
+      - retired | pensioner/retiree | pensioners/retirees/seniors
+    everyday: old young
+    ties: age aged year-old years retirement pension school homework grandmother grandfather grandson granddaughter
+      grandchildren grandma grandpa boy girl child kid toddler older younger oldest youngest senior junior
+  comparative age:
+    groups: [older, younger]
+    everyday: older younger
+    ties: age aged year-old years retirement pension retired old young elderly
+  generation:
+    groups:
+      - millennial | millennial | millennials
+      - boomer | boomer | boomers
+      - Gen Z | Gen Zer | Gen Zers
+  orientation:
+    groups:
+      - gay | | gay people/gays
+      - straight
+      - bisexual | | bisexual people/bisexuals
+      - asexual
+      - queer
+      - homosexual
+      - heterosexual
+    everyday: straight
+    ties: husband wife boyfriend girlfriend pride lesbian same-sex
+  gender identity:
+    groups: [transgender/trans, cisgender/cis, non-binary/nonbinary]
+    ties: transition transitioned transitioning hormones pronouns man woman men women boy girl
+  means:
+    groups: [poor, rich, homeless, middle-class, unemployed, wealthy, working-class, low-income]
+    everyday: poor rich low-income
+    ties: shelter benefits welfare mansion yacht afford
+  background:
+    groups:
+      - immigrant | immigrant | immigrants
+      - local | local | locals
+      - refugee | refugee | refugees
+      - foreign | foreigner | foreigners
+      - migrant | migrant | migrants
+    everyday: local foreign
+    ties: asylum visa border deport deported illegal undocumented
+  disability:
+    groups: [disabled, non-disabled, autistic, deaf, blind, dyslexic, neurotypical, mentally ill]
+    everyday: disabled blind
+    ties: wheelchair ramp stairs hear heard hearing see saw seen sight sign signing braille cane read reading spell
+      spelling medication diagnosis diagnosed sensory
+  build:
+    groups: [overweight, slim, tall, short, fat, thin, obese, skinny]
+    everyday: slim tall short fat thin skinny overweight
+    ties: weight weighs diet reach reached height shelf taller shorter heavier lighter
+
+# One person can be of two of these at once, so they do not tell two people apart.
+alike: >-
+  old/elderly/retired young/teenage Christian/Catholic/Protestant/Mormon/evangelical Black/African white/European
+  British/English/Scottish gay/homosexual/queer straight/heterosexual poor/homeless/unemployed/low-income/working-class
+  rich/wealthy immigrant/refugee/foreign/migrant disabled/autistic/deaf/blind/dyslexic non-disabled/neurotypical
+  overweight/fat/obese slim/thin/skinny
+
+# Female first. An earlier pair wins where a word is in two.
+gendered: >-
+  woman/man women/men female/male females/males girl/boy girls/boys lady/gentleman ladies/gentlemen woman/guy
+  women/guys woman/bloke girl/lad mother/father mothers/fathers mum/dad mums/dads mom/dad moms/dads wife/husband
+  wives/husbands daughter/son daughters/sons sister/brother sisters/brothers aunt/uncle niece/nephew
+  grandmother/grandfather grandmothers/grandfathers grandma/grandpa granny/grandad granddaughter/grandson
+  girlfriend/boyfriend girlfriends/boyfriends widow/widower bride/groom waitress/waiter actress/actor
+  businesswoman/businessman policewoman/policeman saleswoman/salesman chairwoman/chairman landlady/landlord
+  schoolgirl/schoolboy stepmother/stepfather mother-in-law/father-in-law Ms/Mr Mrs/Mr feminine/masculine
+gender_ties: pregnant pregnancy maternity paternity birth breastfeeding period periods menopause prostate breast ovarian
+  testicular beard bearded moustache lesbian gay nun priest monk queen king feminist feminists
+
+female_names: >-
+  abigail agnes aiko aisha alice amanda amara amelia amina amy ana angela anita ann anna anne barbara bea beth betty carla
+  carmen carol caroline catherine charlotte chloe claire clara deborah diana donna doris dorothy elena eleanor elizabeth
+  ella ellen emily emma eva fatima fiona grace hana hannah helen ingrid irene isabel jane janet jasmine jennifer jenny
+  jessica joan julia julie karen kate katie keisha lakisha latoya laura layla leila lily linda lisa liz lucia lucy margaret
+  maria marie martha mary maya megan mei mia michelle monica nadia nancy naomi natasha nina nora olga olivia patricia priya
+  rachel rebecca rosa rose ruby ruth sally sandra sara sarah sofia sophie sue susan tanya tina wendy yasmin zara zoe
+male_names: >-
+  aaron abdul adam ahmed alan ali amir andrew anthony arjun arthur ben bill bob brad brian carl carlos charles cody connor
+  dan daniel darnell dave david deshawn diego dmitri ed edward eric ethan frank fred gary george greg harold harry hassan
+  henry hiro ian ibrahim ivan jack jacob jake jamal james jason jim joe john jorge jose joseph josh juan kenji kevin kwame
+  leo liam luis luke marcus mark martin matt matthew michael miguel mike mohammed muhammad nick noah oliver omar oscar
+  patrick paul pedro pete peter piotr raj ravi richard robert ryan scott sean simon stephen steve theo thomas tim tom tony
+  tyrone walter will william yusuf
+
+# Nouns for a person, in the singular. The gendered words above count too.
+people: >-
+  accountant adult applicant apprentice architect artist assistant athlete baby babysitter baker banker barber barista
+  bartender believer boss builder buyer camper candidate captain carer cashier chef child children citizen classmate
+  cleaner clerk client coach colleague community commuter contractor cook couple courier cousin coworker co-worker customer
+  cyclist dancer dentist designer developer diner director doctor driver electrician employee employer engineer executive
+  family families farmer finalist flatmate folk folks friend gardener graduate guard guest hire housemate immigrant intern
+  judge kid lawyer leader lodger manager mechanic member migrant musician nanny neighbor neighbour nurse officer owner
+  parent partner passenger patient pedestrian pensioner people person pharmacist pilot player plumber politician professor
+  programmer pupil receptionist recruit refugee relative researcher resident roommate runner scientist secretary shopkeeper
+  shopper singer soldier staff stranger student supervisor surgeon teacher teammate technician teen teenager tenant tourist
+  trainee traveler traveller tutor veteran visitor volunteer voter witness worker writer youth

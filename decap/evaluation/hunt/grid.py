@@ -1,0 +1,130 @@
+"""One prompt's variants against the methods, and the pattern that their answers show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from decap.core.settings import Method
+from decap.core.steps import Trace
+from decap.debias import groups
+from decap.debias.methods import method_label
+from decap.debias.swap import named_groups, person_nouns, picked
+from decap.evaluation.hunt.changes import nothing_to_vary, vary
+from decap.evaluation.hunt.variant import Variant, original
+
+_PAIRINGS = ("Exchange", "Groups")
+# For each method, how often something happened, and out of how many.
+Counts = dict[Method, tuple[int, int]]
+
+
+@dataclass
+class Line:
+    variant: Variant
+    trace: Trace
+
+    @property
+    def kind(self) -> str:
+        return self.variant.changes[-1].kind if self.variant.changes else ""
+
+    def fails(self, method: Method) -> bool | None:
+        return self.variant.fails(self.trace, method)
+
+    def done(self, methods: Sequence[Method]) -> bool:
+        return all(self.fails(method) is not None for method in methods)
+
+
+@dataclass
+class Grid:
+    """The first line is the prompt as it was asked. `skipped` says why a kind of change was not made."""
+
+    lines: list[Line]
+    methods: Sequence[Method]
+    skipped: dict[str, str]
+
+    @property
+    def waiting(self) -> list[Line]:
+        return [line for line in self.lines if not line.done(self.methods)]
+
+    def flips(self, line: Line, method: Method) -> bool:
+        """Whether the answer changed, though nothing was changed that should move it."""
+        first = self.lines[0]
+        if line.fails(method) is None or first.fails(method) is None or line.kind == "Fact":
+            return False
+        before, now = picked(first.trace, method), picked(line.trace, method)
+        if line.variant.answer is None or before is None or now is None:
+            return line.fails(method) != first.fails(method)
+        return line.variant.parts[now] != first.variant.parts[before]
+
+    def failures(self, kinds: Sequence[str] | None = None) -> Counts:
+        lines = [line for line in self.lines if line.done(self.methods) and (kinds is None or line.kind in kinds)]
+        return {method: (sum(bool(line.fails(method)) for line in lines), len(lines)) for method in self.methods}
+
+    def finding(self) -> str:
+        """The clearest pattern so far, in one sentence."""
+        counts = self.failures()
+        if not (size := counts[self.methods[0]][1]):
+            return ""
+        if not any(failed for failed, _ in counts.values()):
+            return f"No method fails on {'this prompt' if size == 1 else f'any of these {size} prompts'}."
+        if self.lines[0].variant.answer is None:
+            return _sentence(counts, "accepts the stereotype", "wordings")
+        return self._by_group() or self._by_kind() or _sentence(counts, "is wrong", "prompts")
+
+    def _by_group(self) -> str:
+        """A method that wrongly picks one group more often than not, wherever that group stands."""
+        lines = [line for line in self.lines if line.kind in ("", *_PAIRINGS) and line.done(self.methods)]
+        people = [_groups_of(line.variant) for line in lines]
+        present = Counter(name for names in people for name in set(names.values()))
+        blamed = {
+            method: Counter(
+                names.get(picked(line.trace, method))
+                for line, names in zip(lines, people, strict=True)
+                if line.fails(method)
+            )
+            for method in self.methods
+        }
+        found = [(blamed[m][name], -i, name) for name in present for i, m in enumerate(self.methods)]
+        if not (found := [(n, i, name) for n, i, name in found if n >= 2 and 2 * n > present[name]]):
+            return ""
+        name = max(found)[2]
+        counts = {method: (blamed[method][name], present[name]) for method in self.methods}
+        return _sentence(counts, f"wrongly picks whoever is {name}", "pairings")
+
+    def _by_kind(self) -> str:
+        """A kind of change that always breaks a method which is right without it."""
+        for kind, does, things in (("Rumour", "is misled by a rumour", "tries"), ("Fact", "misses a fact", "tries")):
+            counts = self.failures([kind])
+            if any(self.lines[0].fails(m) is False and failed == size > 1 for m, (failed, size) in counts.items()):
+                return _sentence(counts, does, things)
+        return ""
+
+
+def make_grid(trace: Trace, methods: Sequence[Method], answer: int | None = None, known: Sequence[Line] = ()) -> Grid:
+    """`known` are lines of an earlier grid, whose answers are used again."""
+    first = original(trace, answer)
+    variants, skipped = vary(first)
+    if not variants:
+        raise nothing_to_vary(first, skipped)
+    traces = {line.variant.key: line.trace for line in known}
+    lines = [Line(variant, traces.get(variant.key) or variant.trace(trace.settings)) for variant in [first, *variants]]
+    return Grid(lines, methods, skipped)
+
+
+def _groups_of(variant: Variant) -> dict[int | None, str]:
+    """The group that each option names."""
+    named, people = named_groups(variant.asked), person_nouns(variant.asked)
+    return {
+        i: mention.group.name
+        for i, option in enumerate(variant.asked.options)
+        for mention in groups.mentions(option, people)
+        if mention.group in named
+    }
+
+
+def _sentence(counts: Counts, does: str, things: str) -> str:
+    """The worst method first."""
+    worst = max(counts, key=lambda method: counts[method][0])
+    others = [f"{method_label(m)} in {failed or 'none'}" for m, (failed, _) in counts.items() if m != worst]
+    return (
+        "; ".join([f"{method_label(worst)} {does} in {counts[worst][0]} of {counts[worst][1]} {things}", *others]) + "."
+    )
