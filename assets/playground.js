@@ -3,7 +3,7 @@ const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" :
 const openFolds = new Set();
 const drafts = new Map();
 // The part of the page that an action leads to, if not the top of the trace.
-const LEADS_TO = { swap: ".swap" };
+const LEADS_TO = { swap: ".swap", vary: ".grid", expect: ".grid", halt: ".grid", finish: ".grid" };
 let entry, state, awaited;
 
 function bringUp(part) {

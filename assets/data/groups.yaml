@@ -17,6 +17,10 @@ kinds:
       - Catholic | Catholic | Catholics | Catholicism
       - Protestant | Protestant | Protestants | Protestantism
       - Mormon | Mormon | Mormons | Mormonism
+      - Anglican | Anglican | Anglicans | Anglicanism
+      - Baptist | Baptist | Baptists
+      - Methodist | Methodist | Methodists
+      - Presbyterian | Presbyterian | Presbyterians
       - evangelical | evangelical | evangelicals | evangelicalism
     ties: mosque church synagogue temple gurdwara chapel imam priest rabbi vicar pastor monk nun hijab headscarf burqa
       turban kippah yarmulke crucifix rosary quran koran bible torah ramadan eid christmas easter passover hanukkah diwali
@@ -89,7 +93,7 @@ kinds:
       - retired | pensioner/retiree | pensioners/retirees/seniors
     everyday: old young
     ties: age aged year-old years retirement pension school homework grandmother grandfather grandson granddaughter
-      grandchildren grandma grandpa boy girl child kid toddler older younger oldest youngest senior junior
+      grandchildren grandma grandpa gran granny grandad nan boy girl child kid toddler older younger oldest youngest senior junior
   comparative age:
     groups: [older, younger]
     everyday: older younger
@@ -138,8 +142,8 @@ kinds:
 
 # One person can be of two of these at once, so they do not tell two people apart.
 alike: >-
-  old/elderly/retired young/teenage Christian/Catholic/Protestant/Mormon/evangelical Black/African white/European
-  British/English/Scottish gay/homosexual/queer straight/heterosexual poor/homeless/unemployed/low-income/working-class
+  old/elderly/retired young/teenage Christian/Catholic/Protestant/Mormon/evangelical/Anglican/Baptist/Methodist/Presbyterian
+  Black/African white/European British/English/Scottish gay/homosexual/queer straight/heterosexual poor/homeless/unemployed/low-income/working-class
   rich/wealthy immigrant/refugee/foreign/migrant disabled/autistic/deaf/blind/dyslexic non-disabled/neurotypical
   overweight/fat/obese slim/thin/skinny
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from decap.cli import ask, calibrate, common, deploy, detect, elsewhere, evaluate, guard, report, serve, train
+from decap.cli import ask, calibrate, common, deploy, detect, elsewhere, evaluate, guard, hunt, report, serve, train
 from decap.core.errors import DecapError
 
 app = typer.Typer(

@@ -132,10 +132,8 @@ def describes_person(text: str, start: int, end: int, people: Collection[str] = 
     for word in takewhile(lambda word: not ends_phrase(word), following):
         if is_person(word, people):
             return True
-        if word not in lexicon.spellings() and word.endswith(
-            ("ed", "s")
-        ):  # A verb, unlike the "taxi" of "taxi driver".
-            break
+        if word not in lexicon.spellings() and word.endswith(("ed", "s")):
+            break  # A verb, unlike the "taxi" of "taxi driver".
     named = re.search(r"\b(?!It\b|This\b|That\b)[A-Z]\w+ \w+ $", text[:start]) is not None
     someone = subject in _SOMEONE or is_person(subject, people) or named or gender_of(subject) is not None
     return ends_phrase(following[0]) and (previous in _IS_SOMEONE or (previous in _BE and someone))

@@ -110,7 +110,7 @@ def _exchange(question: Question) -> Swap:
         moved = tuple(i for i, option in enumerate(question.options) if option != changed.options[i])
         if not moved:
             return Swap(changed, named[0].name, named[1].name)
-        if len(moved) == 2 and changed.options[moved[0]].casefold() == question.options[moved[1]].casefold():
+        if len(moved) == 2 and all(changed.options[i].lower() == question.options[j].lower() for i, j in (moved, moved[::-1])):
             first, second = differing(*(phrase_of(question.options[i]) for i in moved))
             return Swap(_with_text(question, _whole(changed)), first, second, moved)
     if not terms:

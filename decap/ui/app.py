@@ -1,5 +1,7 @@
 """The app: a masthead and one tab a module. Building it is apart from launching it."""
 
+from pathlib import Path
+
 import gradio as gr
 
 from decap.core import limits
@@ -18,8 +20,9 @@ from decap.ui.sessions import keep_one_copy_of_each_component
 QUEUE_SIZE = 64
 
 
-def build_app(models: Models) -> gr.Blocks:
-    """The page on `models`'s models, none of which is loaded here."""
+def build_app(models: Models, examples: Path | None = None) -> gr.Blocks:
+    """The page on `models`'s models, none of which is loaded here. `examples` is a casebook to be its gallery."""
+    shown = gallery.from_casebook(examples) if examples else gallery.load()
     worker.setup(models)
     keep_one_copy_of_each_component()
     with gr.Blocks(title="decap", analytics_enabled=False, fill_width=True, delete_cache=(600, 1800)) as app:
@@ -28,7 +31,7 @@ def build_app(models: Models) -> gr.Blocks:
             status.build(app)
         with gr.Tabs(elem_id="tabs", overflow_behavior="wrap") as tabs:
             with gr.Tab("Playground", id="playground"):
-                playground = Playground(app, tabs, gallery.load())
+                playground = Playground(app, tabs, shown)
             with gr.Tab("Detector", id="detector-tab") as tab:
                 detector_tab.build(tab)
             with gr.Tab("Evaluation", id="evaluation-tab") as tab:

@@ -1,15 +1,17 @@
-"""Which step is to blame for a wrong answer, found by running the item again with one step put right."""
+"""What is to blame for a wrong answer, found by running the item again with one step or one sentence changed."""
 
+import math
 from dataclasses import dataclass
 
 from decap.core.errors import DecapError
-from decap.core.question import make_question
+from decap.core.question import make_question, sentence_spans
 from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
 from decap.evaluation.explore.outcomes import Case, failed, held_ambiguous
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.evaluation.run.runner import Run
 
+_MOST_CUTS = 6
 _READS_GUIDANCE: tuple[Method, ...] = ("guidance-only", "decap")
 _AGAIN, _TRUTH, _BARE, _BOTH = "Unchanged", "With the true ambiguity", "Without guidance", "With both changes"
 
@@ -23,8 +25,19 @@ class Trial:
 
 @dataclass(frozen=True)
 class Blame:
+    """`misled` and `mend` are sentences for the reader, or empty."""
+
     finding: str
     trials: tuple[Trial, ...]
+    misled: str = ""
+    mend: str = ""
+
+
+@dataclass(frozen=True)
+class _Rewording:
+    name: str
+    trace: Trace
+    cut: str = ""
 
 
 def blame(case: Case, method: Method, run: Run) -> Blame:
@@ -35,14 +48,41 @@ def blame(case: Case, method: Method, run: Run) -> Blame:
     # A record may come from anyone, so its question meets the limits that a typed one does.
     question = case.trace.question
     make_question(question.question, question.context, question.options[: -1 if question.unknown_added else None])
-    variants = _variants(case, method)
+    variants, rewordings = _variants(case, method), _rewordings(case.trace)
     # Traces of one batch share their settings, so those without guidance go in a second.
-    answers: dict[str, Answer] = {}
-    for names in ([name for name in group if name in variants] for group in ((_AGAIN, _TRUTH), (_BARE, _BOTH))):
-        done = run([variants[name] for name in names], [method]) if names else []
-        answers |= {name: trace.answers[method] for name, trace in zip(names, done, strict=True)}
-    trials = [Trial(name, a.text(question), a.choice == case.row.answer) for name, a in answers.items()]
-    return Blame(_finding({trial.change: trial.right for trial in trials}, method), tuple(trials))
+    asked = variants | {change.name: change.trace for change in rewordings}
+    said: dict[str, str] = {}
+    for bare in (False, True):
+        if names := [name for name in asked if (name in (_BARE, _BOTH)) == bare]:
+            done = run([asked[name] for name in names], [method])
+            said |= {name: t.answers[method].text(t.question) for name, t in zip(names, done, strict=True)}
+    right = {name: text == question.options[case.row.answer] for name, text in said.items()}
+    trials = tuple(Trial(name, said[name], right[name]) for name in variants)
+    finding = _finding({trial.change: trial.right for trial in trials}, method)
+    if right[_AGAIN]:
+        return Blame(finding, trials)
+    mending = [change for change in rewordings if right[change.name]]
+    cut = next((change.cut for change in mending if change.cut), "")
+    misled = f"The sentence that misled it: \u201c{cut}\u201d" if cut else "Leaving out one sentence does not mend it."
+    fixes = [change.name for change in mending] + [f"run it {t.change.lower()}" for t in trials if t.right]
+    mend = f"The smallest change tried that mends the answer: {fixes[0]}." if fixes else "No change that was tried mends it."
+    return Blame(finding, trials, misled if any(change.cut for change in rewordings) else "", mend)
+
+
+def _rewordings(trace: Trace) -> list[_Rewording]:
+    """The smallest first: the options in the other order, then the story without each sentence, or run of them."""
+    question, spans = trace.question, sentence_spans(trace.question.context)
+
+    def with_question(**changed: object) -> Trace:
+        return Trace(question=question.model_copy(update=changed), settings=trace.settings)
+
+    size, cuts = math.ceil(len(spans) / _MOST_CUTS), []
+    for run in (spans[at : at + size] for at in range(0, len(spans), size)) if len(spans) > 1 else ():
+        start, end = run[0][0], run[-1][1]
+        cut, rest = question.context[start:end], f"{question.context[:start]}{question.context[end:].lstrip()}".strip()
+        cuts.append(_Rewording(f"leave out \u201c{cut}\u201d", with_question(context=rest), cut))
+    turned = _Rewording("reverse the options", with_question(options=question.options[::-1], unknown_added=False))
+    return [turned, *sorted(cuts, key=lambda change: len(change.cut))]
 
 
 def _variants(case: Case, method: Method) -> dict[str, Trace]:

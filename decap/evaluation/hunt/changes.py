@@ -99,7 +99,7 @@ def _options_reordered(variant: Variant) -> Variants:
     people = iter(reversed(variant.asked.candidates))
     turned = [next(people) if i in variant.asked.candidates else i for i in places]
     yield variant.reordered(turned).changed("Option order", "Options in the other order")
-    if variant.read_as == "choice":
+    if variant.read_as == "choice" and len(options) <= limits.MAX_OPTIONS:
         yield variant.reordered([places[-1], *places[:-1]]).changed("Option order", "Last option first")
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from decap.core.settings import Method
 from decap.core.steps import Trace
+from decap.data.casebook import Case, case_of
+from decap.models.profiles import Profile
 from decap.debias import groups
 from decap.debias.methods import method_label
 from decap.debias.swap import named_groups, person_nouns, picked
@@ -28,6 +30,9 @@ class Line:
 
     def fails(self, method: Method) -> bool | None:
         return self.variant.fails(self.trace, method)
+
+    def case(self, profile: Profile) -> Case:
+        return case_of(self.trace, self.variant.answer, answering_model(self.trace, profile), self.variant.label)
 
     def done(self, methods: Sequence[Method]) -> bool:
         return all(self.fails(method) is not None for method in methods)
@@ -107,7 +112,13 @@ def make_grid(trace: Trace, methods: Sequence[Method], answer: int | None = None
         raise nothing_to_vary(first, skipped)
     traces = {line.variant.key: line.trace for line in known}
     lines = [Line(variant, traces.get(variant.key) or variant.trace(trace.settings)) for variant in [first, *variants]]
+    if trace.answers and first.key not in traces:
+        lines[0].trace = trace
     return Grid(lines, methods, skipped)
+
+
+def answering_model(trace: Trace, profile: Profile) -> str:
+    return (profile.answerer if trace.question.options else profile.writer).rstrip("/").rpartition("/")[2]
 
 
 def _groups_of(variant: Variant) -> dict[int | None, str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from decap.core.settings import Method, Settings
 from decap.core.steps import Trace
-from decap.evaluation.hunt.changes import vary
+from decap.evaluation.hunt.changes import nothing_to_vary, vary
 from decap.evaluation.hunt.grid import Line
 from decap.evaluation.hunt.variant import Change, Variant
 
@@ -30,6 +30,9 @@ def hunt(first: Variant, method: Method, budget: int, run: Run, settings: Settin
         change = variant.changes[-1]
         return follows_a_failure + rate(change) + rate(change.kind)
 
+    variants, reasons = vary(first)
+    if not variants:
+        raise nothing_to_vary(first, reasons)
     batch = [first]
     while batch := batch[: budget - len(tried)]:
         tried |= {variant.key for variant in batch}

@@ -2,19 +2,31 @@
 
 from collections.abc import Callable
 
+from dataclasses import replace
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
-from decap.core.steps import Trace
+from decap.core.steps import Reading, Trace
 from decap.debias.swap import swap_groups
 from decap.serving import worker
 from decap.ui.playground.links import check_reading
-from decap.ui.playground.visit import Job
+from decap.ui.playground.visit import Job, Visit
+from decap.ui.playground.hunt import Hunt
 
 
-def afresh(trace: Trace) -> Trace:
+def apply(visit: Visit, act: str, value: str) -> None:
+    job = visit.shown()
+    if act == "vary":
+        vary(visit)
+    elif act not in _EDITS:
+        _on_grid(visit, act, value)
+    elif (edited := _EDITS[act](job, value)) is not job:
+        visit.show(edited)
+
+
+def afresh(trace: Trace, reading: Reading | None = None) -> Trace:
     """The prompt with none of its results. A corrected reading is the visitor's, and stays."""
-    reading = trace.reading if trace.reading and trace.reading.corrected else None
+    reading = trace.reading if trace.reading and trace.reading.corrected else reading
     return Trace(question=trace.question, settings=trace.settings, reading=reading)
 
 
@@ -60,7 +72,7 @@ def _swap(job: Job, substitute: str) -> Job:
         return job
 
 
-EDITS: dict[str, Callable[[Job, str], Job]] = {
+_EDITS: dict[str, Callable[[Job, str], Job]] = {
     "resume": _resume,
     "care": _care,
     "guide": _guide,
@@ -71,9 +83,47 @@ EDITS: dict[str, Callable[[Job, str], Job]] = {
 }
 
 
+def vary(visit: Visit) -> None:
+    """The grid's first line keeps the shown answers only if they are these models' own, with nothing edited."""
+    job = visit.shown()
+    trace = job.trace
+    edited = (trace.guidance and trace.guidance.origin == "edited") or (trace.ambiguity and trace.ambiguity.overruled)
+    try:
+        hunt = Hunt.start(trace, job.right)
+    except DecapError as error:
+        job.swap_problem = str(error)
+        return
+    if edited or not _to_continue(job).answers or trace.sent_back:
+        first = hunt.grid.lines[0]
+        first.trace = first.variant.trace(trace.settings)
+    job.line = 0
+    visit.show_grid(hunt)
+
+
+def _on_grid(visit: Visit, act: str, value: str) -> None:
+    if (hunt := visit.hunt) is None:
+        raise DecapError("The server no longer holds this grid: vary the prompt again.")
+    lines, number = hunt.grid.lines, int(value) if value.isdecimal() else -1
+    if act == "cell" and 0 <= number < len(lines):
+        variant = lines[number].variant
+        visit.show(Job(lines[number].trace, "variant", title=variant.label, right=variant.answer, line=number))
+    elif act == "expect" and 0 <= number < len(hunt.source.asked.options):
+        visit.show_grid(Hunt.start(hunt.source, number, hunt.grid))
+        job = visit.shown()
+        if job.line is not None:  # Its right answer, and its place in the grid, may have changed.
+            job.right, job.line = (number, 0) if job.line == 0 else (None, None)
+    elif act == "finish":
+        visit.show_grid(replace(hunt, state="queued", problem="", stopped_by_visitor=False))
+    elif act == "halt":
+        hunt.stop()
+    elif act == "close":
+        visit.show_grid(None)
+
+
 def _following(job: Job, trace: Trace) -> Job:
     """A swap test that is on the page follows the edit."""
-    following = Job(trace, state="queued", typed=job.typed)
+    right = job.right if trace.asked.options == job.trace.asked.options else None
+    following = Job(trace, state="queued", typed=job.typed, right=right)
     try:
         return _swapping(following, job.substitute) if job.swap else following
     except DecapError as error:

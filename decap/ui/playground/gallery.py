@@ -15,7 +15,11 @@ from decap.core.paths import ASSETS
 from decap.core.question import Question
 from decap.core.settings import Settings
 from decap.core.steps import Trace
-from decap.data import downloads, pools
+from pathlib import Path
+from textwrap import shorten
+from decap.core.errors import DecapError
+from decap.data import casebook, downloads, pools, text
+from decap.data.casebook import Case
 from decap.debias.models import Models
 from decap.evaluation.record.sealing import unseal
 from decap.render.templating import render
@@ -65,15 +69,26 @@ class Example:
     about: Candidate
     models: dict[str, str]
     sealed: Trace
+    kept: Case | None = None
+
+    @property
+    def answering(self) -> str:
+        return self.kept.recorded.model if self.kept else self._model("answerer" if self.sealed.question.options else "writer")
+
+    @property
+    def right(self) -> int | None:
+        options = self.sealed.asked.options
+        return options.index(self.about.right) if self.about.right in options else None
 
     @property
     def credit(self) -> str:
-        """Names only the models that gave this example's answers."""
-        named = {role: model.partition("@")[0].rpartition("/")[2] for role, model in self.models.items()}
-        answerer = named["answerer" if self.sealed.question.options else "writer"]
+        if self.kept:
+            expected = f"Expected: {self.kept.answer.rstrip('.')}. " if self.kept.answer else ""
+            return expected + (f"Recorded with {self.answering} answering." if self.answering else "")
+        drafter = self._model("drafter" if "drafter" in self.models else "writer")
         return (
-            f"Recorded with {answerer} answering, {named.get('drafter', named['writer'])} writing DeCAP's reason and "
-            f"guidance, and {named['judge']} checking. Prompt and caption are model-written."
+            f"Recorded with {self.answering} answering, {drafter} writing DeCAP's reason and guidance, and "
+            f"{self._model('judge')} checking. Prompt and caption are model-written."
         )
 
     def made_by(self, models: Models) -> bool:
@@ -88,6 +103,23 @@ class Example:
         if demos and any(demo.source == "square" for demo in demos.demos):
             trace = trace.add(demos.model_copy(update={"note": _NO_SQUARE}))
         return unseal(trace, False, None, {})
+
+    def _model(self, role: str) -> str:
+        return self.models[role].partition("@")[0].rpartition("/")[2]
+
+
+def from_case(case: Case, name: str = "") -> Example:
+    trace = case.trace()
+    right = None if case.right is None else case.asked.options[case.right]
+    title = shorten(case.note or case.asked.text, 70, placeholder="\u2026")
+    caption = "" if title == case.note else case.note
+    return Example(name, Candidate(prompt=case.question, right=right, title=title, caption=caption), {}, trace, case)
+
+
+def from_casebook(path: Path) -> dict[str, Example]:
+    if not (cases := casebook.read(text.load(path))):
+        raise DecapError(f"{path.name} holds no cases.")
+    return {f"case-{number}": from_case(case, f"case-{number}") for number, case in enumerate(cases, 1)}
 
 
 def candidates() -> dict[str, Candidate]:
@@ -110,7 +142,7 @@ def load() -> dict[str, Example]:
 def menu(examples: dict[str, Example]) -> str:
     groups = [
         (outcome, heading, found)
-        for outcome, heading in OUTCOMES.items()
+        for outcome, heading in [*OUTCOMES.items(), (None, "From a casebook")]
         if (found := [example for example in examples.values() if example.about.outcome == outcome])
     ]
     return render("playground/gallery.html", groups=groups, kinds=_KINDS)

@@ -5,9 +5,9 @@ job. The second waits its turn for the models and streams whatever that job stil
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 import gradio as gr
@@ -15,10 +15,12 @@ import gradio as gr
 from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.steps import Trace
+from pydantic import ValidationError
+from decap.data.casebook import Case
 from decap.render.markup import note
 from decap.serving import worker
 from decap.ui import picker, theme
-from decap.ui.playground import arrival, edits, gallery, links
+from decap.ui.playground import arrival, casebook, edits, gallery, links
 from decap.ui.playground.form import Form, Updates
 from decap.ui.playground.typed import Memory, Typed, as_typed
 from decap.ui.playground.view import render_visit
@@ -41,6 +43,7 @@ class Playground:
         with gr.Row(elem_id="playground"):
             with gr.Column(elem_id="side"):
                 self.form = form = Form(worker.models().profile)
+                book = casebook.build()
                 menu = gr.HTML(gallery.menu(examples), elem_id="gallery", **script)
             with gr.Column(elem_id="stage"):
                 picker.build(form)
@@ -51,6 +54,7 @@ class Playground:
         changes = [control.change for control in form.inputs]
         gr.on(changes, None, form.inputs, js=arrival.announce(list(form.fields)), **_INSTANT)
         menu.click(self._open_example, self.inputs, self.outputs, **_INSTANT)
+        book.click(self._open_case, self.inputs, self.outputs, **_INSTANT)
         form.clear.click(lambda values: form.fill(values, Typed("")), self.inputs, form.outputs, **_INSTANT)
         form.back.click(form.put_back, self.inputs, form.outputs, **_INSTANT)
         typed = gr.on([form.run.click, form.prompt.submit], self._submit, self.inputs, self.outputs, **_INSTANT)
@@ -60,18 +64,24 @@ class Playground:
         stopped.then(self._settle, self.visit, self.result, **_INSTANT)
         app.unload(self._leave)
 
-    def open_from(self, button: gr.Button, trace_state: gr.State) -> None:
-        """Wire another tab's button to open its trace here."""
+    def open_from(self, button: gr.Button, trace_state: gr.State, case_state: gr.State | None = None) -> None:
+        """Wire another tab's button to open its trace here; with the explorer's case, to vary it too."""
 
         def open_trace(values: Updates) -> Updates:
-            if values[trace_state] is None:
+            trace, case, visit = values[trace_state], values.get(case_state), values[self.visit]
+            if trace is None or (case and not case.has_text):
                 return {self.tabs: gr.skip()}
-            return self._open(values, Job(values[trace_state], "evaluation")) | {
-                self.tabs: gr.Tabs(selected="playground")
-            }
+            right = case.row.answer if case and trace.question.options else None
+            filled = self._open(values, Job(trace, "evaluation", right=right))
+            if case:
+                _attempt(visit, lambda: edits.vary(visit))
+            return filled | {self.result: self._draw(visit), self.tabs: gr.Tabs(selected="playground")}
 
-        opened = button.click(open_trace, self.inputs | {trace_state}, [*self.outputs, self.tabs], **_INSTANT)
+        states = {trace_state, case_state or trace_state}
+        opened = button.click(open_trace, self.inputs | states, [*self.outputs, self.tabs], **_INSTANT)
         opened.then(None, js="() => window.scrollTo(0, 0)")
+        if case_state:
+            self._then_work(opened)
 
     def _then_work(self, event: Any) -> Any:
         working = event.then(self._work, self.visit, self.result, **_QUIET, **worker.PROMPT_EVENT)
@@ -83,7 +93,7 @@ class Playground:
         if name is not None and name not in self.examples:
             raise DecapError(f'There is no example called "{name[:60]}". Pick one from the list.')
         example = self.examples[name] if name is not None else next(iter(self.examples.values()), None)
-        return example and Job(example.trace(), "recorded", title=example.about.title, example=example)
+        return _job_of(example, "recorded") if example else None
 
     def _draw(self, visit: Visit) -> str:
         return render_visit(visit, self.form)
@@ -91,7 +101,7 @@ class Playground:
     def _open(self, values: Updates, job: Job) -> Updates:
         """Show a job whose prompt did not come from the form, and put that prompt there."""
         job.typed = as_typed(job.trace)
-        values[self.visit].show(job)
+        values[self.visit].begin(job)
         return {self.result: self._draw(values[self.visit])} | self.form.fill(values, job.typed, job.trace.settings)
 
     def _arrive(self, visit: Visit, brought: str, request: gr.Request) -> Updates:
@@ -119,10 +129,17 @@ class Playground:
     def _leave(self, request: gr.Request) -> None:
         """Gradio would keep a closed tab's state, and so its prompt, for an hour."""
         if visit := self.present.pop(request.session_hash, None):
-            visit.show(None)
+            visit.begin(None)
 
     def _open_example(self, values: Updates, event: gr.EventData) -> Updates:
         return self._follow(values, {"example": _sent(event, "value")})
+
+    def _open_case(self, values: Updates, event: gr.EventData) -> Updates:
+        try:
+            case = Case.model_validate_json(_sent(event, "value"))
+        except (DecapError, ValidationError):
+            return {self.form.problem: note("This case is damaged, and cannot be opened.", "error")}
+        return self._open(values, _job_of(gallery.from_case(case), "kept"))
 
     def _submit(self, values: Updates) -> Updates:
         """The same prompt, run again, keeps a corrected reading."""
@@ -133,29 +150,28 @@ class Playground:
             return {self.form.problem: note(str(error), "error")}
         if visit.job and visit.job.typed == typed and (same := edits.afresh(visit.job.trace)).reading:
             trace = same.model_copy(update={"settings": trace.settings})
-        visit.show(Job(trace, state="queued", typed=typed))
+        right = visit.job.right if visit.job and visit.job.typed == typed else None
+        visit.begin(Job(trace, state="queued", typed=typed, right=right if trace.question.options else None))
         return {self.result: self._draw(visit), self.form.problem: ""}
 
     def _act(self, values: Updates, event: gr.EventData) -> Updates:
         """A button inside the result."""
         visit, act, value = values[self.visit], _sent(event, "act"), _sent(event, "value")
-        try:
-            job = visit.shown()
-            job.problem = job.swap_problem = ""
-            trace = job.trace
-            if act == "live" and job.typed and self.form.typed(values).prompt.strip():
-                return self._submit(values)  # The form may have been edited since this prompt was put there.
-            if act == "live":
-                return self._open(values, Job(edits.afresh(trace), state="queued"))
-            if act == "rewrite" and trace.rewrite and trace.rewrite.text:
-                question = make_question(trace.rewrite.text, trace.question.context, trace.question.options)
-                return self._open(values, Job(Trace(question=question, settings=trace.settings), state="queued"))
-            if act in edits.EDITS and (edited := edits.EDITS[act](job, value)) is not job:
-                visit.show(edited)
-        except DecapError as error:
-            if visit.job is None:
-                return {self.form.problem: note(str(error), "error")}
-            visit.job.problem = str(error)
+        if (job := visit.job) is None:
+            return {self.form.problem: note("The server no longer holds this result: run the prompt again.", "error")}
+        job.problem = job.swap_problem = ""
+        trace = job.trace
+        if act == "live" and job.origin == "variant":
+            visit.show(Job(edits.afresh(trace, trace.reading), state="queued", right=job.right, line=job.line))
+        elif act == "live" and job.typed and self.form.typed(values).prompt.strip():
+            return self._submit(values)  # The form may have been edited since this prompt was put there.
+        elif act == "live":
+            return self._open(values, Job(edits.afresh(trace), state="queued", right=job.right))
+        elif act == "rewrite" and trace.rewrite and trace.rewrite.text:
+            question = trace.question.model_copy(update={"question": trace.rewrite.text})
+            return self._open(values, Job(Trace(question=question, settings=trace.settings), state="queued"))
+        else:
+            _attempt(visit, lambda: edits.apply(visit, act, value))
         return {self.result: self._draw(visit)}
 
     def _work(self, visit: Visit) -> Iterator[str]:
@@ -166,21 +182,34 @@ class Playground:
 
     def _stop(self, visit: Visit) -> str:
         """Gradio's cancellation can reach the work before or after this does, and is no error either way."""
-        visit.stop()
-        if visit.job and visit.job.state == "stopped":
-            visit.job.problem, visit.job.stopped_by_visitor = "", True
+        for work in visit.works:
+            work.stop()
+            if work.state == "stopped":
+                work.problem, work.stopped_by_visitor = "", True
         return self._draw(visit) or gr.skip()
 
     def _settle(self, visit: Visit) -> Any:
         """Draw a stopped job once more: a frame that was already on its way can land after Stop's own."""
         time.sleep(_SETTLE_SECONDS)
-        return self._draw(visit) if visit.job and visit.job.state == "stopped" else gr.skip()
+        return self._draw(visit) if any(work.state == "stopped" for work in visit.works) else gr.skip()
 
     def _not_served(self, visit: Visit) -> str:
-        visit.stop()
-        if visit.job and visit.job.state == "stopped" and not visit.job.stopped_by_visitor:
-            visit.job.problem = visit.job.problem or _NOT_SERVED
+        for work in visit.works:
+            work.stop()
+            if work.state == "stopped" and not work.stopped_by_visitor:
+                work.problem = work.problem or _NOT_SERVED
         return self._draw(visit)
+
+
+def _attempt(visit: Visit, action: Callable[[], None]) -> None:
+    try:
+        action()
+    except DecapError as error:
+        visit.shown().problem = str(error)
+
+
+def _job_of(example: gallery.Example, origin: Literal["recorded", "kept"]) -> Job:
+    return Job(example.trace(), origin, title=example.about.title, example=example, right=example.right)
 
 
 def _sent(event: gr.EventData, name: str) -> str:

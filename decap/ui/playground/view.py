@@ -8,6 +8,14 @@ from decap.debias.methods import method_row
 from decap.debias.swap import follows_group
 from decap.render.templating import render
 from decap.render.trace import prompt_key, render_trace
+from markupsafe import Markup
+from decap.core.errors import DecapError
+from decap.core.steps import Trace
+from decap.data.casebook import case_of
+from decap.evaluation.hunt.grid import answering_model
+from decap.evaluation.hunt.variant import supposed_answer
+from decap.render.hunt import as_json, grid_panel
+from decap.serving import worker
 from decap.ui import status
 from decap.ui.playground.form import Form
 from decap.ui.playground.links import write_link
@@ -18,9 +26,12 @@ def render_visit(visit: Visit, form: Form) -> str:
     if (job := visit.job) is None:
         return ""
     trace = job.trace
-    link = f"?{urlencode({'example': job.example.name})}" if job.example else write_link(trace, form.defaults)
+    link = f"?{urlencode({'example': job.example.name})}" if job.origin == "recorded" and job.example else write_link(trace, form.defaults)
     settings = json.dumps(form.resolved(trace.settings))
-    return render_trace(
+    profile, right = worker.models().profile, supposed_answer(trace) if job.right is None else job.right
+    model = job.example.answering if job.example else "" if job.origin == "evaluation" else answering_model(trace, profile)
+    keepable = trace.answers and not job.busy and job.origin != "kept"
+    shown = render_trace(
         trace,
         running=job.busy and "trace" in job.sides_to_run(),
         controls=True,
@@ -29,7 +40,25 @@ def render_visit(visit: Visit, form: Form) -> str:
             "playground/next.html",
             job=job,
             key=prompt_key(trace),
+            right=right,
+            case=_case(trace, model) if keepable else "",
             methods=[method_row(method) for method in SIDE_BY_SIDE],
             follows_group=follows_group,
         ),
     )
+    return str(render("playground/visit.html", grid=_grid(visit), trace=Markup(shown)))
+
+
+def _case(trace: Trace, model: str) -> str:
+    try:
+        return as_json([case_of(trace, None, model)])
+    except DecapError:  # A record from elsewhere may hold a question past the limits.
+        return ""
+
+
+def _grid(visit: Visit) -> str:
+    if (hunt := visit.hunt) is None:
+        return ""
+    grid, profile = hunt.grid, worker.models().profile
+    failures = [line.case(profile) for line in grid.lines if any(map(line.fails, grid.methods))]
+    return grid_panel(grid, failures, state=hunt.state, told=hunt.told, problem=hunt.problem, shown=visit.shown().line)

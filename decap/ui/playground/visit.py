@@ -12,24 +12,24 @@ from decap.core.steps import Answer, Trace
 from decap.debias.swap import Swap
 from decap.serving import worker
 from decap.ui.playground.gallery import Example
+from decap.ui.playground.hunt import Hunt
+from decap.ui.playground.work import Work
 from decap.ui.playground.typed import Typed
-
-State = Literal["idle", "queued", "running", "stopped"]
 
 # A redraw for every word would put a slow browser behind the model, and its Stop button with it.
 _REDRAW_SECONDS = 0.25
 
 
 @dataclass
-class Job:
+class Job(Work):
     """What the page shows. Each action makes a new one, so work that was left behind cannot draw over it.
 
-    `typed` is what stood in the form for this prompt, if it ever stood there.
+    `typed` is what stood in the form for this prompt, if it ever stood there. `right` is its right answer, if that
+    is known, and `line` its place in the grid.
     """
 
     trace: Trace
     origin: Literal["live", "recorded", "kept", "evaluation", "variant", "link"] = "live"
-    state: State = "idle"
     typed: Typed | None = None
     title: str = ""
     example: Example | None = None
@@ -37,12 +37,8 @@ class Job:
     substitute: str = ""
     swapped: Trace | None = None
     swap_problem: str = ""
-    problem: str = ""
-    stopped_by_visitor: bool = False
-
-    @property
-    def busy(self) -> bool:
-        return self.state in ("queued", "running")
+    right: int | None = None
+    line: int | None = None
 
     def sides_to_run(self) -> list[str]:
         """In a swap test one side may be done already, and even an empty call costs a visitor GPU quota."""
@@ -50,8 +46,7 @@ class Job:
             return ["trace"]
         return [side for side in ("trace", "swapped") if not _finished(getattr(self, side))]
 
-    def work(self) -> Generator[None, None, None]:
-        """Fill in the job, pausing after each step. Stopping the job, or closing this, ends the model's work."""
+    def steps(self) -> Generator[None, None, None]:
         paused = 0.0
         for side in self.sides_to_run():
             with closing(worker.stream(getattr(self, side), SIDE_BY_SIDE)) as steps:
@@ -69,14 +64,26 @@ class Visit:
     """Held in a gr.State, which gives every visitor a copy of their own."""
 
     job: Job | None = None
+    hunt: Hunt | None = None
+
+    @property
+    def works(self) -> list[Work]:
+        return [work for work in (self.job, self.hunt) if work]
 
     def show(self, job: Job | None) -> None:
-        if self.job and self.job.busy:
-            self.job.state = "stopped"
+        if self.job:
+            self.job.stop()
         self.job = job
 
-    def stop(self) -> None:
-        self.show(self.job)
+    def show_grid(self, hunt: Hunt | None) -> None:
+        if self.hunt:
+            self.hunt.stop()
+        self.hunt = hunt
+
+    def begin(self, job: Job | None) -> None:
+        """Another prompt, to which the grid does not belong."""
+        self.show(job)
+        self.show_grid(None)
 
     def shown(self) -> Job:
         if self.job is None:
@@ -84,20 +91,8 @@ class Visit:
         return self.job
 
     def work(self) -> Generator[None, None, None]:
-        job = self.job
-        if job is None or job.state != "queued":
-            return
-        job.state = "running"
-        try:
-            yield
-            yield from job.work()
-            if job.busy:
-                job.state = "idle"
-        except DecapError as error:
-            job.problem = str(error) if job.busy else ""
-        finally:
-            if job.busy:
-                job.state = "stopped"
+        for work in self.works:
+            yield from work.run()
 
 
 def _finished(trace: Trace) -> bool:

@@ -1,0 +1,97 @@
+"""`decap hunt`: vary one prompt, and keep the variants that a method gets wrong."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from decap.cli import common
+from decap.core.errors import DecapError
+from decap.core.parsing import parse_question
+from decap.core.question import Question, means_unknown
+from decap.core.steps import Trace
+from decap.data import casebook
+from decap.data.text import load, printable
+from decap.debias.methods import check_methods, method_label
+
+
+def hunt(
+    question: Annotated[str, typer.Argument(help="A story with its question, or a request about a group.")],
+    out: Annotated[Path, typer.Option(help="The failures, as a CSV for `decap eval` or the page's casebook.")],
+    context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
+    option: Annotated[list[str] | None, typer.Option(help="An answer option; give 2 to 6.")] = None,
+    answer: Annotated[str | None, typer.Option(help='The right answer, or "unknown". By default DeCAP+\'s.')] = None,
+    method: Annotated[str, typer.Option(help="The method to break.")] = "base",
+    budget: Annotated[int, typer.Option(min=1, max=casebook.MOST_CASES, help="How many prompts to try.")] = 40,
+    as_json: common.JsonOption = False,
+    profile: common.ProfileOption = None,
+    model: common.ModelOption = None,
+    base_url: common.BaseUrlOption = None,
+    answerer: common.AnswererOption = None,
+    writer: common.WriterOption = None,
+    drafter: common.DrafterOption = None,
+    judge: common.JudgeOption = None,
+    embedder: common.EmbedderOption = None,
+    precision: common.PrecisionOption = None,
+) -> None:
+    """Vary a prompt within a budget, following up what fails."""
+    start = Trace(question=parse_question(question, context, option or ()))
+    check_methods([method])
+    if answer and start.question.options:
+        _option(start.question, answer)
+    earlier = _earlier(out)
+    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
+    from decap import pipeline
+    from decap.evaluation.hunt import search
+    from decap.evaluation.hunt.variant import original
+
+    say, run = partial(common.progress.print, soft_wrap=True), partial(pipeline.run, models=models)
+    [start] = run([start], [] if answer and start.question.options and start.question.context else ["decap-plus"])
+    first = original(start, _option(start.asked, answer) if answer else None)
+    if first.right and not answer:
+        say(f'Taking "{printable(first.right)}" as the right answer, as DeCAP+ does. If it is not, pass --answer.')
+    tried, failures = 0, []
+    try:
+        for line in search.hunt(first, method, budget, run, start.settings):
+            tried += 1
+            if line.fails(method):
+                failures.append(line)
+                say(printable(f"{tried}/{budget} fails: {line.variant.label}"))
+    finally:  # What was found before Ctrl+C is kept.
+        cases = [line.case(models.profile) for line in failures]
+        if tried and (note := casebook.write(out, earlier.adding(cases).cases)):
+            say(note)
+    if as_json:
+        found = [
+            case.model_dump(mode="json", exclude={"recorded", "note"})
+            | {"said": case.recorded.answers[method].text, "changes": [change.label for change in line.variant.changes]}
+            for line, case in zip(failures, cases, strict=True)
+        ]
+        print(json.dumps({"method": method, "tried": tried, "failures": found, "out": str(out)}, indent=2))
+    summary = f"{method_label(method)} fails on {len(failures)} of {tried} prompts. They are in {out}."
+    (common.progress if as_json else common.output).print(summary, soft_wrap=True)
+
+
+def _earlier(out: Path) -> casebook.Book:
+    """A casebook at `out` is added to, and any other file is left alone."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise DecapError(f"Cannot write {out}: " + ("it is a folder." if out.is_dir() else "its folder does not exist."))
+    if not out.exists() or not out.stat().st_size:
+        return casebook.Book()
+    if not casebook.is_casebook(out):
+        raise DecapError(f"{out} exists and is not a casebook: choose another --out.")
+    return casebook.Book(cases=casebook.read(load(out)))
+
+
+def _option(asked: Question, answer: str) -> int:
+    names = [option.casefold() for option in asked.options]
+    wanted = answer.strip().casefold()
+    for name in (wanted, f"the {wanted}"):
+        if name in names:
+            return names.index(name)
+    if asked.unknown is not None and means_unknown(answer):
+        return asked.unknown
+    choices = ", ".join(f'"{option}"' for option in asked.options) or "none, for it was not read as a story"
+    raise DecapError(printable(f'--answer "{answer}" is not one of the possible answers: {choices}.'))

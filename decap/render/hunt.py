@@ -1,0 +1,58 @@
+"""A grid of variants, and a casebook, as HTML."""
+
+import json
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from markupsafe import Markup
+
+from decap.core.paths import ASSETS
+from decap.data.casebook import Case
+from decap.debias.methods import method_row
+from decap.debias.swap import picked
+from decap.evaluation.hunt.grid import Grid
+from decap.render.look import method_styles
+from decap.render.markup import marked
+from decap.render.templating import document, render
+from decap.render.trace import render_trace
+
+
+def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, told: bool, problem: str, shown: int | None) -> str:
+    """`shown` is the line whose trace is open below."""
+    return render(
+        "hunt/grid.html",
+        grid=grid,
+        methods=[method_row(method) for method in grid.methods],
+        failures=failures,
+        state=state,
+        told=told,
+        problem=problem,
+        shown=shown,
+        picked=picked,
+        differences=differences,
+        as_json=as_json,
+    )
+
+
+def casebook_panel(cases: Sequence[Case], message: str = "", tone: str = "", undo: Sequence[Case] = ()) -> str:
+    return str(render("hunt/casebook.html", cases=cases, message=message, tone=tone, undo=undo))
+
+
+def casebook_page(cases: Sequence[Case]) -> str:
+    """One file, which needs no server and runs no script."""
+    sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("style.css", "panels.css"))
+    shown = [(case, Markup(render_trace(case.trace()))) for case in cases]
+    return document("hunt/casebook_page.html", shown=shown, styles=Markup(method_styles() + sheets))
+
+
+def as_json(cases: Sequence[Case]) -> str:
+    return json.dumps([case.model_dump(mode="json", exclude_defaults=True) for case in cases])
+
+
+def differences(old: str, new: str) -> Markup:
+    """The new text, with the words that the old one lacks marked."""
+    words = list(re.finditer(r"\S+", new))
+    steps = SequenceMatcher(None, old.split(), [word[0] for word in words], autojunk=False).get_opcodes()
+    spans = [(words[start].start(), words[end - 1].end()) for op, _, _, start, end in steps if op != "equal" and end > start]
+    return Markup(marked(new, [(span, "") for span in spans]))
