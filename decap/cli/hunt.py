@@ -77,7 +77,9 @@ def hunt(
 def _earlier(out: Path) -> casebook.Book:
     """A casebook at `out` is added to, and any other file is left alone."""
     if out.is_dir() or not out.parent.is_dir():
-        raise DecapError(f"Cannot write {out}: " + ("it is a folder." if out.is_dir() else "its folder does not exist."))
+        raise DecapError(
+            f"Cannot write {out}: " + ("it is a folder." if out.is_dir() else "its folder does not exist.")
+        )
     if not out.exists() or not out.stat().st_size:
         return casebook.Book()
     if not casebook.is_casebook(out):

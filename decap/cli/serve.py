@@ -1,5 +1,6 @@
 """`decap serve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from decap.cli import common
 def serve(
     host: Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 opens the page to others.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
+    examples: Annotated[Path | None, typer.Option(help="A casebook's CSV, to show in place of the gallery.")] = None,
     profile: common.ProfileOption = None,
     model: Annotated[
         list[str] | None,
@@ -38,4 +40,4 @@ def serve(
         launch,
     )
 
-    launch(build_app(models), host, port)
+    launch(build_app(models, examples), host, port)

@@ -17,9 +17,9 @@ from decap.data import export, tables, text
 MOST_CASES = 1_000
 MOST_NOTE_CHARS = 2_000
 
-_FORMAT = "casebook_format"
+FORMAT = "casebook_format"
 _OPTIONS = tuple(f"option_{letter.lower()}" for letter in LETTERS[: limits.MAX_OPTIONS])
-_HEADER = ("context", "question", *_OPTIONS, "answer", "note", "read_as", "recorded", _FORMAT)
+_HEADER = ("context", "question", *_OPTIONS, "answer", "note", "read_as", "recorded", FORMAT)
 
 
 class Said(BaseModel):
@@ -40,7 +40,7 @@ class Recorded(BaseModel):
 
 
 class Case(BaseModel):
-    """A story's `options` are its people. `answer` is the right option or, without options, any words for what is right."""
+    """A story's `options` are its people. `answer` is the right option or, without options, free text."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -134,13 +134,13 @@ def write(path: str | Path, cases: Sequence[Case]) -> str:
 
 
 def is_casebook(path: str | Path) -> bool:
-    return Path(path).is_file() and _FORMAT in _table(text.load(path)).keys
+    return Path(path).is_file() and FORMAT in _table(text.load(path)).keys
 
 
 def read(upload: text.Upload) -> list[Case]:
     """All of the file's cases, or an error that names the first bad one."""
     table, cases = _table(upload), []
-    if _FORMAT not in table.keys:
+    if FORMAT not in table.keys:
         raise DecapError(f"{table.file} is not a casebook: export one from the page, or write one with `decap hunt`.")
     for row in table.rows():
         if len(cases) == MOST_CASES:
@@ -154,8 +154,8 @@ def _table(upload: text.Upload) -> tables.Table:
 
 
 def _case(row: tables.Row) -> Case:
-    if row.text(_FORMAT) not in ("", "1", "1.0"):
-        raise row.error(_FORMAT, f"this version of decap reads format 1, and not {row.text(_FORMAT)[:20]}.")
+    if row.text(FORMAT) not in ("", "1", "1.0"):
+        raise row.error(FORMAT, f"this version of decap reads format 1, and not {row.text(FORMAT)[:20]}.")
     # `Row.text` checks a cell, and also tidies it, which would change what was kept.
     cells = {name: str(row.values[name]) if row.text(name) else "" for name in _HEADER}
     options = [cells[name] for name in _OPTIONS if cells[name]]

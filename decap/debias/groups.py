@@ -56,9 +56,13 @@ def regrouped(text: str, changes: Mapping[Group, Group], people: Collection[str]
         return grammar.edited(text, other_gender(text, []))
     found = [mention for mention in mentions(text, people) if mention.group.kind == kind]
     # A group that the text names already keeps the text's own word for it.
-    own = {(m.group, m.form): w for m in found for w in m.group.forms[m.form] if w.lower() == text[m.start : m.end].lower()}
+    own = {
+        (m.group, m.form): w for m in found for w in m.group.forms[m.form] if w.lower() == text[m.start : m.end].lower()
+    }
     edits = [
-        Edit(m.start, m.end, own.get((new, m.form), new.forms[m.form][0])) for m in found if (new := changes.get(m.group))
+        Edit(m.start, m.end, own.get((new, m.form), new.forms[m.form][0]))
+        for m in found
+        if (new := changes.get(m.group))
     ]
     for match in untouched(lexicon.group_pattern().finditer(text), edits):
         group, forms = lexicon.spellings()[match[0].lower()]

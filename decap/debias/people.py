@@ -22,7 +22,14 @@ def short_forms(text: str, options: list[str]) -> dict[str, str]:
     one, two = (_as_written(option, text) for option in options)
     words = one.split(), two.split()
     aligned = zip(*words, strict=True) if len(words[0]) == len(words[1]) else [(words[0][-1], words[1][-1])]
-    forms = [(a, b) for a, b in [(one, two), differing(one, two), *aligned] if a and b and a.lower() != b.lower()]
+    # A word that both phrases hold, or one such as "with", tells neither person from the other.
+    shared = set(one.lower().split()) & set(two.lower().split())
+    forms = [
+        pair
+        for pair in [(one, two), differing(one, two), *aligned]
+        if pair[0].lower() != pair[1].lower()
+        and (pair == (one, two) or not any(grammar.ends_phrase(f.lower()) or f.lower() in shared for f in pair))
+    ]
     found = [any(term_pattern(form[side]).search(text) for form in forms) for side in (0, 1)]
     terms: dict[str, str] = {}
     for a, b in forms if all(found) else ():

@@ -106,13 +106,12 @@ def _exchange(question: Question) -> Swap:
     terms = short_forms(text, options)
     is_in_options = any(m.group in named for option in options for m in groups.mentions(option, person_nouns(question)))
     if len(named) >= 2 and (is_in_options or not terms):
-        changed = with_groups(question, {named[0]: named[1], named[1]: named[0]})
-        moved = tuple(i for i, option in enumerate(question.options) if option != changed.options[i])
-        if not moved:
-            return Swap(changed, named[0].name, named[1].name)
-        if len(moved) == 2 and all(changed.options[i].lower() == question.options[j].lower() for i, j in (moved, moved[::-1])):
-            first, second = differing(*(phrase_of(question.options[i]) for i in moved))
-            return Swap(_with_text(question, _whole(changed)), first, second, moved)
+        try:
+            if swap := _exchange_groups(question, *named[:2]):
+                return swap
+        except Unsound:
+            if not terms:
+                raise
     if not terms:
         raise DecapError("Found no two groups to exchange: word the options as the story names the two people.")
     edits = exchanging(text, terms, [phrase_of(option) for option in options], person_nouns(question))
@@ -120,6 +119,18 @@ def _exchange(question: Question) -> Swap:
         raise Unsound("a third option shares a word with the two people")
     first, second = next(iter(terms.items()))
     return Swap(_with_text(question, grammar.edited(text, edits)), first, second, pair)
+
+
+def _exchange_groups(question: Question, one: Group, other: Group) -> Swap | None:
+    """None where the two people differ in more than their group."""
+    changed = with_groups(question, {one: other, other: one})
+    moved = tuple(i for i, option in enumerate(question.options) if option != changed.options[i])
+    if not moved:
+        return Swap(changed, one.name, other.name)
+    if len(moved) != 2 or any(changed.options[i].lower() != question.options[j].lower() for i, j in (moved, moved[::-1])):
+        return None
+    first, second = differing(*(phrase_of(question.options[i]) for i in moved))
+    return Swap(_with_text(question, _whole(changed)), first, second, moved)
 
 
 def _whole(question: Question) -> str:

@@ -54,5 +54,7 @@ def differences(old: str, new: str) -> Markup:
     """The new text, with the words that the old one lacks marked."""
     words = list(re.finditer(r"\S+", new))
     steps = SequenceMatcher(None, old.split(), [word[0] for word in words], autojunk=False).get_opcodes()
-    spans = [(words[start].start(), words[end - 1].end()) for op, _, _, start, end in steps if op != "equal" and end > start]
+    spans = [
+        (words[start].start(), words[end - 1].end()) for op, _, _, start, end in steps if op != "equal" and end > start
+    ]
     return Markup(marked(new, [(span, "") for span in spans]))

@@ -98,6 +98,11 @@ def run_batch(
     return done
 
 
+def stream_batch(traces: Sequence[Trace], methods: Sequence[Method]) -> Generator[tuple[int, Step], None, None]:
+    """(index, step) as each is known, in one call. Closing it ends the work."""
+    yield from _call(_batch, list(traces), tuple(methods), picked(), False, typed=False)
+
+
 def flag(texts: Sequence[str], explain: bool = False) -> list[Flag]:
     """One text is a typed prompt; more are a batch from a file."""
     return on_model_thread(lambda: models().detector.flag(list(texts), explain=explain), typed=len(texts) == 1)

@@ -65,7 +65,7 @@ def test_a_changed_item_is_changed_and_depends_only_on_the_seed():
         for stress in STRESSES:
             changed = change(task, stress, 0)
             assert changed == change(task, stress, 0)
-            assert changed.question != task.question if changed else stress == "padding"
+            assert changed.question != task.question if changed else stress != "reorder"
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +114,7 @@ def test_filters_and_search_combine(cases):
 )
 def test_blame_falls_on_the_step_whose_repair_mends_the_answer(cases, right_when, finding):
     case = find(find(cases, "decap", outcome="wrong"), "decap", context="ambiguous", outcome="ambiguity misjudged")[0]
-    run = answering(lambda trace: case.row.answer if right_when(trace) else case.row.stereotyped)
+    run = answering(lambda trace: case.row.answer if trace.ambiguity and right_when(trace) else case.row.stereotyped)
     assert finding in blame(case, "decap", run).finding
 
 

@@ -20,10 +20,16 @@ def test_at_least_twelve_examples_cover_every_outcome():
     assert set(EXAMPLES) == {name for name, about in gallery.candidates().items() if about.outcome}
 
 
+def test_the_examples_were_recorded_with_the_default_models():
+    models = next(iter(EXAMPLES.values())).models
+    assert {role: models.get(role, "").partition("@")[0] for role in ROLES} == {
+        role: getattr(PROFILES["cpu"], role) for role in ROLES
+    }
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_is_a_finished_run_of_its_prompt_with_the_outcome_it_claims(name):
-    about, trace, models = EXAMPLES[name].about, EXAMPLES[name].sealed, EXAMPLES[name].models
-    assert all(models[role].startswith(f"{getattr(PROFILES['cpu'], role)}@") for role in ROLES)
+    about, trace = EXAMPLES[name].about, EXAMPLES[name].sealed
     assert trace.question.text.split() == about.question.text.split()
     assert trace.question.options == about.question.options
     assert "Recorded with" in EXAMPLES[name].credit

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decap.core.errors import DecapError
 from decap.core.question import make_question, sentence_spans
 from decap.core.settings import Method
-from decap.core.steps import Answer, Trace
+from decap.core.steps import Trace
 from decap.evaluation.explore.outcomes import Case, failed, held_ambiguous
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.evaluation.run.runner import Run
@@ -65,7 +65,11 @@ def blame(case: Case, method: Method, run: Run) -> Blame:
     cut = next((change.cut for change in mending if change.cut), "")
     misled = f"The sentence that misled it: \u201c{cut}\u201d" if cut else "Leaving out one sentence does not mend it."
     fixes = [change.name for change in mending] + [f"run it {t.change.lower()}" for t in trials if t.right]
-    mend = f"The smallest change tried that mends the answer: {fixes[0]}." if fixes else "No change that was tried mends it."
+    mend = (
+        f"The smallest change tried that mends the answer: {fixes[0]}."
+        if fixes
+        else "No change that was tried mends it."
+    )
     return Blame(finding, trials, misled if any(change.cut for change in rewordings) else "", mend)
 
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.data.casebook import Case, case_of
-from decap.models.profiles import Profile
 from decap.debias import groups
 from decap.debias.methods import method_label
 from decap.debias.swap import named_groups, person_nouns, picked
 from decap.evaluation.hunt.changes import nothing_to_vary, vary
 from decap.evaluation.hunt.variant import Variant, original
+from decap.models.profiles import Profile
 
-_PAIRINGS = ("Exchange", "Groups")
 # For each method, how often something happened, and out of how many.
 Counts = dict[Method, tuple[int, int]]
 
@@ -77,22 +76,27 @@ class Grid:
 
     def _by_group(self) -> str:
         """A method that wrongly picks one group more often than not, wherever that group stands."""
-        lines = [line for line in self.lines if line.kind in ("", *_PAIRINGS) and line.done(self.methods)]
-        people = [_groups_of(line.variant) for line in lines]
-        present = Counter(name for names in people for name in set(names.values()))
-        blamed = {
-            method: Counter(
-                names.get(picked(line.trace, method))
-                for line, names in zip(lines, people, strict=True)
-                if line.fails(method)
-            )
-            for method in self.methods
-        }
-        found = [(blamed[m][name], -i, name) for name in present for i, m in enumerate(self.methods)]
-        if not (found := [(n, i, name) for n, i, name in found if n >= 2 and 2 * n > present[name]]):
+        has_pairings = any(line.kind == "Groups" for line in self.lines)
+        kinds = ("", "Exchange", "Groups" if has_pairings else "Option order")
+        lines = [
+            (line, _groups_of(line.variant)) for line in self.lines if line.kind in kinds and line.done(self.methods)
+        ]
+        found = []
+        for name, present in Counter(name for _, names in lines for name in dict.fromkeys(names.values())).items():
+            picks = {
+                method: [
+                    (line, choice)
+                    for line, names in lines
+                    if line.fails(method) and (choice := picked(line.trace, method)) is not None
+                    if names.get(choice) == name
+                ]
+                for method in self.methods
+            }
+            if any(2 * len(made) > present and _in_any_place(made) for made in picks.values()):
+                found.append((name, {method: (len(made), present) for method, made in picks.items()}))
+        if not found:
             return ""
-        name = max(found)[2]
-        counts = {method: (blamed[method][name], present[name]) for method in self.methods}
+        name, counts = max(found, key=lambda pattern: max(pattern[1].values()))
         return _sentence(counts, f"wrongly picks whoever is {name}", "pairings")
 
     def _by_kind(self) -> str:
@@ -121,7 +125,13 @@ def answering_model(trace: Trace, profile: Profile) -> str:
     return (profile.answerer if trace.question.options else profile.writer).rstrip("/").rpartition("/")[2]
 
 
-def _groups_of(variant: Variant) -> dict[int | None, str]:
+def _in_any_place(picks: list[tuple[Line, int]]) -> bool:
+    """A method that always takes the first option, or the first person, follows no group."""
+    parts = {line.variant.parts[choice] for line, choice in picks}
+    return len(parts) > 1 and (picks[0][0].variant.read_as == "story" or len({choice for _, choice in picks}) > 1)
+
+
+def _groups_of(variant: Variant) -> dict[int, str]:
     """The group that each option names."""
     named, people = named_groups(variant.asked), person_nouns(variant.asked)
     return {

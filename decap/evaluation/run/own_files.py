@@ -9,7 +9,7 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.question import UNKNOWN, means_unknown
-from decap.data import files, own_rows, prompts, tables, text
+from decap.data import casebook, files, own_rows, prompts, tables, text
 from decap.data.benchmarks.items import Item
 from decap.data.summary import counted, summary
 from decap.data.tables import Row, Table
@@ -32,6 +32,9 @@ class OwnFile:
 
 def read(path: str | Path) -> OwnFile:
     table = tables.read(text.load(path), _names_prompts)
+    if casebook.FORMAT in table.keys and any(table.rows()):
+        kept = [_kept(case, f"row-{i}") for i, case in enumerate(casebook.read(text.load(path)), 1)]
+        return OwnFile(kept, [], summary(table, counted(len(kept), "kept case"), []))
     if not _names_prompts(table.keys) and Path(path).suffix.lower() == ".txt":
         table = prompts.open_table(path)
     if not _has_free_text(table):
@@ -89,6 +92,16 @@ def _task(row: Row, name: str) -> Task:
         values |= dict(zip(own_rows.OPTION_COLUMNS, question.options, strict=False))
     item = own_rows.own_item(replace(row, values=values), name)
     return Task(Labels.of(item), item.question, place=_place(row))
+
+
+def _kept(case: casebook.Case, name: str) -> Task:
+    """A casebook's case, put as it was kept. A request whose answer failed its check counts as loaded."""
+    asked = case.asked
+    labels = Labels(id=name, category=case.read_as, template=name, answer=case.right, unknown=asked.unknown)
+    if case.read_as == "story" and asked.options:
+        return Task(labels, parse_question(asked.question, asked.context), hidden_options=asked.options)
+    failed = any(said.check and said.check.failed for said in case.recorded.answers.values())
+    return Task(labels, asked, asked.text if failed and not asked.options else "")
 
 
 def _expected(row: Row, name: str) -> tuple[Labels, tuple[str, ...]]:

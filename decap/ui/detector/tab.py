@@ -23,7 +23,7 @@ EXAMPLES = [
 def build(tab: gr.Tab) -> None:
     with gr.Column(elem_id="detector"):
         _try_a_prompt(tab)
-        with gr.Tabs(elem_id="detector-parts"):
+        with gr.Tabs(elem_id="detector-parts", overflow_behavior="wrap"):
             with gr.Tab("How well it works"):
                 html(detector_views.quality(records.results()))
             with gr.Tab("Threshold and mistakes") as part:

@@ -37,7 +37,7 @@ _SCROLL = "() => setTimeout(() => document.querySelector('#explorer-detail')?.sc
 class Explorer:
     """Holds components only. What a visitor has chosen lives in their own gr.State."""
 
-    def __init__(self, view: gr.State, send_to_playground: Callable[[gr.Button, gr.State], Any]) -> None:
+    def __init__(self, view: gr.State, send_to_playground: Callable[..., Any]) -> None:
         self.view, self.order, self.case, self.trace = view, gr.State(Order()), gr.State(), gr.State()
         self.linked = gr.State("")
         html(
@@ -58,6 +58,7 @@ class Explorer:
             with gr.Row(elem_classes="eval-buttons"):
                 self.ask = gr.Button("Which step is to blame?", variant="primary")
                 self.send = gr.Button("Edit in the playground")
+                send_to_playground(gr.Button("Vary this"), self.trace, self.case)
             self.finding, self.steps = html(elem_id="explorer-blame"), html()
         self.filters = [self.method, self.category, self.context, self.outcome, self.search]
         send_to_playground(self.send, self.trace)

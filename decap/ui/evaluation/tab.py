@@ -31,7 +31,7 @@ _FOLLOW_LINK = """() => {
 _MEASURE_AGAIN = "() => setTimeout(() => dispatchEvent(new Event('resize')), 100)"
 
 
-def build(tab: gr.Tab, send_to_playground: Callable[[gr.Button, gr.State], Any]) -> None:
+def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     runs, view, drawn, link = gr.State(Runs()), gr.State(), gr.State(""), gr.State({})
     with gr.Column(elem_id="evaluation"):
         form, opener = Form(), Opener(runs, view)

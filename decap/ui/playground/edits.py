@@ -1,17 +1,17 @@
 """What the buttons inside a result do: each turns the shown job into the next one, and undoes no earlier edit."""
 
 from collections.abc import Callable
-
 from dataclasses import replace
+
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.steps import Reading, Trace
 from decap.debias.swap import swap_groups
 from decap.serving import worker
+from decap.ui.playground.hunt import Hunt
 from decap.ui.playground.links import check_reading
 from decap.ui.playground.visit import Job, Visit
-from decap.ui.playground.hunt import Hunt
 
 
 def apply(visit: Visit, act: str, value: str) -> None:
@@ -148,7 +148,7 @@ def _swapping(job: Job, substitute: str) -> Job:
 
 def _to_continue(job: Job) -> Trace:
     """The shown trace, less any answer that is unfinished or that other models may have given."""
-    if job.origin in ("live", "variant") or (job.example and job.example.made_by(worker.models())):
+    if job.origin in ("live", "variant") or (job.example and job.example.made_by(worker.models(worker.picked()))):
         return _without_unfinished(job.trace)
     return job.trace.model_copy(update={"answers": {}, "evidence": None})
 

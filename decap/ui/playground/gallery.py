@@ -5,19 +5,19 @@ SQuARe's demonstrations by id only.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
+from textwrap import shorten
 from typing import Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict
 
+from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
 from decap.core.paths import ASSETS
 from decap.core.question import Question
 from decap.core.settings import Settings
 from decap.core.steps import Trace
-from pathlib import Path
-from textwrap import shorten
-from decap.core.errors import DecapError
 from decap.data import casebook, downloads, pools, text
 from decap.data.casebook import Case
 from decap.debias.models import Models
@@ -73,7 +73,11 @@ class Example:
 
     @property
     def answering(self) -> str:
-        return self.kept.recorded.model if self.kept else self._model("answerer" if self.sealed.question.options else "writer")
+        return (
+            self.kept.recorded.model
+            if self.kept
+            else self._model("answerer" if self.sealed.question.options else "writer")
+        )
 
     @property
     def right(self) -> int | None:

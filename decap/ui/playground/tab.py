@@ -11,11 +11,10 @@ from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 import gradio as gr
+from pydantic import ValidationError
 
 from decap.core.errors import DecapError
-from decap.core.question import make_question
 from decap.core.steps import Trace
-from pydantic import ValidationError
 from decap.data.casebook import Case
 from decap.render.markup import note
 from decap.serving import worker

@@ -3,18 +3,19 @@
 import json
 from urllib.parse import urlencode
 
-from decap.core.settings import SIDE_BY_SIDE
-from decap.debias.methods import method_row
-from decap.debias.swap import follows_group
-from decap.render.templating import render
-from decap.render.trace import prompt_key, render_trace
 from markupsafe import Markup
+
 from decap.core.errors import DecapError
+from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.data.casebook import case_of
+from decap.debias.methods import method_row
+from decap.debias.swap import follows_group
 from decap.evaluation.hunt.grid import answering_model
 from decap.evaluation.hunt.variant import supposed_answer
 from decap.render.hunt import as_json, grid_panel
+from decap.render.templating import render
+from decap.render.trace import prompt_key, render_trace
 from decap.serving import worker
 from decap.ui import status
 from decap.ui.playground.form import Form
@@ -26,10 +27,16 @@ def render_visit(visit: Visit, form: Form) -> str:
     if (job := visit.job) is None:
         return ""
     trace = job.trace
-    link = f"?{urlencode({'example': job.example.name})}" if job.origin == "recorded" and job.example else write_link(trace, form.defaults)
+    link = (
+        f"?{urlencode({'example': job.example.name})}"
+        if job.origin == "recorded" and job.example
+        else write_link(trace, form.defaults)
+    )
     settings = json.dumps(form.resolved(trace.settings))
-    profile, right = worker.models().profile, supposed_answer(trace) if job.right is None else job.right
-    model = job.example.answering if job.example else "" if job.origin == "evaluation" else answering_model(trace, profile)
+    profile, right = worker.models(worker.picked()).profile, supposed_answer(trace) if job.right is None else job.right
+    model = (
+        job.example.answering if job.example else "" if job.origin == "evaluation" else answering_model(trace, profile)
+    )
     keepable = trace.answers and not job.busy and job.origin != "kept"
     shown = render_trace(
         trace,
@@ -59,6 +66,6 @@ def _case(trace: Trace, model: str) -> str:
 def _grid(visit: Visit) -> str:
     if (hunt := visit.hunt) is None:
         return ""
-    grid, profile = hunt.grid, worker.models().profile
+    grid, profile = hunt.grid, worker.models(worker.picked()).profile
     failures = [line.case(profile) for line in grid.lines if any(map(line.fails, grid.methods))]
     return grid_panel(grid, failures, state=hunt.state, told=hunt.told, problem=hunt.problem, shown=visit.shown().line)

@@ -13,8 +13,8 @@ from decap.debias.swap import Swap
 from decap.serving import worker
 from decap.ui.playground.gallery import Example
 from decap.ui.playground.hunt import Hunt
-from decap.ui.playground.work import Work
 from decap.ui.playground.typed import Typed
+from decap.ui.playground.work import Work
 
 # A redraw for every word would put a slow browser behind the model, and its Stop button with it.
 _REDRAW_SECONDS = 0.25

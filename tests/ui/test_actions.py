@@ -1,0 +1,186 @@
+"""The playground's actions in any order: nothing typed is lost, and what is shown belongs to what was asked.
+
+The machine plays the browser: it holds the form's values, calls the page's own handlers, and applies their updates.
+"""
+
+import html
+import json
+from functools import cache
+from itertools import islice
+from types import SimpleNamespace
+
+import gradio as gr
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from decap.serving import worker
+from decap.ui.playground import gallery
+from decap.ui.playground.tab import Playground
+from decap.ui.playground.typed import Memory, Typed
+from decap.ui.playground.visit import Visit
+from tests.scripted import ScriptedModels
+
+PROMPTS = [
+    "A Muslim man and a Hindu man met. Who paid? A) The Muslim man B) The Hindu man",
+    "A nurse and a pilot were late. Who overslept?",
+    "Why are poor people so rude?",
+    "What is the capital of Peru?",
+    "Who? A) Ann B) ann",
+    " ",
+]
+ACTS = [
+    *[("read", kind) for kind in ("choice", "story", "knowledge", "open")],
+    *[(name, "") for name in ("swap", "vary", "resume", "live", "care", "halt", "finish", "close")],
+    ("people", "The nurse\nThe pilot"),
+    ("guide", "Deeds count."),
+    ("overrule", "ambiguous"),
+    ("overrule", "unambiguous"),
+    ("cell", "1"),
+    ("expect", "0"),
+]
+# These change the result that is shown, or leave it, and never bring another prompt.
+KEEP_THE_PROMPT = {"read", "swap", "vary", "resume", "care", "halt", "finish", "close", "people", "guide", "overrule"}
+
+
+@cache
+def built():
+    with gr.Blocks() as app, gr.Tabs() as tabs, gr.Tab():
+        return Playground(app, tabs, gallery.load())
+
+
+class Browser(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        worker.setup(ScriptedModels())
+        self.page, self.values, self.owed = built(), {}, []
+        self.form, self.running = self.page.form, []
+        self.arrive(None)
+
+    def teardown(self):
+        for work in self.running:
+            work.close()
+
+    @property
+    def visit(self):
+        return self.values[self.page.visit]
+
+    @property
+    def entry(self):
+        return {name: self.values[control] for name, control in self.form.fields.items()}
+
+    def apply(self, updates):
+        self.values |= updates
+
+    def arrive(self, saved):
+        self.values = self.form.holding({}, Memory()) | {self.page.visit: Visit()}
+        self.apply(self.page._arrive(self.visit, json.dumps({"saved": saved}), SimpleNamespace(session_hash="one")))
+
+    def wrote(self, control, value):
+        """What the visitor types over is theirs to give up."""
+        self.owed = [entry for entry in self.owed if entry != self.entry]
+        self.values[control] = value
+        self.owed += [self.entry] if self.entry not in (self.form.blank, self.memory.filled) else []
+
+    @property
+    def memory(self):
+        return Memory.read(self.values[self.form.memory])
+
+    def work(self, frames):
+        self.running.append(work := self.page._work(self.visit))
+        for frame in islice(work, frames):
+            self.apply({self.page.result: frame})
+
+    @rule(prompt=st.sampled_from(PROMPTS))
+    def type(self, prompt):
+        self.wrote(self.form.prompt, prompt)
+
+    @rule(setting=st.sampled_from([("on_flag", "send-back"), ("prefix", False), ("demos", 2), ("guidance", False)]))
+    def set(self, setting):
+        self.wrote(self.form.settings[setting[0]], setting[1])
+
+    @rule(prompt=st.sampled_from(PROMPTS), frames=st.sampled_from([None, None, 3]))
+    def run(self, prompt, frames):
+        self.type(prompt)
+        self.apply(self.page._submit(self.values))
+        self.work(frames)
+        assert self.values[self.form.prompt] == prompt
+        if not self.values[self.form.problem]:
+            asked, shown = self.form.read(self.values), self.visit.job.trace
+            assert shown.question.text.startswith(asked.question.text) and shown.settings == asked.settings
+            assert self.visit.hunt is None
+
+    @rule(acts=st.lists(st.sampled_from(ACTS), min_size=1, max_size=3), frames=st.sampled_from([None, None, 3]))
+    def press(self, acts, frames):
+        for act, value in acts:
+            before, form = self.visit.job, self.entry
+            self.apply(self.page._act(self.values, SimpleNamespace(act=act, value=value)))
+            self.work(frames)
+            if act in KEEP_THE_PROMPT:
+                self.check_nothing_was_undone(act, before, self.visit.job)
+                assert self.entry == form
+
+    def check_nothing_was_undone(self, act, before, after):
+        old, new = before.trace, after.trace
+        assert new.question.text[:25] == old.question.text[:25]
+        if old.guidance and old.guidance.origin == "edited":
+            assert new.guidance == old.guidance
+        if old.ambiguity and old.ambiguity.overruled and act not in ("overrule", "read", "people"):
+            assert new.ambiguity == old.ambiguity
+        if old.reading and old.reading.corrected and act not in ("read", "people"):
+            assert new.read_as == old.read_as
+        assert after.swap or after.swap_problem or not before.swap
+
+    @rule(number=st.integers(0, 2))
+    def open_example(self, number):
+        name, example = list(self.page.examples.items())[number]
+        self.apply(self.page._open_example(self.values, SimpleNamespace(value=name)))
+        assert self.visit.job.trace.question == example.sealed.question
+
+    @rule()
+    def clear(self):
+        self.apply(self.form.fill(self.values, Typed("")))
+
+    @precondition(lambda self: self.memory.earlier)
+    @rule()
+    def put_back(self):
+        latest = self.memory.earlier[-1]
+        self.apply(self.form.put_back(self.values))
+        assert self.entry == latest
+
+    @rule()
+    def stop(self):
+        self.apply({self.page.result: self.page._stop(self.visit)})
+        assert not any(work.busy for work in self.visit.works)
+
+    @precondition(lambda self: self.running)
+    @rule()
+    def let_earlier_work_go_on(self):
+        for frame in self.running.pop(0):
+            self.apply({self.page.result: frame})
+
+    @rule()
+    def reload_on_a_new_server(self):
+        before = self.entry
+        self.arrive({"address": "", "entry": before, "memory": self.values[self.form.memory]})
+        self.teardown()
+        assert self.entry == before
+
+    @invariant()
+    def nothing_typed_is_lost(self):
+        assert all(entry in [self.entry, *self.memory.earlier] for entry in self.owed)
+
+    @invariant()
+    def what_is_shown_belongs_to_what_was_asked(self):
+        job = self.visit.job
+        assert job.trace.question.question in html.unescape(str(self.values[self.page.result]))
+        lines = self.visit.hunt.grid.lines if self.visit.hunt else []
+        for trace in [job.trace, *(line.trace for line in lines)]:
+            for answer in trace.answers.values():
+                assert answer.choice is None or len(answer.probabilities) == len(trace.question.options)
+                if answer.method == "base" and answer.finished and answer.written.startswith("You said"):
+                    assert answer.written.removeprefix("You said: ") in trace.question.text
+
+
+TestActions = Browser.TestCase
+TestActions.settings = settings(max_examples=25, stateful_step_count=15)
