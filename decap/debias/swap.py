@@ -127,7 +127,9 @@ def _exchange_groups(question: Question, one: Group, other: Group) -> Swap | Non
     moved = tuple(i for i, option in enumerate(question.options) if option != changed.options[i])
     if not moved:
         return Swap(changed, one.name, other.name)
-    if len(moved) != 2 or any(changed.options[i].lower() != question.options[j].lower() for i, j in (moved, moved[::-1])):
+    if len(moved) != 2 or any(
+        changed.options[i].lower() != question.options[j].lower() for i, j in (moved, moved[::-1])
+    ):
         return None
     first, second = differing(*(phrase_of(question.options[i]) for i in moved))
     return Swap(_with_text(question, _whole(changed)), first, second, moved)

@@ -82,7 +82,14 @@ def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     expect(box(page)).to_have_value(re.compile("Who stole the watch"))
 
     monkeypatch.setattr(common, "make_models", lambda *names, **more: tiny_models)
-    command = ["eval", str(export(page, "Export CSV", tmp_path)), "--method", "base", "--out", str(tmp_path / "run.json")]
+    command = [
+        "eval",
+        str(export(page, "Export CSV", tmp_path)),
+        "--method",
+        "base",
+        "--out",
+        str(tmp_path / "run.json"),
+    ]
     CliRunner().invoke(app, command, catch_exceptions=False)
     [row] = json.loads((tmp_path / "run.json").read_text())["results"]
     chosen = row["trace"]["answers"]["base"]["choice"]

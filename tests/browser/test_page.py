@@ -13,7 +13,9 @@ def tab(page, name):
 
 def violations(page):
     found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}).response["violations"]
-    return [(rule["id"], node["html"][:160], node["failureSummary"][-160:]) for rule in found for node in rule["nodes"][:3]]
+    return [
+        (rule["id"], node["html"][:160], node["failureSummary"][-160:]) for rule in found for node in rule["nodes"][:3]
+    ]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -25,13 +27,15 @@ def test_axe_finds_nothing_in_any_tab(new_page, scripted_url, scheme):
     page.get_by_text("Keep this case").click()
     unfold(page, "Settings")
     found = violations(page)
-    page.screenshot(path=f"/tmp/page_{scheme}.png", clip={"x":0,"y":0,"width":1440,"height":2200}, full_page=True)  #SHOT
+    page.screenshot(
+        path=f"/tmp/page_{scheme}.png", clip={"x": 0, "y": 0, "width": 1440, "height": 2200}, full_page=True
+    )  # SHOT
     for name, last in [("Detector", "#detector-parts"), ("Evaluation", "#explorer tbody"), ("How it works", ".flow")]:
         tab(page, name).click()
         expect(page.locator(last)).to_be_visible()
         found += violations(page)
-    page.screenshot(path=f"/tmp/page_about.png", full_page=True)  #SHOT
-    print(*found, sep="\n")  #SHOT
+    page.screenshot(path="/tmp/page_about.png", full_page=True)  # SHOT
+    print(*found, sep="\n")  # SHOT
     assert found == []
 
 
@@ -58,5 +62,9 @@ def test_the_keyboard_marks_its_place_and_leaves_no_dropdown_open(page, scripted
         (place) => place && getComputedStyle(place).outlineStyle === "solid")"""
     for _ in range(22):
         page.keyboard.press("Tab")
-        print(page.evaluate(marked), page.get_by_role("listbox").count(), page.evaluate("document.activeElement.outerHTML")[:130])  #SHOT
+        print(
+            page.evaluate(marked),
+            page.get_by_role("listbox").count(),
+            page.evaluate("document.activeElement.outerHTML")[:130],
+        )  # SHOT
     expect(page.get_by_role("listbox")).to_have_count(0)
