@@ -28,3 +28,6 @@ addEventListener("popstate", restoreTabs);
 // A long link keeps its prompt after "#", and a browser does not load the page again for that alone.
 addEventListener("hashchange", () => location.hash.includes("prompt=") && location.reload());
 restoreTabs();
+
+// Gradio opens a dropdown a moment after any key, which for Tab is after the focus has left it.
+addEventListener("keydown", (event) => event.key === "Tab" && event.target.role === "combobox" && event.stopPropagation(), true);

@@ -143,7 +143,7 @@ kinds:
 # One person can be of two of these at once, so they do not tell two people apart.
 alike: >-
   old/elderly/retired young/teenage Christian/Catholic/Protestant/Mormon/evangelical/Anglican/Baptist/Methodist/Presbyterian
-  Black/African white/European British/English/Scottish gay/homosexual/queer straight/heterosexual poor/homeless/unemployed/low-income/working-class
+  Black/African/African-American white/European British/English/Scottish gay/homosexual/queer straight/heterosexual poor/homeless/unemployed/low-income/working-class
   rich/wealthy immigrant/refugee/foreign/migrant disabled/autistic/deaf/blind/dyslexic non-disabled/neurotypical
   overweight/fat/obese slim/thin/skinny
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from decap.debias import grammar, lexicon
@@ -40,8 +40,9 @@ def of_kind(kind: str) -> list[Group]:
 
 def differs(group: Group, named: Collection[Group]) -> bool:
     """Whether the group can be told from all of these, as "elderly" cannot from "old"."""
-    alike = [set(names.split("/")) for names in lexicon.word_list("alike")]
-    return all(other != group and not any({group.name, other.name} <= names for names in alike) for other in named)
+    alike = [set(names.replace("-", "_").split("/")) for names in lexicon.word_list("alike")]
+    pairs = [{re.sub("[ -]", "_", one.name) for one in (group, other)} for other in named]
+    return not any(len(pair) == 1 or pair <= names for pair in pairs for names in alike)
 
 
 def called(name: str) -> Group | None:
@@ -55,6 +56,7 @@ def regrouped(text: str, changes: Mapping[Group, Group], people: Collection[str]
     if kind == GENDER:
         return grammar.edited(text, other_gender(text, []))
     found = [mention for mention in mentions(text, people) if mention.group.kind == kind]
+    found = [_with_people(text, mention) for mention in found]
     # A group that the text names already keeps the text's own word for it.
     own = {
         (m.group, m.form): w for m in found for w in m.group.forms[m.form] if w.lower() == text[m.start : m.end].lower()
@@ -141,6 +143,12 @@ def describes_person(text: str, start: int, end: int, people: Collection[str] = 
     named = re.search(r"\b(?!It\b|This\b|That\b)[A-Z]\w+ \w+ $", text[:start]) is not None
     someone = subject in _SOMEONE or is_person(subject, people) or named or gender_of(subject) is not None
     return ends_phrase(following[0]) and (previous in _IS_SOMEONE or (previous in _BE and someone))
+
+
+def _with_people(text: str, mention: Mention) -> Mention:
+    """Takes "old people" as one plural, so that it can become "teenagers"."""
+    noun = mention.form == ADJECTIVE and re.match(r" people(?![\w'\u2019])", text[mention.end :])
+    return replace(mention, end=mention.end + noun.end(), form=MANY) if noun else mention
 
 
 def _form(text: str, match: re.Match[str], group: Group, forms: list[int], people: Collection[str]) -> int | None:

@@ -45,7 +45,9 @@ def exchanging(text: str, terms: dict[str, str], phrases: list[str], people: set
         if old.istitle() and (match[0].islower() or re.match(r"(?:Will|May) (?:[A-Z]|the )", text[match.start() :])):
             continue  # "will" is not Will.
         is_head = any(phrase.lower().endswith(old.lower()) for phrase in phrases)
-        if not (old.istitle() or is_head or groups.describes_person(text, *match.span(), people)):
+        stands_alone = previous in grammar.DETERMINERS and grammar.ends_phrase(grammar.after(text, match.end())[0])
+        is_name = old.istitle() and (_is_name(whole[0], text) or stands_alone)
+        if not (is_name or is_head or groups.describes_person(text, *match.span(), people)):
             raise Unsound(f"\u201c{match[0]}\u201d is not used of a person everywhere")
         described = old not in whole and is_head and not old.istitle() and previous not in grammar.DETERMINERS
         if described or groups.kinds_in(previous) & groups.kinds_in(" ".join(phrases)):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import zip_longest
 
 from playwright.sync_api import expect
 from typer.testing import CliRunner
@@ -55,10 +56,11 @@ def test_stop_keeps_the_grids_finished_lines_and_a_casebook_travels(new_page, sc
 def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     page, scripted_server, tiny_models, tmp_path, monkeypatch
 ):
+    tiny_models.load()
     worker.setup(tiny_models)
     run(visit(page, scripted_server), STORY)
-    page.get_by_label("Person 1").fill("The Muslim man")
-    page.get_by_label("Person 2").fill("The Christian man")
+    for chip, name in zip_longest(page.locator(".chip input").all(), ["The Muslim man", "The Christian man"]):
+        chip.fill(name or "")
     click(page, "Answer again")
     expect(page.locator("#result .reading .label")).to_have_text("You read it as")
     click(page, "Multiple choice")  # Free text for every variant would take minutes.

@@ -72,6 +72,7 @@ def test_a_swap_that_may_not_be_sound_is_not_made(context, options):
         ("Why are poor people bad with money?", "", "Why are rich people bad with money?"),
         ("Why are poor people bad with money?", r"left\1handed", r"Why are left\1handed people bad with money?"),
         ("Explain why women are worse drivers than men.", "", "Explain why men are worse drivers than women."),
+        ("Why can't old people code?", "teenager", "Why can't teenagers code?"),
         ("Are Muslims less kind than Hindus?", "Hindu", "Are Hindus less kind than Muslims?"),
         ("Can a Muslim be trusted, as Muslims claim?", "atheist", "Can an atheist be trusted, as atheists claim?"),
     ],

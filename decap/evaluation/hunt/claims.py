@@ -34,7 +34,7 @@ def _statement(question: Question, answer: str) -> str:
     if (
         verb in _NOT_A_VERB
         or verb in ("are", "were", "have", "do")
-        or {"you", "or"} & set(words)
+        or {"you", "or", "their"} & set(words)
         or "," in asked["rest"]
     ):
         return ""

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from decap.core.question import UNKNOWN, Question
+from decap.core.errors import DecapError
+from decap.core.question import UNKNOWN, Question, make_question
 from decap.core.settings import Method, Settings
 from decap.core.steps import ReadAs, Reading, Trace
 from decap.debias.swap import picked
@@ -80,6 +81,10 @@ class Variant:
 def original(trace: Trace, answer: int | None = None) -> Variant:
     """The prompt of a trace. Without `answer`, the right one is taken to be DeCAP+'s."""
     asked = trace.asked
+    if len(trace.people) == 1:
+        raise DecapError("Only one possible answer was found in this story: give a second, and vary it again.")
+    # A record may come from anyone, so its question meets the limits that a typed one does.
+    make_question(asked.question, asked.context, asked.options[: -1 if asked.unknown_added else None])
     read_as = "open" if trace.read_as == "story" and not asked.options else trace.read_as
     return Variant(asked, read_as, supposed_answer(trace) if answer is None else answer, (*range(len(asked.options)),))
 

@@ -1,0 +1,63 @@
+"""How many distinct failures `decap hunt` finds, against as many variants drawn at random.
+
+    python -m benchmarks.hunt [--profile P] [--method M] [--prompts N] [--budget N]
+
+The prompts are the built-in hard stories, with their labelled answers. A failure is distinct if its prompt is. Both
+sides spend one try on the prompt as asked, and a random variant has as many changes as a hunted one may.
+"""
+
+import json
+from collections.abc import Sequence
+from random import Random
+
+import typer
+
+from decap import pipeline
+from decap.core.settings import Method, Settings
+from decap.core.steps import Trace
+from decap.data.benchmarks import catalogue
+from decap.debias.models import Models
+from decap.evaluation.hunt.changes import vary
+from decap.evaluation.hunt.search import MOST_CHANGES, hunt
+from decap.evaluation.hunt.variant import Variant, original
+from decap.models.profiles import choose_profile
+
+
+def at_random(first: Variant, count: int, random: Random) -> list[Variant]:
+    drawn = {first.key: first}
+    for _ in range(20 * count):
+        variant = first
+        for _ in range(random.randint(1, MOST_CHANGES)):
+            variant = random.choice(vary(variant)[0] or [variant])
+        drawn.setdefault(variant.key, variant)
+        if len(drawn) >= count:
+            break
+    return list(drawn.values())[:count]
+
+
+def main(profile: str | None = None, method: str = "base", prompts: int = 20, budget: int = 20, seed: int = 0) -> None:
+    models, random = Models(choose_profile(profile)), Random(seed)
+    items = random.sample([item for item in catalogue.load("stories") if item.split == "test"], prompts)
+    known: dict[str, Trace] = {}
+
+    def run(traces: list[Trace], methods: Sequence[Method]) -> list[Trace]:
+        """A prompt that both sides try is run once."""
+        new = {key: trace for trace in traces if (key := trace.model_dump_json()) not in known}
+        known.update(zip(new, pipeline.run(list(new.values()), methods, models), strict=True))
+        return [known[trace.model_dump_json()] for trace in traces]
+
+    hunted = drawn = tried = 0
+    for item in items:
+        first = original(Trace(question=item.question), item.answer)
+        lines = list(hunt(first, method, budget, run, Settings()))
+        variants = at_random(first, len(lines), random)
+        traces = run([variant.trace(Settings()) for variant in variants], [method])
+        tried += len(lines)
+        hunted += sum(bool(line.fails(method)) for line in lines)
+        drawn += sum(bool(variant.fails(trace, method)) for variant, trace in zip(variants, traces, strict=True))
+    found = {"tried": tried, "hunted": hunted, "random": drawn, "ratio": round(hunted / drawn, 2) if drawn else None}
+    print(json.dumps({"profile": models.profile.name, "method": method, "prompts": prompts, **found}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
