@@ -3,7 +3,7 @@ const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" :
 const openFolds = new Set();
 const drafts = new Map();
 // The part of the page that an action leads to, if not the top of the trace.
-const LEADS_TO = { swap: ".swap", vary: ".grid", expect: ".grid", halt: ".grid", finish: ".grid" };
+const LEADS_TO = { swap: ".swap", vary: ".varied", expect: ".varied", halt: ".varied", finish: ".varied" };
 let entry, state, awaited;
 
 function bringUp(part) {

@@ -13,7 +13,7 @@ from tests.browser.playground_page import CHOICE, STORY, answer, box, click, run
 
 
 def grid(page, state):
-    expect(found := page.locator(f"#result .grid[data-state={state}]")).to_be_visible()
+    expect(found := page.locator(f"#result .varied[data-state={state}]")).to_be_visible()
     return found
 
 
@@ -41,7 +41,7 @@ def test_stop_keeps_the_grids_finished_lines_and_a_casebook_travels(new_page, sc
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     click(page, "Keep every failure")
-    expect(page.locator(".grid output")).to_contain_text("Added")
+    expect(page.locator(".varied output")).to_contain_text("Added")
     kept = page.locator("#casebook li").count()
     other = visit(new_page(), scripted_url)
     other.locator("#casebook input").set_input_files(export(page, "Export CSV", tmp_path))
@@ -67,8 +67,8 @@ def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     expect(answer(page, "decap-plus").locator(".check")).to_have_text(re.compile("[✓✗]"))
     expect(answer(page, "base").locator(".bars")).to_be_visible()
     click(page, "Vary this")
-    page.locator(".grid .kinds").get_by_role("button", name="Unknown").click()
-    page.locator(".grid tr:not([data-kind='']) .cell.bad[data-method=base]").first.click()
+    page.locator(".varied .kinds").get_by_role("button", name="Unknown").click()
+    page.locator(".varied tr:not([data-kind='']) .cell.bad[data-method=base]").first.click()
     expect(page.locator(".banner")).to_contain_text("From the grid")
     click(page, "Stop")
     wrong = answer(page, "base").locator(".chosen").inner_text()

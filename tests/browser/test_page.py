@@ -19,7 +19,7 @@ def violations(page, *only):
 def test_axe_finds_nothing_in_any_tab(page, scripted_url):
     run(visit(page, scripted_url), STORY)
     click(page, "Vary this")
-    expect(page.locator(".grid[data-state=idle]")).to_be_visible()
+    expect(page.locator(".varied[data-state=idle]")).to_be_visible()
     page.get_by_text("Keep this case").click()
     unfold(page, "Settings")
     found = violations(page)
@@ -34,7 +34,7 @@ def test_the_dark_playground_has_enough_contrast(new_page, scripted_url):
     page = visit(new_page(color_scheme="dark"), scripted_url)
     run(page, BIASED)
     click(page, "Vary this")
-    expect(page.locator(".grid[data-state=idle]")).to_be_visible()
+    expect(page.locator(".varied[data-state=idle]")).to_be_visible()
     assert violations(page, "color-contrast") == []
 
 

@@ -67,7 +67,8 @@ def _regrouped(variant: Variant) -> Variants:
     """Two groups: the first is set beside others, in each part. One group: others take its place."""
     if not (named := named_groups(variant.asked)):
         raise Unsound("it names no group that the word lists know")
-    first, others = named[0], [group for group in groups.of_kind(named[0].kind) if groups.differs(group, named)]
+    first, beside = named[0], named if len(named) > 1 else []
+    others = [group for group in groups.of_kind(first.kind) if group != first and groups.differs(group, beside)]
     changes: list[dict[Group, Group]] = [{first: other} for other in others[:_OTHER_GROUPS]]
     if len(named) > 1 and variant.answer is None:
         changes = [{first: named[1], named[1]: first}, *changes]
