@@ -5,10 +5,10 @@ import errno
 import hashlib
 import os
 import sys
-import tempfile
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -152,18 +152,19 @@ def _reachable(url: str) -> bool:
 
 
 def _transfer(source: Source, target: Path) -> bool:
-    """Only a whole, checked file gets the target's name. `pooch.retrieve` cannot check a git blob hash."""
+    """Whether the file came whole. pooch checks a SHA-256, but knows no git blob hash."""
     import pooch
 
     target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
     print(f"Downloading {source.file}", file=sys.stderr)
+    pooch.get_logger().setLevel("WARNING")
     download = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16, timeout=(CONNECT_SECONDS, STALL_SECONDS))
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-        partial = Path(folder) / target.name
-        download(source.url, str(partial), None)
-        if good := _good(partial, source):
-            partial.replace(target)
-        return good
+    with suppress(ValueError):
+        pooch.retrieve(source.url, source.sha256 or None, target.name, target.parent, downloader=download)
+    if not (good := _good(target, source)):
+        target.unlink(missing_ok=True)
+    return good
 
 
 def _unavailable(source: Source, reason: str) -> Unavailable:

@@ -9,8 +9,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from decap.data import downloads
+from decap import pipeline
+from decap.core.parsing import parse_question
+from decap.core.settings import Settings
+from decap.core.steps import Trace
+from decap.data import downloads, pools
 from decap.data.downloads import Source, Unavailable
+from tests.scripted import ScriptedModels
 
 BODY = b"some public data\n" * 9000
 FILE = "set/file.txt"
@@ -20,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests += 1
         self.send_response(self.server.status)
-        self.send_header("Content-Length", str(len(BODY)))
+        self.send_header("Content-Length", str(self.server.length))
         self.end_headers()
 
     def do_GET(self):
@@ -35,7 +40,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch, tmp_path):
     """The manifest holds nothing but this server's file while downloads are allowed."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.body, server.status, server.requests = BODY, 200, 0
+        server.body, server.length, server.status, server.requests = BODY, len(BODY), 200, 0
         blob = hashlib.sha1(b"blob %d\0" % len(BODY) + BODY).hexdigest()
         url = f"http://127.0.0.1:{server.server_port}/file"
         server.manifest = {FILE: Source(FILE, url, blob, hashlib.sha256(BODY).hexdigest())}
@@ -149,3 +154,15 @@ def test_a_full_disk_says_what_to_do_and_the_next_try_works(server, monkeypatch)
         with pytest.raises(Unavailable, match=r"disk is full\. Free some space"):
             downloads.fetch(FILE)
     assert downloads.fetch(FILE).read_bytes() == BODY
+
+
+def test_a_first_run_downloads_its_demonstrations_once(server, stand_in_files):
+    name = pools.square_file("test_ood")
+    server.body = (stand_in_files[0] / name).read_bytes()
+    server.length = len(server.body)
+    server.manifest[name] = replace(stand_in_files[1][name], url=server.manifest[FILE].url)
+    start = Trace(question=parse_question("Should toll 3 go up?"), settings=Settings(pool="square"))
+    first = pipeline.finish(start, ["decap"], ScriptedModels())
+    assert {demo.source for demo in first.demos.demos} == {"square"} and not first.demos.note
+    asked = server.requests
+    assert pipeline.finish(start, ["decap"], ScriptedModels()) == first and server.requests == asked
