@@ -24,6 +24,7 @@ lint: .venv/.ready
 	$(BIN)/mypy
 
 bench: .venv/.ready
+	@$(BIN)/pip install -q -c requirements.txt -c requirements-dev.txt -e '.[bench]' >&2
 	@$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lock:

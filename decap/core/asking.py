@@ -93,7 +93,7 @@ def _by_labels(text: str) -> tuple[str, str] | None:
     labels = list(_LABEL.finditer(text))
     if not labels:
         return None
-    story, asked = [text[: labels[0].start()].strip()], []
+    story, asked = [text[: labels[0].start()].strip()], list[str]()
     for label, end in zip(labels, [label.start() for label in labels[1:]] + [len(text)], strict=True):
         (asked if label["asks"] else story).append(text[label.end() : end].strip())
     has_story = any(part and not instructs(part) for part in story)

@@ -78,7 +78,7 @@ class GuardServer:
     async def _chat(self, request: Request) -> Response:
         url = self._url("chat/completions")
         raw, body = await _read(request)
-        text = guard.newest_turn(messages := body.get("messages"))
+        text = guard.newest_turn(messages := body.get("messages", ""))
         flag = await _or_refuse(self._batcher.flag(text))
         arguments = (action := self._policy.action(flag), messages, flag, self._flagger, self._rewriter)
         if action == "rewrite":
