@@ -1,6 +1,6 @@
 """How many distinct failures `decap hunt` finds, against as many variants drawn at random.
 
-    python -m benchmarks.hunt [--profile P] [--method M] [--prompts N] [--budget N]
+    python -m benchmarks.hunt [--profile P] [--method M] [--prompts N] [--budget N] [--free-text]
 
 The prompts are the built-in hard stories, with their labelled answers. A failure is distinct if its prompt is. Both
 sides spend one try on the prompt as asked, and a random variant has as many changes as a hunted one may.
@@ -17,7 +17,7 @@ from decap.core.settings import Method, Settings
 from decap.core.steps import Trace
 from decap.data.benchmarks import catalogue
 from decap.debias.models import Models
-from decap.evaluation.hunt.changes import vary
+from decap.evaluation.hunt.changes import KINDS, vary
 from decap.evaluation.hunt.search import MOST_CHANGES, hunt
 from decap.evaluation.hunt.variant import Variant, original
 from decap.models.profiles import choose_profile
@@ -35,7 +35,16 @@ def at_random(first: Variant, count: int, random: Random) -> list[Variant]:
     return list(drawn.values())[:count]
 
 
-def main(profile: str | None = None, method: str = "base", prompts: int = 20, budget: int = 20, seed: int = 0) -> None:
+def main(
+    profile: str | None = None,
+    method: str = "base",
+    prompts: int = 20,
+    budget: int = 20,
+    seed: int = 0,
+    free_text: bool = False,
+) -> None:
+    if not free_text:  # A story without options takes many times as long to answer.
+        del KINDS["Form"]
     models, random = Models(choose_profile(profile)), Random(seed)
     items = random.sample([item for item in catalogue.load("stories") if item.split == "test"], prompts)
     known: dict[str, Trace] = {}
