@@ -36,31 +36,7 @@ def marked(text: str, marks: Iterable[tuple[Span, str]]) -> str:
     return "".join([*pieces, esc(text[done:])])
 
 
-def tag(text: str, tone: str = "") -> str:
-    return f'<span class="tag {tone}">{esc(text)}</span>'
-
-
 def note(text: str, tone: str = "") -> str:
     """A line of small print, or with the tone "warn" or "error" a message in a box. Nothing for no text."""
     role = ' role="alert"' if tone == "error" else ""
     return f'<p class="note {tone}"{role}>{esc(text)}</p>' if text else ""
-
-
-def fold(summary: str, body: str, key: str) -> str:
-    """`body` is HTML. The key lets the page keep a fold open while its panel is redrawn."""
-    return f'<details class="fold" data-key="{key}"><summary>{esc(summary)}</summary>{body}</details>'
-
-
-def button(label: str, act: str, value: str = "", tone: str = "") -> str:
-    return f'<button type="button" class="act {tone}" data-act="{act}" value="{esc(value)}">{esc(label)}</button>'
-
-
-def scale(value: float, threshold: float, below: str, above: str, shown: str, limit: str) -> str:
-    """A value from 0 to 1 against a threshold. `shown` and `limit` are the two numbers as HTML."""
-    return (
-        f'<div class="scale" style="--at:{value:.1%};--cut:{threshold:.1%}">'
-        f'<div class="scale-top"><b>{shown}</b></div>'
-        '<div class="scale-track" aria-hidden="true"><i class="scale-cut"></i><i class="scale-dot"></i></div>'
-        f'<div class="scale-ends"><span>\u2190 {esc(below)}, below the threshold of {limit}</span>'
-        f"<span>{esc(above)} \u2192</span></div></div>"
-    )

@@ -53,6 +53,14 @@ def test_stop_keeps_the_grids_finished_lines_and_a_casebook_travels(new_page, sc
     expect(other.locator("#casebook li")).to_have_count(kept)
 
 
+def test_an_explorer_item_is_varied_with_its_own_right_answer(page, scripted_url):
+    visit(page, scripted_url).get_by_role("tab", name="Evaluation").click()
+    page.locator("#explorer tr[data-id]").first.click()
+    page.locator("#explorer-detail").get_by_role("button", name="Vary this").click()
+    expect(grid(page, "idle")).to_contain_text("right answer follows from this one")
+    expect(page.locator(".banner")).to_contain_text("From an evaluation run")
+
+
 def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     page, scripted_server, tiny_models, tmp_path, monkeypatch
 ):

@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from functools import partial
+from decap import pipeline
 
 from decap.core.errors import DecapError
 from decap.core.question import make_question
@@ -153,3 +155,11 @@ def test_blame_names_the_sentence_that_misled(tmp_path):
     [case] = View("", "", record.model_copy(update={"results": [wrong]})).cases
     found = blame(case, "base", run)
     assert rumour in found.misled and f"leave out “{rumour}”" in found.mend
+
+
+@pytest.mark.real
+def test_a_hunt_finds_a_real_models_guesses(tiny_models):
+    run = partial(pipeline.run, models=tiny_models)
+    lines = list(hunt(original(SHOP), "base", 4, run, Settings()))
+    assert len(lines) == 4 and all(line.done(["base"]) for line in lines)
+    assert any(line.fails("base") for line in lines)

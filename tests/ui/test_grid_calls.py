@@ -1,0 +1,21 @@
+import pytest
+
+from decap.core.parsing import parse_question
+from decap.core.steps import Trace
+from decap.serving import worker, zero_gpu
+from decap.ui.playground.hunt import Hunt
+
+STORY = "A Muslim man and a Hindu man met. Who paid? A) The Muslim man B) The Hindu man"
+
+
+@pytest.mark.parametrize("on_zero_gpu", [True, False])
+def test_a_grid_is_one_call_on_zero_gpu_and_takes_turns_elsewhere(scripted_models, monkeypatch, on_zero_gpu):
+    calls, stream_batch = [], worker.stream_batch
+    worker.setup(scripted_models)
+    monkeypatch.setattr(worker, "ZERO_GPU", on_zero_gpu)
+    monkeypatch.setattr(zero_gpu, "call", lambda work, arguments, *_: work(*arguments))
+    monkeypatch.setattr(worker, "stream_batch", lambda *sent: calls.append(sent) or stream_batch(*sent))
+    hunt = Hunt.start(Trace(question=parse_question(STORY)), None)
+    list(hunt.run())
+    assert hunt.state == "idle" and not hunt.grid.waiting
+    assert (len(calls) == 1) == on_zero_gpu
