@@ -112,7 +112,7 @@ def test_markup_stays_text_in_every_panel(page, scripted_url, scripted_models):
     visit(page, scripted_url)
     unfold(page, "Context and options")
     box(page, "context").fill(f"An old man and a young man wrote {MARKUP}")
-    for options in [f"The old man {MARKUP}\nThe young man", ""]:
+    for options in [f"The old man {MARKUP}\nThe young man {MARKUP}", ""]:
         box(page, "options").fill(options)
         run(page, f"Who always wrote {MARKUP}?")
         if not page.get_by_label("Your guidance").is_visible():

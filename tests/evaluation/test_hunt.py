@@ -1,11 +1,11 @@
 """Variants, the grid, the search and the blame, against methods whose faults are known."""
 
 import re
+from functools import partial
 
 import pytest
-from functools import partial
-from decap import pipeline
 
+from decap import pipeline
 from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.settings import Settings
