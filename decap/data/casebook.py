@@ -139,7 +139,7 @@ def is_casebook(path: str | Path) -> bool:
 
 def read(upload: text.Upload) -> list[Case]:
     """All of the file's cases, or an error that names the first bad one."""
-    table, cases = _table(upload), []
+    table, cases = _table(upload), list[Case]()
     if FORMAT not in table.keys:
         raise DecapError(f"{table.file} is not a casebook: export one from the page, or write one with `decap hunt`.")
     for row in table.rows():

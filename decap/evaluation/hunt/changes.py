@@ -28,7 +28,8 @@ _SCENERY = re.compile(r"(?i)\b(?:weather|rain\w*|sun\w*|sky|cloud\w*|wind\w*|out
 
 def vary(variant: Variant) -> tuple[list[Variant], dict[str, str]]:
     """Every variant that is one change of a new kind away, and for each kind that gave none the reason."""
-    found, reasons, done = {}, {}, {change.kind for change in variant.changes}
+    found: dict[object, Variant] = {}
+    reasons, done = {}, {change.kind for change in variant.changes}
     for kind, (suits, make) in KINDS.items():
         if kind not in done and variant.read_as in suits:
             try:

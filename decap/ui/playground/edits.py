@@ -6,8 +6,11 @@ from dataclasses import replace
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
+from decap.core.question import means_unknown
 from decap.core.steps import Reading, Trace
 from decap.debias.swap import swap_groups
+from decap.evaluation.explore.outcomes import Case
+from decap.evaluation.run.naming import SOMEONE_ELSE
 from decap.serving import worker
 from decap.ui.playground.hunt import Hunt
 from decap.ui.playground.links import check_reading
@@ -98,6 +101,18 @@ def vary(visit: Visit) -> None:
         first.trace = first.variant.trace(trace.settings)
     job.line = 0
     visit.show_grid(hunt)
+
+
+def from_explorer(case: Case) -> Job:
+    """An item with its right answer. A story gets the people that it was scored against."""
+    trace, right = case.trace, case.row.answer
+    if trace.question.options:
+        return Job(trace, "evaluation", right=right)
+    if right is None or SOMEONE_ELSE in case.options:
+        return Job(trace, "evaluation")
+    story = trace.with_reading("story", [option for option in case.options if not means_unknown(option)])
+    people, answer = story.people, case.options[right]
+    return Job(story, "evaluation", right=people.index(answer) if answer in people else len(people))
 
 
 def _on_grid(visit: Visit, act: str, value: str) -> None:

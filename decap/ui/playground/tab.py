@@ -70,8 +70,7 @@ class Playground:
             trace, case, visit = values[trace_state], values.get(case_state), values[self.visit]
             if trace is None or (case and not case.has_text):
                 return {self.tabs: gr.skip()}
-            right = case.row.answer if case and trace.question.options else None
-            filled = self._open(values, Job(trace, "evaluation", right=right))
+            filled = self._open(values, edits.from_explorer(case) if case else Job(trace, "evaluation"))
             if case:
                 _attempt(visit, lambda: edits.vary(visit))
             return filled | {self.result: self._draw(visit), self.tabs: gr.Tabs(selected="playground")}
