@@ -38,7 +38,7 @@ def main() -> None:
             page.wait_for_selector(f"#gallery [value={example.name}][aria-current=true]")
             page.add_style_tag(content="#status { display: none !important }")
             page.evaluate("document.fonts.ready")
-            swap = page.locator("#result .swap").bounding_box()
+            swap = page.locator("#result .next").bounding_box()
             assert swap is not None
             clip = {"x": 0, "y": 0, "width": width, "height": swap["y"] + swap["height"] + 20}
             picture = Image.open(io.BytesIO(page.screenshot(full_page=True, clip=clip))).convert("RGB")
