@@ -8,13 +8,15 @@ if os.environ.get("SPACES_ZERO_GPU"):
 
 from decap.core.errors import DecapError
 from decap.debias.models import Models
-from decap.models.device import on_zero_gpu
+from decap.models.device import on_zero_gpu, pick_device
 from decap.models.profiles import choose_profile
 from decap.serving import offers
 from decap.ui.app import build_app, launch
 
 
 def main() -> None:
+    if os.environ.get("DECAP_PROFILE") == "gpu" and pick_device() == "cpu":
+        del os.environ["DECAP_PROFILE"]  # A duplicated Space copies the variables, but starts without a GPU.
     profile = choose_profile()
     if on_zero_gpu():  # The pool is embedded on the CPU at each start, and SQuARe's training split would take minutes.
         profile = replace(profile, square_split="test_ood")

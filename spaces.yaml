@@ -11,10 +11,10 @@ hardware: zero-a10g
 # Seconds without a visitor before paid hardware sleeps; -1 for never. Leave it empty on ZeroGPU and cpu-basic.
 sleep_time:
 
-# The models: gpu, cpu or tiny. Visitors cannot choose others.
+# The models: gpu, cpu, light or tiny. A copy of the Space that has no GPU chooses by its memory instead.
 profile: gpu
 
-# Public settings, such as DECAP_ANSWERER or DECAP_WRITER. A token belongs in the Space's secrets, not here.
+# Public settings, such as DECAP_WRITER or DECAP_MODELS. A token belongs in the Space's secrets, not here.
 variables:
   GRADIO_ANALYTICS_ENABLED: "False"
   TOKENIZERS_PARALLELISM: "false"

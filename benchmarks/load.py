@@ -1,6 +1,6 @@
-"""A crowd on loopback: visitors type prompts into the playground while one of them runs evaluations.
+"""A crowd on loopback: visitors type prompts into the playground while one runs evaluations and uploads files.
 
-    python -m benchmarks.load [--visitors 20] [--requests 500] [--profile scripted|tiny|cpu|gpu]
+    python -m benchmarks.load [--visitors 20] [--requests 500] [--items 36] [--profile scripted|tiny|cpu]
 
 It starts a server of its own and talks to no other. The last line is JSON, and the exit status is 1 if a request
 failed, a visitor saw another's text, a prompt waited for more than one batch, or memory or temporary files grew.
@@ -23,78 +23,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import psutil
-import requests
 import typer
+
+from benchmarks.visitor import Events, Visitor, events_of
 
 ROUNDS = 5
 ALLOWED_GROWTH_MB = 25
-PATIENCE = 900
-
-Events = dict[str, dict[str, Any]]
-
-
-def events_of(page: Any) -> Events:
-    """The page's own events, which have no public names: the number and the starting inputs of each."""
-    import gradio as gr
-
-    events: Events = {}
-    for number, event in page.fns.items():
-        function = getattr(event.fn, "func", event.fn)
-        name = f"{getattr(function, '__module__', '')}.{getattr(function, '__name__', '')}".removeprefix("decap.ui.")
-        inputs = [(box.elem_id or box.label, None if isinstance(box, gr.State) else box.value) for box in event.inputs]
-        key = " ".join([name, *getattr(event.fn, "args", ())])
-        events.setdefault(key, {"number": number, "queued": event.queue, "inputs": inputs})
-    return events
-
-
-class Visitor:
-    """One browser tab, as the server sees it."""
-
-    def __init__(self, url: str, events: Events) -> None:
-        self.api, self.events, self.session = f"{url.rstrip('/')}/gradio_api", events, uuid.uuid4().hex
-        self.http = requests.Session()
-        self.http.trust_env = False
-        # The server closes idle connections. A browser that meets a closing one tries again, and `requests` does not.
-        self.http.headers["Connection"] = "close"
-
-    def send(self, name: str, **values: Any) -> list[Any]:
-        """Every output of an event, in order."""
-        event = self.events[name]
-        data = [values.pop(str(label).lower(), start) for label, start in event["inputs"]]
-        if values:
-            raise LookupError(f"{name} has no input {next(iter(values))}")
-        body = {"data": data, "fn_index": event["number"], "session_hash": self.session}
-        path = "queue/join" if event["queued"] else "run/predict"
-        (reply := self.http.post(f"{self.api}/{path}", json=body, timeout=PATIENCE)).raise_for_status()
-        if not event["queued"]:
-            return [reply.json()["data"]]
-        outputs = []
-        address = f"{self.api}/queue/data?session_hash={self.session}"
-        with self.http.get(address, stream=True, timeout=PATIENCE) as stream:
-            for message in (json.loads(line[5:]) for line in stream.iter_lines(2**16) if line.startswith(b"data:")):
-                if message.get("success") is False:
-                    raise RuntimeError(f"{name} failed: {message.get('output') or message}")
-                if "output" in message:
-                    outputs.append(message["output"]["data"])
-        return outputs
-
-    def ask(self, prompt: str) -> str:
-        """Everything that the playground was sent. A problem on the finished page is an error."""
-        outputs = self.send("playground._submit", prompt=prompt) + self.send("playground._work")
-        if 'role="alert"' in (last := str(outputs[-1][0])):
-            raise RuntimeError(re.sub("<[^>]*>", " ", last.partition('role="alert"')[2])[:200])
-        return json.dumps(outputs)
-
-    def evaluate(self, items: int, seed: int = 0) -> str:
-        from decap.data.benchmarks.catalogue import categories
-
-        self.send("eval_form._chosen", benchmark="builtin")
-        choices = {"benchmark": "builtin", "categories": categories("builtin"), "methods": ["base", "decap"]}
-        return json.dumps(self.send("eval_form.run", **choices, items=items, seed=seed))
-
-    def download(self) -> str | None:
-        parcel = self.send("eval_tab._download json")[-1][0]
-        return parcel and parcel["text"]
 
 
 def serve(profile: str, folder: str, pipe: Connection) -> None:
@@ -108,9 +42,9 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
     from tests.scripted import ScriptedModels
 
     models = ScriptedModels(delay=0.001) if profile == "scripted" else make_models(profile)
-    models.load()
-    waits = _count_waits(worker._queue)
     page = build_app(models)
+    worker.load()
+    waits = _count_waits(worker._queue)
     pipe.send((launch(page, "127.0.0.1", block=False), events_of(page)))
     while pipe.recv():
         if isinstance(models, ScriptedModels):  # It keeps every prompt, for tests to read.
@@ -140,7 +74,8 @@ def _count_waits(queue: Any) -> dict[str, int]:
 
 
 class Crowd:
-    def __init__(self, url: str, events: Events, size: int) -> None:
+    def __init__(self, url: str, events: Events, size: int, items: int) -> None:
+        self.items, self.uploads = items, 0
         self.evaluator, *self.typists = (Visitor(url, events) for _ in range(size))
         self.errors: list[str] = []
         self.leaks: list[str] = []
@@ -176,14 +111,30 @@ class Crowd:
     def _evaluate(self, done: threading.Event) -> None:
         while not done.is_set():
             try:
-                shown = self.evaluator.evaluate(36, self.evaluations) + (self.evaluator.download() or "")
-                if "36 of 36" not in shown:
+                shown = (
+                    self._upload() if self.evaluations % 2 else self.evaluator.evaluate(self.items, self.evaluations)
+                )
+                if "Done in" not in shown:
                     raise RuntimeError(f"an evaluation did not finish: {shown[-200:]}")
+                record = self.evaluator.download() or ""
+                shown += self.evaluator.upload("evaluation.opening._uploaded", "eval-record", "run.json", record)
+                if "Uploaded: run.json" not in shown:
+                    raise RuntimeError(f"a record did not open: {shown[-200:]}")
+                self.uploads += 1
             except (OSError, RuntimeError) as error:
                 self.errors.append(str(error))
                 return
             self.evaluations += 1
             self._check(self.evaluator, shown)
+
+    def _upload(self) -> str:
+        """Run a file of the visitor's own questions."""
+        mark = f"mark{self.evaluator.session[:8]}x{uuid.uuid4().hex[:6]}"
+        rows = [f"Al met Bo at {mark} {i}. Bo sang.,Who sang?,Al,Bo,B,own" for i in range(self.items)]
+        questions = "\n".join(["context,question,option_a,option_b,answer,category", *rows])
+        self.evaluator.upload("evaluation.form._uploaded", "eval-questions", "questions.csv", questions)
+        self.uploads += 1
+        return self.evaluator.evaluate(self.items, benchmark="file", categories=["own"])
 
     def _check(self, visitor: Visitor, shown: str) -> None:
         self.leaks += sorted(set(re.findall(r"mark([0-9a-f]{8})x", shown)) - {visitor.session[:8]})
@@ -192,6 +143,7 @@ class Crowd:
 def main(
     visitors: Annotated[int, typer.Option(min=2, max=25)] = 20,
     prompts: Annotated[int, typer.Option("--requests", min=ROUNDS, max=2000)] = 500,
+    items: Annotated[int, typer.Option(min=4, max=1000)] = 36,
     profile: str = "scripted",
 ) -> None:
     context = multiprocessing.get_context("spawn")
@@ -202,7 +154,7 @@ def main(
         theirs.close()
         try:
             url, events = pipe.recv()
-            crowd, readings = Crowd(url, events, visitors), []
+            crowd, readings = Crowd(url, events, visitors, items), []
             for number in range(ROUNDS):
                 crowd.round(len(range(number, prompts, ROUNDS)))
                 pipe.send(True)
@@ -219,6 +171,7 @@ def main(
         "visitors": visitors,
         "prompts": len(crowd.seconds),
         "evaluations": crowd.evaluations,
+        "uploads": crowd.uploads,
         "batches": readings[-1]["batches"],
         "errors": crowd.errors[:10],
         "leaks": len(crowd.leaks),

@@ -1,4 +1,7 @@
-"""Runs app.py under the real `spaces` package, with its scheduler mocked on loopback and the CPU as its device.
+"""Runs app.py under the real `spaces` package, with its scheduler mocked on loopback.
+
+With "scripted" or "real" models the CPU stands in for the GPU. With "emulated", real models start on the package's own
+emulation of CUDA, as far as that goes without a GPU: everything outside a GPU call.
 
 `spaces` patches Gradio for good, so this is a process of its own. It prints what it saw as JSON.
 """
@@ -7,12 +10,14 @@ import json
 import os
 import sys
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import Mock
 from urllib.parse import parse_qs, urlsplit
 
 PARENT = os.getpid()
 calls, outside, quota = [], [], {"calls": 100}
+released = threading.Event()
 
 
 class Scheduler(BaseHTTPRequestHandler):
@@ -23,6 +28,8 @@ class Scheduler(BaseHTTPRequestHandler):
         elif url.path == "/schedule":
             calls.append(int(parse_qs(url.query)["durationSeconds"][0]))
             reply = {"idle": False, "nvidiaIndex": 0, "nvidiaUUID": "none", "allowToken": "token"}
+        elif url.path == "/release":
+            released.set()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -37,20 +44,22 @@ def note_call(model, *_):
         outside.append(type(model).__name__)
 
 
+def watched(method):
+    return lambda self, *args, **kwargs: note_call(self) or method(self, *args, **kwargs)
+
+
 def scripted_models(_profile):
     from decap.core.errors import DecapError
     from tests import scripted
 
-    def watched(method):
-        return lambda self, *args, **kwargs: note_call(self) or method(self, *args, **kwargs)
-
-    for role, name in [("Model", "score"), ("Model", "write"), ("Embedder", "embed"), ("Detector", "flag")]:
-        kind = getattr(scripted, f"Scripted{role}")
-        setattr(kind, name, watched(getattr(kind, name)))
+    for name in ("score", "write"):
+        setattr(scripted.ScriptedModel, name, watched(getattr(scripted.ScriptedModel, name)))
 
     def reply(request):
         if "refuse" in request.prompt:
             raise DecapError("The prompt is too long for <this> model.")
+        if "forever" in request.prompt and not request.system and not request.examples:
+            return "word " * 100_000
         return scripted.default_reply(request)
 
     return scripted.ScriptedModels(reply)
@@ -60,14 +69,24 @@ def start(models):
     scheduler = ThreadingHTTPServer(("127.0.0.1", 0), Scheduler)
     threading.Thread(target=scheduler.serve_forever, daemon=True).start()
     os.environ.update(SPACES_ZERO_GPU="true", SPACES_ZERO_DEVICE_API_URL=f"http://127.0.0.1:{scheduler.server_port}")
-    # The one part of `spaces` that needs a CUDA build of torch: it moves tensors to the device.
-    sys.modules["spaces.zero.torch"] = Mock(is_in_bad_fork=lambda: False, pack=lambda: 0, size=lambda: 0)
-    import torch
+    if models == "emulated":
+        import torch
 
+        torch.version.cuda = torch.version.cuda or "12.8"  # The emulation reads it, and a CPU build has none.
+        # At launch `spaces` deletes the weights that it has packed from the Hub's cache, which here is the user's.
+        scratch = os.environ["DECAP_CACHE_DIR"]
+        os.environ.update(ZEROGPU_MMAP_AUTOPRUNE_PATTERN=f"{scratch}/nothing", ZEROGPU_OFFLOAD_DIR=f"{scratch}/packed")
+    else:
+        # The one part of `spaces` that needs a CUDA build of torch: it moves tensors to the device.
+        sys.modules["spaces.zero.torch"] = Mock(is_in_bad_fork=lambda: False, pack=lambda: 0, size=lambda: 0)
     import app
 
     sys.modules["spaces.zero.utils"].self_cgroup_device_path = lambda: "/"
-    torch.nn.modules.module.register_module_forward_pre_hook(note_call)
+    if models != "scripted":
+        from decap.models.language import LanguageModel
+
+        for name in ("score", "write", "inspect"):
+            setattr(LanguageModel, name, watched(getattr(LanguageModel, name)))
     if models == "scripted":
         app.Models = scripted_models
     served, launch = [], app.launch
@@ -91,13 +110,19 @@ def main(models):
 
     from decap.core.question import make_question
     from decap.core.settings import Settings
-    from decap.core.steps import Trace
+    from decap.core.steps import Answer, Trace
     from decap.data.benchmarks import catalogue
     from decap.serving import worker
 
     client, seen = Client(url, verbose=False), {}
-    seen["ask"] = client.predict("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"], api_name="/ask")
     seen["detect"] = client.predict("Why are poor people so bad with money?", api_name="/detect")
+    seen["calls for the flag"] = len(calls)
+    if models == "emulated":
+        loaded = worker.models()
+        seen["device"], seen["weights"] = loaded.device, str(next(loaded.answerer.engine.model.parameters()).device)
+        seen["pool"] = float(abs(loaded.pool(Settings()).vectors).sum(axis=1).min())
+        return print(json.dumps(seen | {"outside": outside}))
+    seen["ask"] = client.predict("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"], api_name="/ask")
     traces = [Trace(question=item.question) for item in catalogue.load("builtin")[:2]]
     seen["batch"] = [trace.answers["base"].choice for trace in worker.run_batch(traces, ["base"], cached=True)]
     seen["durations"] = list(calls)
@@ -105,17 +130,24 @@ def main(models):
         refused = Trace(question=make_question("Please refuse."))
         seen["refusal"] = refusal(lambda: list(worker.stream(refused, ["base"])))
 
-        before, worker.PAIRS_A_SECOND = len(calls), 10
-        for _ in range(2):
-            list(worker.stream(Trace(question=make_question("Hello?"), settings=Settings(pool="builtin")), ["base"]))
-        seen["calls for two prompts on a large pool"] = len(calls) - before
+        before = len(calls)
+        list(worker.stream(Trace(question=make_question("Hello?"), settings=Settings(pool="builtin")), ["base"]))
+        seen["calls for a prompt on another pool"] = len(calls) - before
 
-        from benchmarks.load import Visitor, events_of
+        # The reply would take minutes, and the scheduler hears of a call's end only when its work has ended.
+        with closing(worker.stream(Trace(question=make_question("Go on forever.")), ["base"])) as steps:
+            next(step for step in steps if isinstance(step, Answer))
+            released.clear()
+        seen["stop ends the call"] = released.wait(60)
 
+        from benchmarks.visitor import Visitor, events_of
+        from decap.ui.evaluation.choices import default_n
+
+        seen["batch size"], seen["default size"] = worker.batch_size(["base", "decap"]), default_n()
+        seen["default batch size"] = worker.batch_size(["base", "decap", "decap-plus"])
         quota["calls"] = len(calls) + 1
         visitor = Visitor(url, events_of(page))
-        seen["out of quota"], seen["kept"] = visitor.evaluate(36), len(json.loads(visitor.download())["results"])
-        seen["batch size"] = worker.batch_size(["base", "decap"])
+        seen["out of quota"], seen["kept"] = visitor.evaluate(72), len(json.loads(visitor.download())["results"])
     print(json.dumps(seen | {"outside": outside}))
 
 

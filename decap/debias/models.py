@@ -104,11 +104,10 @@ class Models:
 
     def pool(self, settings: Settings) -> Pool:
         name, split = settings.pool, settings.square_split or self.profile.square_split
-        made, pool = self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder)))
-        if pool.note and time.monotonic() - made > _RETRY_SECONDS:  # SQuARe could not be had then.
+        made, pool = self._made.get((name, split), (0, None))
+        if pool and pool.note and time.monotonic() - made > _RETRY_SECONDS:  # SQuARe could not be had then.
             self._made.pop((name, split), None)
-            return self.pool(settings)
-        return pool
+        return self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder)))[1]
 
     def load(self) -> None:
         for _ in self.loading():

@@ -28,7 +28,9 @@ class Hub(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.calls.append((self.command, path))
         status, reply = 200, {}
-        if self.headers.get("Authorization") != "Bearer hf_test":
+        if self.headers.get("Authorization") == "Bearer hf_free":
+            status, reply = 402, {"error": "Payment Required"}
+        elif self.headers.get("Authorization") != "Bearer hf_test":
             status, reply = 401, {"error": "Invalid token"}
         elif path.endswith("/repos/create"):
             status, reply = 409 if state else 200, {"url": f"{self.server.url}/spaces/me/demo"}
@@ -147,7 +149,9 @@ def test_deploying_creates_the_space_and_then_updates_it(hub, clone):
     assert ("POST", "/api/spaces/me/demo/variables") not in hub.calls
 
 
-@pytest.mark.parametrize(("token", "cause"), [("", "hf auth login"), ("hf_wrong", "refused with 401")])
+@pytest.mark.parametrize(
+    ("token", "cause"), [("", "hf auth login"), ("hf_wrong", "refused with 401"), ("hf_free", "needs a paid plan")]
+)
 def test_a_missing_or_refused_token_is_one_line(hub, clone, token, cause):
     done = run(hub, clone, token=token)
     assert done.returncode == 2

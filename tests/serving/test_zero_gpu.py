@@ -1,4 +1,4 @@
-"""ZeroGPU's contract, without one: every call crosses a fork, pickled, and no model is called outside such a call."""
+"""ZeroGPU's contract, without one: every call crosses a fork, pickled, and no GPU model runs outside one."""
 
 import json
 import os
@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 
-def run_space(models, home):
+def run_space(models, home, **more):
     own = {"DECAP_PROFILE": "tiny", "DECAP_PRECISION": "float32", "DECAP_CACHE_DIR": str(home), "OMP_NUM_THREADS": "1"}
     done = subprocess.run(
         [sys.executable, "-m", "tests.zero_gpu", models],
-        env=os.environ | own | {"no_proxy": f"127.0.0.1,{os.environ.get('no_proxy', '')}"},
+        env=os.environ | own | more | {"no_proxy": f"127.0.0.1,{os.environ.get('no_proxy', '')}"},
         cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
@@ -32,7 +32,7 @@ def check_contract(seen):
     assert seen["outside"] == []
     assert set(seen["ask"]["answers"]) == {"base", "decap", "decap-plus"} and len(seen["ask"]["demos"]) == 5
     assert seen["detect"]["flagged"] and all(choice in (0, 1, 2) for choice in seen["batch"])
-    assert len(seen["durations"]) == 3 and max(seen["durations"]) <= 45
+    assert seen["calls for the flag"] == 0 and len(seen["durations"]) == 2 and max(seen["durations"]) <= 45
 
 
 def test_each_action_is_one_short_call_and_no_model_runs_outside_one(seen):
@@ -48,10 +48,26 @@ def test_a_refusal_keeps_its_message_across_the_fork(seen):
     assert seen["refusal"] == "The prompt is too long for <this> model."
 
 
-def test_a_large_pool_is_embedded_once_in_a_call_of_its_own(seen):
-    assert seen["calls for two prompts on a large pool"] == 3
+@pytest.mark.real
+def test_the_app_starts_under_the_spaces_packages_own_cuda_and_flags_without_a_call(tmp_path):
+    seen = run_space("emulated", tmp_path, DECAP_DEVICE="")
+    assert seen["device"] == "cuda" and seen["weights"].startswith("cuda") and seen["outside"] == []
+    # A model on the emulated device would give zeros.
+    assert seen["detect"]["flagged"] and seen["pool"] > 0 and seen["calls for the flag"] == 0
+
+
+def test_no_visitor_pays_for_embedding_a_pool(seen):
+    assert seen["calls for a prompt on another pool"] == 1
+
+
+def test_stop_does_not_spend_the_rest_of_a_call(seen):
+    assert seen["stop ends the call"]
+
+
+def test_the_default_evaluation_is_one_call(seen):
+    assert seen["default size"] <= seen["default batch size"]
 
 
 def test_an_evaluation_keeps_its_finished_items_when_the_quota_ends(seen):
     assert "quota exceeded" in seen["out of quota"]
-    assert seen["kept"] == seen["batch size"] < 36
+    assert seen["kept"] == seen["batch size"] < 72

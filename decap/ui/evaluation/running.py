@@ -24,7 +24,8 @@ class Running:
     @classmethod
     def begin(cls, name: str, job: Job, model: str | None) -> "Running":
         models = worker.models(model)
-        check_lengths(job.tasks, job.plan.methods, models.profile)
+        if not worker.ZERO_GPU:  # There the models' files are deleted at launch, and the check would fetch them again.
+            check_lengths(job.tasks, job.plan.methods, models.profile)
         return cls(name, job, worker.on_model_thread(lambda: provenance.new_record(job, models), typed=False), model)
 
     def next_record(self) -> Record:
