@@ -72,7 +72,8 @@ def start(models):
     if models == "emulated":
         import torch
 
-        torch.version.cuda = torch.version.cuda or "12.8"  # The emulation reads it, and a CPU build has none.
+        if not torch.version.cuda:  # The emulation looks these up, and a CPU build lacks them.
+            torch.version.cuda, torch._C._cuda_init, torch.cuda._is_in_bad_fork = "12.8", None, bool
         # At launch `spaces` deletes the weights that it has packed from the Hub's cache, which here is the user's.
         scratch = os.environ["DECAP_CACHE_DIR"]
         os.environ.update(ZEROGPU_MMAP_AUTOPRUNE_PATTERN=f"{scratch}/nothing", ZEROGPU_OFFLOAD_DIR=f"{scratch}/packed")
