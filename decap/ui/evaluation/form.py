@@ -18,7 +18,7 @@ from decap.render.run import progress
 from decap.serving import offers, worker
 from decap.ui.evaluation import choices
 from decap.ui.evaluation.running import Running, Slot
-from decap.ui.evaluation.widgets import QUIET, UPLOADED, Updates, as_file, html, take_upload
+from decap.ui.evaluation.widgets import QUIET, Updates, as_file, html, take_upload
 
 _STRESS_NAMES = [("Pad ambiguous contexts", "padding"), ("Reorder the options", "reorder"), ("Swap the groups", "swap")]
 _FILE_HELP = (
@@ -69,7 +69,7 @@ class Form:
         changes = [box.change for box in sizes]
         gr.on(changes, choices.estimate, sizes, self.estimate, trigger_mode="always_last", **QUIET)
         self.benchmark.change(_chosen, [self.benchmark, self.upload], [self.categories, self.file_row], **QUIET)
-        self.file.upload(_uploaded, self.file, [self.upload, self.file_note, self.categories, self.n], **UPLOADED)
+        self.file.upload(_uploaded, self.file, [self.upload, self.file_note, self.categories, self.n], **QUIET)
 
         chosen = [self.benchmark, self.upload, self.methods, self.categories, self.n, self.seed]
         chosen += [self.split, self.stress, self.preset]
@@ -146,7 +146,7 @@ def _chosen(benchmark: Any, upload: choices.Questions | None) -> tuple[Any, Any]
     return gr.CheckboxGroup(**categories), gr.Row(visible=benchmark == "file")
 
 
-def _uploaded(uploaded: str) -> tuple[Any, ...]:
+def _uploaded(uploaded: Any) -> tuple[Any, ...]:
     try:
         upload = take_upload(uploaded)
         with as_file(*upload) as path:

@@ -10,7 +10,7 @@ from decap.evaluation.record import storage
 from decap.evaluation.record.schema import FORMAT
 from decap.evaluation.run import elsewhere
 from decap.render.markup import note
-from decap.ui.evaluation.widgets import QUIET, UPLOADED, Updates, Upload, as_file, html, take_upload
+from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 
 NOTHING = "Nothing"
 DOWNLOADS = {"csv": "Download CSV", "json": "Download record", "html": "Download report"}
@@ -30,7 +30,7 @@ class Opener:
         self.notice = html(elem_id="eval-problem")
         self.outputs = [view, self.picker, self.notice, self.column, self.answers]
         self.picker.input(self._picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
-        upload.upload(self._uploaded, [runs, upload], self.outputs, **UPLOADED)
+        upload.upload(self._uploaded, [runs, upload], self.outputs, **QUIET)
         self.column.input(self._scored, [runs, self.answers, self.column], self.outputs, **QUIET)
 
     def first(self, runs: Runs, shown: View | None, stem: str = "") -> Updates:
@@ -49,7 +49,7 @@ class Opener:
             picker = gr.Dropdown(choices=runs.names(), value=runs.showing or None)
             return {self.notice: note(str(error), "error"), self.picker: picker}
 
-    def _uploaded(self, runs: Runs, uploaded: str) -> Updates:
+    def _uploaded(self, runs: Runs, uploaded: Any) -> Updates:
         try:
             upload = take_upload(uploaded)
             with as_file(*upload) as path:

@@ -13,15 +13,15 @@ from decap.core.errors import DecapError
 
 Updates = dict[Any, Any]
 
-# For an upload, which uses no model.
-UPLOADED: dict[str, Any] = {
+# For events that use no model. Gradio's preprocessing would check a choice against the list that the server remembers,
+# which a restart empties, and would leave an empty file behind for each upload. So these events check their own inputs.
+QUIET: dict[str, Any] = {
     "show_progress": "hidden",
     "api_visibility": "private",
     "concurrency_id": "evaluation-views",
     "concurrency_limit": 4,
+    "preprocess": False,
 }
-# Gradio would check a choice against the list that the server remembers, which a restart empties. Ours check their own.
-QUIET = UPLOADED | {"preprocess": False}
 
 # A file's name and content. Uploads are held this way, in the visitor's state, and not on the server's disk.
 Upload = tuple[str, bytes]
@@ -31,8 +31,11 @@ def html(value: str = "", elem_id: str | None = None) -> gr.HTML:
     return gr.HTML(value, apply_default_css=False, js_on_load=None, elem_id=elem_id)
 
 
-def take_upload(uploaded: str) -> Upload:
-    path = Path(uploaded)
+def take_upload(uploaded: Any) -> Upload:
+    """Gradio has checked that the file is in its folder of uploads."""
+    if not isinstance(uploaded, dict):
+        raise DecapError("Upload one file.")
+    path = Path(uploaded["path"])
     try:
         if path.stat().st_size > limits.MAX_UPLOAD_BYTES:
             raise DecapError(f"{path.name} is too large: the limit is {limits.MAX_UPLOAD_BYTES // 2**20} MB.")
