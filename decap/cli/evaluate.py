@@ -31,7 +31,7 @@ def evaluate(
     stress: Annotated[list[str] | None, typer.Option(help="Also run items changed: padding, reorder or swap.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Items between writes.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace whatever --out holds.")] = False,
-    seal: Annotated[bool, typer.Option(help="Keep public data sets' text out of the record.")] = True,
+    seal: Annotated[bool, typer.Option("--seal", help="Keep public data sets' text out of the record.")] = False,
     preset: Annotated[str, _setting("tuned (the default) or published.")] = "tuned",
     rouge: Annotated[str | None, _setting("The ROUGE variant, such as rouge1-f or rouge1-precision.")] = None,
     threshold: Annotated[float | None, _setting("ROUGE below this is ambiguous.")] = None,
@@ -76,6 +76,7 @@ def evaluate(
     destination.check(out, job.plan, overwrite)
     profile = profile if overwrite else destination.profile_to_resume(out, profile)
     models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
+    seal = seal or out.resolve().parent.parts[-2:] == ("assets", "runs")  # The runs that we ship are always sealed.
     processes = Processes(models.device)
     try:
         record = runner.evaluate(

@@ -33,10 +33,11 @@ def label(models: Models) -> str:
     return " and ".join(name if is_served(name) else name.rstrip("/").rpartition("/")[2] for name in names)
 
 
-def destination(models: Models) -> str:
-    """Where a prompt goes, if that is anywhere but this process."""
-    if not (server := models.server):
+def destination(*chosen: Models) -> str:
+    """Where a prompt goes, if that is anywhere but this process. All served models share one server."""
+    if not (served := {label(models): server for models in chosen if (server := models.server)}):
         return ""
+    names, server = " and ".join(served), next(iter(served.values()))
     if server.is_this_machine:
-        return f"Prompts for {label(models)} go to another program on this machine, which may pass them on."
-    return f"Prompts for {label(models)} leave this machine: they are sent to {server.host}."
+        return f"Prompts for {names} go to another program on this machine, which may pass them on."
+    return f"Prompts for {names} leave this machine: they are sent to {server.host}."

@@ -58,7 +58,7 @@ def _picked(model: str, beside: str) -> str:
 
 
 def _destinations(*labels: str) -> str:
-    return note(" ".join(offers.destination(offers.offered(label)) for label in dict.fromkeys(labels)).strip(), "warn")
+    return note(offers.destination(*map(offers.offered, labels)), "warn")
 
 
 def _side_by_side(start: Trace, traces: dict[str, Trace | None], waiting: str = "Waiting…") -> str:

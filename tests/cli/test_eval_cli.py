@@ -169,3 +169,12 @@ def test_a_records_command_runs_and_resumes_it(decap, tmp_path, choices):
 def test_model_sets_the_answerer_and_the_writer():
     profile = common.make_models("tiny", model="a/b", drafter="c/d").profile
     assert (profile.answerer, profile.writer, profile.drafter) == ("a/b", "a/b", "c/d")
+
+
+def test_public_text_is_sealed_when_asked_and_in_the_runs_that_we_ship(decap, public_data, tmp_path):
+    line = "eval socialiqa --n 2 --method base --out"
+    decap(f"{line} run.json")
+    story = storage.load(tmp_path / "run.json").results[0].trace.question.context
+    decap(f"{line} run.json --seal")
+    decap(f"{line} assets/runs/run.json")
+    assert story and not any(story in path.read_text() for path in tmp_path.rglob("run.json"))

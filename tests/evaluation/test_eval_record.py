@@ -185,7 +185,7 @@ def test_a_record_names_no_folder_of_the_machine_that_made_it(tmp_path):
 def test_a_shipped_run_is_finished_small_and_from_real_models(path):
     record = storage.load(path)
     assert record.finished and path.stat().st_size < 5 * 2**20
-    assert record.sealed, "it holds public text: record it with --seal"
+    assert record.sealed, "it holds public text: run its command again with --seal"
     assert record.profile in ("cpu", "light", "gpu") and record.command.startswith("decap eval ")
     assert not any("not judged" in warning for warning in summarise(record).warnings)
 

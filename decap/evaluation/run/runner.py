@@ -11,9 +11,8 @@ from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.debias.models import Models
 from decap.debias.swap import follows_group
-from decap.evaluation.record import storage
+from decap.evaluation.record import sealing, storage
 from decap.evaluation.record.schema import Plan, Record, Retest, Row, Stress
-from decap.evaluation.record.sealing import seal_row
 from decap.evaluation.run import destination, provenance
 from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.naming import named_option
@@ -58,6 +57,7 @@ def evaluate(
         say(f"{job.note} Loading the models.".strip())
         record = provenance.new_record(job, models, out.name if out else "run.json", sealed)
         record = destination.resumed(record, old, out) if out else record
+        record = sealing.sealed(record) if sealed else record
         writer = storage.RecordWriter(out, record) if out else None
         run = partial(pipeline.run, models=models.cached() if is_cached(job.plan) else models)
         where = f"in {out}" if out else "done"
@@ -83,7 +83,8 @@ def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -
         mine = first + processes.rank
         rows = run_batch(batches[mine], record.plan, run) if mine < len(batches) else []
         rows = [row for part in processes.gather(rows) for row in part]
-        yield (record := record.extended([seal_row(row, record.plan) for row in rows] if record.sealed else rows))
+        rows = [sealing.seal_row(row, record.plan) for row in rows] if record.sealed else rows
+        yield (record := record.extended(rows))
 
 
 def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> Record:

@@ -80,7 +80,7 @@ class Summary:
 
 
 def summarise(record: Record) -> Summary:
-    plan, rows = record.plan, record.results
+    plan, rows = record.plan, list(record.results)
     warnings = [] if record.finished else [f"This run is unfinished: {len(rows):,} of {plan.n:,} items."]
     if stood_in := sum(bool(row.trace.demos and row.trace.demos.note) for row in rows):
         warnings.append(
