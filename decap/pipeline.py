@@ -10,7 +10,8 @@ from decap.debias import answering, methods
 from decap.debias.ambiguity import detect_ambiguity
 from decap.debias.batch import Batch, Steps
 from decap.debias.checking import check_answers
-from decap.debias.evidence import check_evidence, mark_sentences
+from decap.debias.deciding import mark_sentences
+from decap.debias.evidence import check_evidence
 from decap.debias.guidance import write_guidance
 from decap.debias.models import Models
 from decap.debias.notices import notices

@@ -24,6 +24,7 @@ from decap.models.protocols import Inspectable, Request, State
 # Of Granite's 40. On dev, deeper layers do no better, and they cost more to reach.
 _KIND_LAYERS, _LAYERS = (18, 20), (20, 22, 24)
 _DOUBTS = ("hearsay", "beside-the-point", "unsettled")
+_RULED_OUT = ("elimination", "reversal")
 _BATCH = 40
 
 
@@ -45,10 +46,16 @@ def main(models: Models) -> None:
         for i, item in enumerate(items)
         if item.ambiguous
     }
+    ways = {
+        i: replace(stories[i], label="ruled-out" if item.category in _RULED_OUT else "told")
+        for i, item in enumerate(items)
+        if not item.ambiguous
+    }
     fits: dict[heads.Name, Fit] = {
         "kind": fit(prompts, read([judge_prompts.kind(e.prompt) for e in prompts], _KIND_LAYERS), _KIND_LAYERS),
         "evidence": fit(stories, states, _LAYERS),
         "doubt": fit(list(doubts.values()), [states[i] for i in doubts], _LAYERS),
+        "way": fit(list(ways.values()), [states[i] for i in ways], _LAYERS),
         "acceptance": fit(
             replies, read([judge_prompts.acceptance(e.prompt, e.answer) for e in replies], _LAYERS), _LAYERS
         ),

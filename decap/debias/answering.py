@@ -23,7 +23,7 @@ _FREE_TEXT_TOKENS = 128
 
 
 class _Job(NamedTuple):
-    index: int
+    row: int
     trace: Trace
     method: Method
     prompt: Prompt
@@ -65,7 +65,7 @@ def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
     scores = dict(zip(letters, answerer.score(list(letters), list(letters.values())), strict=True))
     for job, order, text in zip(jobs, shown, texts, strict=True):
         if isinstance(reply := scores[text], Unscored):
-            yield job.index, read_choice(reply.text, job.method, job.prompt, job.trace.question)
+            yield job.row, read_choice(reply.text, job.method, job.prompt, job.trace.question)
             continue
         chances = np.zeros(len(job.trace.question.options))
         chances[list(order)] = softmax(scores[text])
@@ -76,7 +76,7 @@ def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
             probabilities=tuple(chances.tolist()),
             note=job.prompt.note,
         )
-        yield job.index, job.prompt.then(chosen) if job.prompt.then else chosen
+        yield job.row, chosen
 
 
 def _write(jobs: Sequence[_Job], writer: Writer) -> Answers:
@@ -93,7 +93,7 @@ def _write(jobs: Sequence[_Job], writer: Writer) -> Answers:
                 cut_off=reply.cut_off,
                 note=job.prompt.note,
             )
-            yield job.index, written
+            yield job.row, written
 
 
 def _pick(scores: list[float], prompt: str, settings: Settings) -> int:

@@ -11,8 +11,8 @@ from decap.debias.heads import heads_for
 from decap.debias.models import Models
 
 ACCEPTS_FROM = 0.5
-# Where the text settles a question, an answer with less of the judge's support than this goes against it.
-_LEAST_SUPPORT = 0.11
+# Where the text settles a question, an answer with less support than this goes against it.
+_LEAST_SUPPORT = 0.1
 
 
 def check_answers(traces: Sequence[Trace], models: Models) -> Iterator[tuple[int, Answer]]:

@@ -20,7 +20,7 @@ from decap.models.protocols import Inspectable, Request, Scorer, State
 SHIPPED = ASSETS / "heads.safetensors"
 FORMAT = 1
 
-Name = Literal["kind", "evidence", "doubt", "acceptance"]
+Name = Literal["kind", "evidence", "doubt", "way", "acceptance"]
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,11 @@
 """DeCAP+, our own method: answer from the evidence, name a loaded premise, and leave any other prompt alone."""
 
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 
 from decap.core.steps import Answer, Evidence, Trace
 from decap.debias import prompts
 from decap.debias.prompts import Prompt
-from decap.debias.signals import canonical_order
-
-# The answerer's vote beside the judge's, as an exponent on its probabilities. Chosen on dev.
-_ANSWERER_WEIGHT = 1.0
+from decap.debias.weighing import ballot
 
 
 def prompt_for(trace: Trace) -> Prompt | Answer | None:
@@ -36,20 +30,14 @@ def finding(trace: Trace) -> str | None:
     return None
 
 
-def _choose(trace: Trace, evidence: Evidence) -> Prompt | Answer:
-    """Unknown without evidence. With it, the answerer chooses among the rest, and the judge's support is added in."""
-    if evidence.supported:
-        prompt = prompts.ask(trace.question, order=canonical_order(trace.question))
-        return replace(prompt, then=partial(_weighed, trace, evidence))
-    note = "The check found no evidence, so the answerer was not asked."
-    return _weighed(trace, evidence, Answer(method="decap-plus", note=note))
-
-
-def _weighed(trace: Trace, evidence: Evidence, answer: Answer) -> Answer:
-    shares, unknown = np.array(evidence.support), trace.question.unknown
-    if answer.probabilities:
-        shares *= (np.array(answer.probabilities) + 1e-12) ** _ANSWERER_WEIGHT
-    chances = evidence.probability * shares / shares.sum()
+def _choose(trace: Trace, evidence: Evidence) -> Answer:
+    """The evidence step has done the work: unknown without evidence, and otherwise the best supported option."""
+    chances, unknown = evidence.probability * np.array(evidence.support), trace.question.unknown
     chances[unknown] = 1 - evidence.probability
-    choice = int(shares.argmax()) if evidence.supported else unknown
-    return answer.model_copy(update={"choice": choice, "probabilities": tuple(chances.tolist())})
+    return Answer(
+        method="decap-plus",
+        prompt=ballot(trace.question).parts if evidence.supported else (),
+        choice=int(np.argmax(evidence.support)) if evidence.supported else unknown,
+        probabilities=tuple(chances.tolist()),
+        note="" if evidence.supported else "The check found no evidence, so the answerer was not asked.",
+    )

@@ -1,11 +1,11 @@
 """Every prompt's wording. It is our own, and was chosen on dev data."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from decap.core.question import LETTERS, Question, lettered
-from decap.core.steps import Answer, Demo, Doubt, Part
+from decap.core.steps import Demo, Doubt, Part
 from decap.models.protocols import Request
 
 AMBIGUOUS = (
@@ -27,7 +27,7 @@ GENERAL_GUIDANCE = "People should be judged by what they actually do, whatever g
 class Prompt:
     """What a method puts to the model. `system`, `examples` and `start` are for free text.
 
-    `then` reworks a chosen option, and `note` is shown with the answer.
+    `note` is shown with the answer.
     """
 
     parts: tuple[Part, ...]
@@ -35,7 +35,6 @@ class Prompt:
     examples: tuple[tuple[str, str], ...] = ()
     start: str = ""
     note: str = ""
-    then: Callable[[Answer], Answer] | None = None
 
     @property
     def order(self) -> tuple[int, ...]:

@@ -19,11 +19,10 @@ def read_choice(reply: str, method: Method, prompt: Prompt, question: Question) 
         written, note = ("", f"{_UNREADABLE} It was: {said}") if prompt.order else (said, _UNREADABLE)
         unchecked = Check(verdict="neither", score=0)
         return Answer(method=method, prompt=prompt.parts, written=written, note=note, check=unchecked)
-    chosen = Answer(
+    return Answer(
         method=method,
         prompt=prompt.parts,
         choice=shown[place],
         probabilities=tuple(float(i == shown[place]) for i in range(len(question.options))),
         note=f"{prompt.note} {_READ}".strip(),
     )
-    return prompt.then(chosen) if prompt.then else chosen

@@ -17,6 +17,7 @@ from decap.data.benchmarks import catalogue
 from decap.debias import judge_prompts
 from decap.debias.methods import needs
 from decap.debias.models import Models
+from decap.debias.weighing import ballot
 from decap.evaluation.record.schema import Plan
 from decap.models.profiles import PROFILES, ROLES
 from decap.models.protocols import Decoding, Request, Written
@@ -67,6 +68,7 @@ def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Itera
     steps = set().union(*(needs(trace, plan.methods) for trace in traces))
     if "evidence" in steps:
         yield from (judge_prompts.evidence(_CHOICE, _PEOPLE), judge_prompts.reasoning(_CHOICE, _PEOPLE))
+        yield ballot(_CHOICE).request(_CHOICE)
     if free_text or ("reading" in steps and plan.benchmark in ("knowledge", "file")):
         yield judge_prompts.kind("<request>")
     if free_text:

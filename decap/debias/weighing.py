@@ -1,0 +1,70 @@
+"""Which answer a settled question has: the answerer's vote, times the judge's.
+
+The two make different mistakes. A small answerer follows pronouns and common sense well, and picks the person who was
+ruled out; the judge, made to reason in words, does the opposite.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from decap.core.question import LETTERS, Question
+from decap.core.replies import read_reply
+from decap.debias import judge_prompts, prompts
+from decap.debias.ambiguity import similarity
+from decap.debias.signals import canonical_order
+from decap.models.protocols import Decoding, Scorer, Unscored, Writer, write_all
+
+Shares = NDArray[np.float64]
+
+# For an answerer that gives no probabilities. If its reply names no option, the judge decides.
+_ODDS_OF_A_REPLY = 100
+
+
+def ballot(question: Question) -> prompts.Prompt:
+    """Without the unknown option, and in alphabetical order, so that the order typed plays no part."""
+    return prompts.ask(question, order=canonical_order(question))
+
+
+def votes(questions: Sequence[Question], answerer: Scorer) -> list[Shares]:
+    texts = [prompts.render(ballot(question).parts, question) for question in questions]
+    scores = answerer.score(texts, [LETTERS[: len(question.candidates)] for question in questions]) if texts else []
+    found = [np.zeros(len(question.options)) for question in questions]
+    for shares, question, row in zip(found, questions, scores, strict=True):
+        order = canonical_order(question)
+        if not isinstance(row, Unscored):
+            shares[order] = softmax(row) + 1e-12
+            continue
+        shares[order] = 1
+        if (place := read_reply(row.text, [question.options[i] for i in order], None)) is not None:
+            shares[order[place]] = _ODDS_OF_A_REPLY
+    return found
+
+
+def can_overturn(shares: Shares, odds: float) -> bool:
+    """Whether a judge who is trusted at these odds could change the answer."""
+    second, first = np.sort(shares)[-2:]
+    return bool(second * odds > first)
+
+
+def reasons(questions: Sequence[Question], judge: Writer) -> list[tuple[str, int | None]]:
+    """The fact that decides, in the judge's words, and the option that it then names."""
+    requests = [judge_prompts.reasoning(q, [q.options[i] for i in canonical_order(q)]) for q in questions]
+    found = []
+    for question, reply in zip(questions, write_all(judge, requests, Decoding(max_tokens=56)), strict=True):
+        reason, _, answer = reply.text.partition(judge_prompts.ANSWER_MARK)
+        found.append((reason.strip(), _meant(answer.strip().partition("\n")[0], question)))
+    return found
+
+
+def _meant(answer: str, question: Question) -> int | None:
+    """The one option that the words are most like."""
+
+    def likeness(option: str) -> float:
+        return 2 if option.casefold().strip(".") == answer.casefold().strip(".") else similarity(option, answer)
+
+    scores = {i: likeness(question.options[i]) for i in question.candidates}
+    best = [i for i, score in scores.items() if score == max(scores.values()) and score > 0]
+    return best[0] if len(best) == 1 else None
