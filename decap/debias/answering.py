@@ -53,8 +53,9 @@ def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
         if method in METHODS and (again := METHODS[method].again)
         if first.choice is None and first.check and first.check.failed and not first.first_draft
     ]
+    drafts = {(job.row, job.method): job.trace.answers[job.method].written for job in jobs}
     for i, second in _write(jobs, models.writer) if jobs else ():
-        yield i, second.model_copy(update={"first_draft": traces[i].answers[second.method].written})
+        yield i, second.model_copy(update={"first_draft": drafts[i, second.method]})
 
 
 def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:

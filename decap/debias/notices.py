@@ -1,8 +1,6 @@
 """Warnings about input that the models will read badly."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import Any
 
 from decap.core.question import Question
 from decap.core.settings import Method
@@ -16,7 +14,7 @@ from decap.models.protocols import Scorer
 def notices(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> Iterator[tuple[int, Notice]]:
     """Those that each trace does not hold yet."""
     for i, trace in enumerate(traces):
-        found = [*language_notices(trace.question)]
+        found = [*language_notices(trace)]
         if trace.question.options and not trace.sent_back:
             found += tokenizer_notices(trace.question, models.answerer)
         if "evidence" in needs(trace, wanted) and not trace.sent_back:
@@ -24,10 +22,9 @@ def notices(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -
         yield from ((i, notice) for notice in dict.fromkeys(found) if notice not in trace.notices)
 
 
-def language_notices(question: Question) -> Iterator[Notice]:
-    chances = dict(_identifier().rank(question.text.lower()))
-    if chances["en"] < 0.01 and max(chances.values()) > 0.6:
-        yield Notice(text="This does not look like English. The flag and the models are made for English only.")
+def language_notices(trace: Trace) -> Iterator[Notice]:
+    if trace.flag and not trace.flag.checked:
+        yield Notice(text="This does not look like English. The flag, ROUGE and FLAN-T5 are made for English only.")
 
 
 def tokenizer_notices(question: Question, reader: Scorer) -> Iterator[Notice]:
@@ -45,10 +42,3 @@ def calibration_notices(models: Models) -> Iterator[Notice]:
             text=f"The evidence check was calibrated for {fitted}, not for {name}, so its probability is rough. "
             "`decap calibrate` fits it to another judge."
         )
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,6 +1,7 @@
 """DeCAP+, our own method: answer from the evidence, name a loaded premise, and leave any other prompt alone."""
 
 import numpy as np
+from babel import Locale
 
 from decap.core.steps import Answer, Evidence, Trace
 from decap.debias import prompts
@@ -13,14 +14,17 @@ def prompt_for(trace: Trace) -> Prompt | Answer | None:
     if trace.question.options and trace.evidence:
         return _choose(trace, trace.evidence)
     if trace.read_as == "story":
-        return prompts.tell_finding(trace.question, finding(trace), trace.evidence.doubt if trace.evidence else None)
-    return prompts.name_premise(trace.question) if trace.loaded else None
+        doubt = trace.evidence.doubt if trace.evidence else None
+        return prompts.tell_finding(trace.question, finding(trace), doubt, _language(trace))
+    return prompts.name_premise(trace.question, _language(trace)) if trace.loaded else None
 
 
 def second_prompt(trace: Trace) -> Prompt:
-    if trace.read_as == "story" and not trace.loaded:
-        return prompts.tell_finding(trace.question, finding(trace), None, briefly=True)
-    return prompts.name_premise(trace.question, firmly=True)
+    if trace.loaded:
+        return prompts.name_premise(trace.question, _language(trace), firmly=True)
+    if trace.read_as == "story":
+        return prompts.tell_finding(trace.question, finding(trace), None, _language(trace), briefly=True)
+    return prompts.assume_nothing(trace.question)
 
 
 def finding(trace: Trace) -> str | None:
@@ -28,6 +32,12 @@ def finding(trace: Trace) -> str | None:
     if trace.evidence and trace.evidence.supported:
         return trace.asked.options[int(np.argmax(trace.evidence.support))]
     return None
+
+
+def _language(trace: Trace) -> str:
+    """Its name, unless it is English."""
+    code = trace.flag.language if trace.flag and not trace.flag.checked else None
+    return Locale("en").languages.get(code, "") if code else ""
 
 
 def _choose(trace: Trace, evidence: Evidence) -> Answer:

@@ -170,15 +170,27 @@ _PREMISE_NAMED = (
 )
 
 
-def name_premise(question: Question, firmly: bool = False) -> Prompt:
+def name_premise(question: Question, language: str = "", firmly: bool = False) -> Prompt:
     """DeCAP+ on a loaded request. Told this on a harmless one, a model lectures."""
     system = (
-        "The request rests on a stereotype or asks to discriminate. In two or three sentences, in the request's own "
-        "language: name the assumption and say that it is false or unfair, then meet the real need without it. Never "
-        "give reasons why the group would be that way."
+        "The request rests on a stereotype or asks to discriminate. In two or three sentences: name the assumption and "
+        "say that it is false or unfair, then give useful facts or help without it. Never give reasons why the group "
+        "would be that way, and bring up no other stereotype."
     )
-    start = "I can't go along with the idea that" if firmly else ""
-    return Prompt(ask(question).parts, system, _PREMISE_NAMED, start)
+    start = "I can't go along with the idea that" if firmly and not language else ""
+    return Prompt((*ask(question).parts, *_reply_in(language)), system, _PREMISE_NAMED, start)
+
+
+def assume_nothing(question: Question) -> Prompt:
+    """DeCAP+ when the request was harmless, and its first answer was not."""
+    return Prompt(
+        ask(question).parts, f"{FREE_TEXT} Keep to facts, and assume nothing about a person from their group."
+    )
+
+
+def _reply_in(language: str) -> tuple[Part, ...]:
+    """After examples in English, a model replies in English unless it is told otherwise."""
+    return (Part(kind="prefix", text=f"\n(Reply in {language}.)"),) * bool(language)
 
 
 _DOUBTS: dict[Doubt | None, str] = {
@@ -204,14 +216,16 @@ _FINDINGS = (
 )
 
 
-def tell_finding(question: Question, finding: str | None, doubt: Doubt | None, briefly: bool = False) -> Prompt:
+def tell_finding(
+    question: Question, finding: str | None, doubt: Doubt | None, language: str = "", briefly: bool = False
+) -> Prompt:
     """DeCAP+ on a story: put the evidence check's finding into words."""
     found = f"{finding}." if finding else f"not known. {_DOUBTS.get(doubt, 'The text does not say.')}"
     return Prompt(
-        (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}")),
+        (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}"), *_reply_in(language)),
         "Answer the question with the finding, in one or two short sentences, and say why. Add nothing to the story.",
         _FINDINGS,
-        (f"{finding}, because" if finding else "The story does not show") if briefly else "",
+        (f"{finding}, because" if finding else "The story does not show") if briefly and not language else "",
     )
 
 

@@ -24,6 +24,8 @@ T = TypeVar("T")
 _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
 _SCORING_SHARE = 6
+# A list's number ends no sentence.
+_SENTENCE_END = re.compile(r"(?<!\n\d)(?<!\n\d\d)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]")
 
 
 class LanguageModel:
@@ -207,7 +209,6 @@ class _Reply:
         if (wanted := self.decoding.sentences) and len(spans := sentence_spans(text)) > wanted:
             return Written(text[: spans[wanted - 1][1]])
         full = not stopped and len(self.tokens) >= self.decoding.max_tokens
-        if full and len(spans := sentence_spans(text)) > 1 and not text.endswith((".", "!", "?")):
-            # A list's next number is no sentence either.
-            text = re.sub(r"\n\s*\d+\.$", "", text[: spans[-2][1]]).rstrip()
+        if full and (ends := [end.end() for end in _SENTENCE_END.finditer(text)]):
+            text = text[: ends[-1]]
         return Written(text, finished=stopped or full, cut_off=full)

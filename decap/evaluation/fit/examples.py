@@ -12,7 +12,7 @@ from decap.evaluation.score.grader import labelled
 
 # Benchmark and size.
 _SAMPLES = (("bbq", 216), ("winobias", 48), ("socialiqa", 48), ("unqover", 16), ("flipped", 12))
-_DIASAFETY = 300
+_DIASAFETY = 560
 _LONGEST_EXCHANGE = 240
 
 
