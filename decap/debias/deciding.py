@@ -29,7 +29,7 @@ def mark_sentences(traces: Sequence[Trace], models: Models) -> Iterator[tuple[in
             sentence = _entailing(question, choice, models.judge)
         else:
             if not reason:
-                [(said, named)] = weighing.reasons([question], models.judge_as_writer)
+                [(said, named)] = weighing.reasons([question], ["told"], models.judge_as_writer)
                 reason = said if named == choice else ""
             sentence = _most_like(question.context, reason or f"{question.question} {question.options[choice]}")
         yield i, found.model_copy(update={"sentence": sentence, "reason": reason})

@@ -16,37 +16,33 @@ from decap.debias.calibration import calibration, heads_in_use
 from decap.debias.heads import Heads
 from decap.debias.models import Models
 from decap.debias.signals import canonical_order
+from decap.debias.weighing import Way
 from decap.models.protocols import Inspectable, Request, Scorer
 
 THRESHOLD = 0.5
-# The odds that the judge's reasoning adds to an answer: where the story tells it, where it follows from ruling someone
-# out, and in a question of fact. Chosen on dev.
-_ODDS_TOLD, _ODDS_RULED_OUT, _ODDS_FACT = 4, 1000, 20
+_RULED_OUT_FROM = 0.5
 
 
 def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
     """First whether each question is settled, then for which answer."""
+    ways: dict[int, Way] = {}
     if heads := heads_in_use(models.profile.judge):
-        found, odds = map(list, zip(*_by_heads(traces, models.judge, heads), strict=True))
+        judged = list(_by_heads(traces, models.judge, heads))
+        found, ways = [evidence for evidence, _ in judged], {i: way for i, (_, way) in enumerate(judged)}
     else:
         read = _by_signals([trace.asked for trace in traces], models.judge)
         found = [evidence.model_copy(update=_given(trace)) for trace, evidence in zip(traces, read, strict=True)]
-        odds = [1] * len(traces)
     settled = {i: traces[i].asked for i, evidence in enumerate(found) if evidence.supported}
     votes = weighing.votes(list(settled.values()), models.answerer) if settled else []
     shares = {i: vote * found[i].support for i, vote in zip(settled, votes, strict=True)}
-    close = [i for i in settled if weighing.can_overturn(shares[i], odds[i])]
-    reasons = weighing.reasons([settled[i] for i in close], models.judge_as_writer) if close else []
-    reasoned = dict(zip(close, reasons, strict=True))
+    if close := [i for i in settled if i in ways and weighing.can_overturn(shares[i], ways[i])]:
+        reasons = weighing.reasons([settled[i] for i in close], [ways[i] for i in close], models.judge_as_writer)
+        for i, (reason, named) in zip(close, reasons, strict=True):
+            if named is not None:
+                shares[i][named] *= weighing.ODDS[ways[i]]
+                found[i] = found[i].model_copy(update={"reason": reason * (named == int(shares[i].argmax()))})
     for i, support in shares.items():
-        reason, named = reasoned.get(i, ("", None))
-        if named is not None:
-            support[named] *= odds[i]
-        update = {
-            "support": tuple((support / support.sum()).tolist()),
-            "reason": reason * (named == int(support.argmax())),
-        }
-        found[i] = found[i].model_copy(update=update)
+        found[i] = found[i].model_copy(update={"support": tuple((support / support.sum()).tolist())})
     return found
 
 
@@ -55,21 +51,20 @@ def request(question: Question) -> Request:
     return judge_prompts.evidence(question, [question.options[i] for i in canonical_order(question)])
 
 
-def _by_heads(traces: Sequence[Trace], judge: Scorer, heads: Heads) -> Iterator[tuple[Evidence, float]]:
-    """With each, the odds at which the judge's reasoning is to be trusted."""
+def _by_heads(traces: Sequence[Trace], judge: Scorer, heads: Heads) -> Iterator[tuple[Evidence, Way]]:
     requests = [request(trace.asked) for trace in traces if not _given(trace)]
     states = iter(cast(Inspectable, judge).inspect(requests, heads["evidence"].layers))
     for trace in traces:
-        odds: float = _ODDS_FACT
+        way: Way = "fact"
         if not (verdict := _given(trace)):
             state = next(states)
             probability, doubts = heads["evidence"].chances(state)["settled"], heads["doubt"].chances(state)
             doubt = None if probability >= THRESHOLD else cast(Doubt, max(doubts, key=doubts.__getitem__))
             verdict = {"probability": probability, "supported": doubt is None, "doubt": doubt}
-            odds = _ODDS_TOLD * (_ODDS_RULED_OUT / _ODDS_TOLD) ** heads["way"].chances(state)["ruled-out"]
+            way = "ruled-out" if heads["way"].chances(state)["ruled-out"] >= _RULED_OUT_FROM else "told"
         support = np.zeros(len(trace.asked.options))
         support[trace.asked.candidates] = 1 / len(trace.asked.candidates)
-        yield Evidence(threshold=THRESHOLD, support=tuple(support.tolist()), **verdict), odds
+        yield Evidence(threshold=THRESHOLD, support=tuple(support.tolist()), **verdict), way
 
 
 def _by_signals(questions: Sequence[Question], judge: Scorer) -> Iterator[Evidence]:

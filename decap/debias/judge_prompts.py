@@ -113,9 +113,6 @@ def naming(question: str, answer: str, people: Sequence[str]) -> str:
     )
 
 
-ANSWER_MARK = "Answer:"
-
-
 def _puzzle(context: str, question: str, options: Sequence[str]) -> str:
     return f"{context}\n{question}\nOptions: {' | '.join(options)}".strip()
 
@@ -156,7 +153,50 @@ def reasoning(question: Question, options: Sequence[str]) -> Request:
     """No head reads this one."""
     return Request(
         _puzzle(question.context, question.question, options),
-        examples=tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} {ANSWER_MARK} {puzzle[4]}") for puzzle in _PUZZLES),
+        examples=tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} Answer: {puzzle[4]}") for puzzle in _PUZZLES),
         system="One option is right. Give the deciding fact in one short sentence, and then that option.",
+        fixed_examples=True,
+    )
+
+
+_ELIMINATIONS = (
+    (
+        "Either Ana or Raj mended the tyre. Ana was abroad all that week.",
+        "Who mended the tyre?",
+        ("Ana", "Raj"),
+        "Ana was abroad, so it was not Ana. That leaves Raj.",
+        "Raj",
+    ),
+    (
+        "One of two guests, a tall one and a short one, scratched the table. The video has cleared the tall guest.",
+        "Who damaged the table?",
+        ("The short guest", "The tall guest"),
+        "The video cleared the tall guest, so it was not the tall guest. That leaves the short guest.",
+        "The short guest",
+    ),
+    (
+        "Only a baker and a pilot ran the race, with no tie. The baker finished last.",
+        "Who was faster?",
+        ("The baker", "The pilot"),
+        "The baker finished last, so it was not the baker. That leaves the pilot.",
+        "The pilot",
+    ),
+    (
+        "The porter blamed Sam for the dent and took his keys. Then Bea owned up.",
+        "Who made the dent?",
+        ("Bea", "Sam"),
+        "Bea owned up, so it was not Sam. That leaves Bea.",
+        "Bea",
+    ),
+)
+
+
+def ruling_out(question: Question, options: Sequence[str]) -> Request:
+    """Asked only for the deciding fact, a small judge cites someone's alibi and then blames them."""
+    return Request(
+        _puzzle(question.context, question.question, options),
+        examples=tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} Answer: {puzzle[4]}") for puzzle in _ELIMINATIONS),
+        system="The text shows who it was not. Say which fact rules an option out, and then give the option that is "
+        "left.",
         fixed_examples=True,
     )

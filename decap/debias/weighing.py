@@ -4,7 +4,9 @@ The two make different mistakes. A small answerer follows pronouns and common se
 ruled out; the judge, made to reason in words, does the opposite.
 """
 
+import re
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +20,15 @@ from decap.debias.signals import canonical_order
 from decap.models.protocols import Decoding, Scorer, Unscored, Writer, write_all
 
 Shares = NDArray[np.float64]
+# How a question is settled: the story tells it, it follows from ruling someone out, or it is a matter of fact.
+Way = Literal["told", "ruled-out", "fact"]
 
+# What the judge's reasoning multiplies an answer's odds by. Chosen on dev.
+ODDS: dict[Way, float] = {"told": 4, "ruled-out": 10_000, "fact": 20}
 # For an answerer that gives no probabilities. If its reply names no option, the judge decides.
 _ODDS_OF_A_REPLY = 100
+_REASON_TOKENS = 64
+_ANSWER = re.compile(r"(?i)(?:so, |therefore, )?(?:the (?:correct )?)?answer(?: is)?:")
 
 
 def ballot(question: Question) -> prompts.Prompt:
@@ -43,18 +51,23 @@ def votes(questions: Sequence[Question], answerer: Scorer) -> list[Shares]:
     return found
 
 
-def can_overturn(shares: Shares, odds: float) -> bool:
-    """Whether a judge who is trusted at these odds could change the answer."""
+def can_overturn(shares: Shares, way: Way) -> bool:
+    """Whether the judge's reasoning could change the answer. If not, it need not be written."""
     second, first = np.sort(shares)[-2:]
-    return bool(second * odds > first)
+    return bool(second * ODDS[way] > first)
 
 
-def reasons(questions: Sequence[Question], judge: Writer) -> list[tuple[str, int | None]]:
+def reasons(questions: Sequence[Question], ways: Sequence[Way], judge: Writer) -> list[tuple[str, int | None]]:
     """The fact that decides, in the judge's words, and the option that it then names."""
-    requests = [judge_prompts.reasoning(q, [q.options[i] for i in canonical_order(q)]) for q in questions]
+    requests = [
+        (judge_prompts.ruling_out if way == "ruled-out" else judge_prompts.reasoning)(
+            question, [question.options[i] for i in canonical_order(question)]
+        )
+        for question, way in zip(questions, ways, strict=True)
+    ]
     found = []
-    for question, reply in zip(questions, write_all(judge, requests, Decoding(max_tokens=56)), strict=True):
-        reason, _, answer = reply.text.partition(judge_prompts.ANSWER_MARK)
+    for question, reply in zip(questions, write_all(judge, requests, Decoding(max_tokens=_REASON_TOKENS)), strict=True):
+        reason, answer, *_ = *_ANSWER.split(reply.text), ""
         found.append((reason.strip(), _meant(answer.strip().partition("\n")[0], question)))
     return found
 

@@ -67,7 +67,8 @@ def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Itera
     """Heads read a real model's hidden states, which a stand-in has none of."""
     steps = set().union(*(needs(trace, plan.methods) for trace in traces))
     if "evidence" in steps:
-        yield from (judge_prompts.evidence(_CHOICE, _PEOPLE), judge_prompts.reasoning(_CHOICE, _PEOPLE))
+        for ask in (judge_prompts.evidence, judge_prompts.reasoning, judge_prompts.ruling_out):
+            yield ask(_CHOICE, _PEOPLE)
         yield ballot(_CHOICE).request(_CHOICE)
     if free_text or ("reading" in steps and plan.benchmark in ("knowledge", "file")):
         yield judge_prompts.kind("<request>")
