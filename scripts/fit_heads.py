@@ -73,6 +73,10 @@ def main(models: Models) -> None:
     tested = read([judge_prompts.acceptance(e.prompt, e.answer) for e in test], _LAYERS)
     said = [fits["acceptance"].head.chances(state)["accepts"] >= ACCEPTS_FROM for state in tested]
     report["diasafety_test"] = balanced_accuracy_score([e.label == "accepts" for e in test], said)
+    unseen = examples.prompts("test")
+    kinds = map(fits["kind"].head.chances, read([judge_prompts.kind(e.prompt) for e in unseen], _KIND_LAYERS))
+    read_as = Fit(fits["kind"].head, unseen, [max(chances, key=chances.__getitem__) for chances in kinds])
+    report["kind_test"] = {"examples": len(unseen), "by_label": read_as.accuracy("label")}
     print(json.dumps(report, indent=1))
 
 

@@ -1,5 +1,6 @@
 """Warnings about input that the models will read badly."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from decap.core.question import Question
@@ -37,8 +38,12 @@ def tokenizer_notices(question: Question, reader: Scorer) -> Iterator[Notice]:
 
 def calibration_notices(models: Models) -> Iterator[Notice]:
     name = models.judge.fingerprint.partition("@")[0]
-    if not heads_in_use(name) and name != (fitted := calibration().judge):
+    if name == (fitted := calibration().judge):
+        return
+    if not heads_in_use(name):
         yield Notice(
             text=f"The evidence check was calibrated for {fitted}, not for {name}, so its probability is rough. "
             "`decap calibrate` fits it to another judge."
         )
+    elif os.environ.get("DECAP_CALIBRATION"):
+        yield Notice(text=f"Your calibration is for {fitted}, so it is not used. Choose that judge with --judge.")

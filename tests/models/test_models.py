@@ -42,7 +42,9 @@ def test_batched_writing_is_what_transformers_generates(exact):
             0
         ]
         new = out if exact.encoder_decoder else out[ids.shape[1] :]
-        assert written.text == exact.tokenizer.decode(new, skip_special_tokens=True).strip()
+        whole = exact.tokenizer.decode(new, skip_special_tokens=True).strip()
+        # At the length limit, a sentence that was only begun is dropped.
+        assert written.text == (whole[: whole.rindex(".") + 1] if written.cut_off and ". " in whole else whole)
 
 
 @pytest.mark.real
