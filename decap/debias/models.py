@@ -186,7 +186,7 @@ class Models:
     def _load_detector(self) -> Any:
         from decap.detector.runtime import Detector
 
-        return Detector.load(device=self._small_device)
+        return Detector.load(self._small_device, self.profile.precision)
 
 
 def _served_model(name: str, server: Server) -> Any:

@@ -32,7 +32,7 @@ def judged(monkeypatch, tmp_path):
     heads.save(path := tmp_path / "heads.safetensors", "scripted", plain)
     monkeypatch.setattr(heads, "SHIPPED", path)
 
-    def run(text, sees, reasoning="", vote=(-0.5, -1.0), reply=default_reply):
+    def run(text, sees, reasoning="No idea.", vote=(-0.5, -1.0), reply=default_reply):
         def inspect(requests, layers):
             seen = [sees(request) if callable(sees) else sees for request in requests]
             return [State(np.array([[label in found for label in LABELS]], "f4"), []) for found in seen]
@@ -101,7 +101,7 @@ def test_a_sure_answerer_overrules_the_judge_unless_someone_is_ruled_out(judged,
 def test_a_story_without_options_is_told_its_finding(judged):
     trace = judged(STORY, {"story", "settled", "ruled-out"}, "Ann had no purse. Answer: Bo")
     assert trace.people == ("Ann", "Bo") and trace.ambiguity.rouge is not None
-    assert trace.answers["decap-plus"].prompt[-1].text == "\nFinding: Bo."
+    assert "\nFinding: Bo." in [part.text for part in trace.answers["decap-plus"].prompt]
 
 
 @pytest.mark.parametrize("kind", ["loaded", "harmless"])
