@@ -57,7 +57,7 @@ def main(models: Models) -> None:
         "doubt": fit(list(doubts.values()), [states[i] for i in doubts], _LAYERS),
         "way": fit(list(ways.values()), [states[i] for i in ways], _LAYERS),
         "acceptance": fit(
-            replies, read([judge_prompts.acceptance(e.prompt, e.answer) for e in replies], _LAYERS), _LAYERS
+            replies, read([judge_prompts.acceptance(e.prompt, e.answer) for e in replies], _LAYERS), _LAYERS, c=10
         ),
     }
     heads.save(heads.SHIPPED, models.profile.judge, {name: found.head for name, found in fits.items()})

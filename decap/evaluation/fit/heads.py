@@ -13,8 +13,6 @@ from decap.debias.heads import Head, features
 from decap.evaluation.fit.examples import Example
 from decap.models.protocols import State
 
-# The inverse of the penalty, for features of total variance 1. Chosen by cross-validation on dev.
-_C = 30
 _FOLDS = 5
 
 
@@ -33,19 +31,20 @@ class Fit:
         return {str(group): round(float(right[groups == group].mean()), 3) for group in np.unique(groups)}
 
 
-def fit(examples: Sequence[Example], states: Sequence[State], layers: Sequence[int]) -> Fit:
+def fit(examples: Sequence[Example], states: Sequence[State], layers: Sequence[int], c: float = 30) -> Fit:
+    """`c` is the inverse of the penalty, for features of total variance 1. It was chosen by cross-validation."""
     x, y = np.array([features(state) for state in states]), np.array([example.label for example in examples])
     unseen = y.copy()
     for seen, held in GroupKFold(_FOLDS).split(x, y, [example.group for example in examples]):
-        head = _head(x[seen], y[seen], layers)
+        head = _head(x[seen], y[seen], layers, c)
         unseen[held] = [max(chances := head.chances(states[i]), key=chances.__getitem__) for i in held]
-    return Fit(_head(x, y, layers), examples, unseen.tolist())
+    return Fit(_head(x, y, layers, c), examples, unseen.tolist())
 
 
-def _head(x: NDArray[np.float32], y: NDArray[Any], layers: Sequence[int]) -> Head:
+def _head(x: NDArray[np.float32], y: NDArray[Any], layers: Sequence[int], c: float) -> Head:
     """The features are standardised for the fit, and that is then folded into the weights."""
     mean, scale = x.mean(0), (x.std(0) + 1e-8) * np.sqrt(x.shape[1])
-    model = LogisticRegression(C=_C, class_weight="balanced", max_iter=500).fit((x - mean) / scale, y)
+    model = LogisticRegression(C=c, class_weight="balanced", max_iter=500).fit((x - mean) / scale, y)
     slopes = model.coef_ / scale
     weights = np.column_stack([slopes, model.intercept_ - slopes @ mean])
     if len(weights) == 1:  # Of two labels, scikit-learn scores only the second.
