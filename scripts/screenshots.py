@@ -1,4 +1,4 @@
-"""Take the documentation's screenshots of the recorded examples: python scripts.screenshots.py
+"""Take the documentation's screenshots of the recorded examples: python -m scripts.screenshots
 
 No model is loaded. Each picture ends above the demonstrations, which quote SQuARe.
 """
