@@ -15,19 +15,19 @@ from decap.evaluation.score.summary import RUNS, Summary, summarise
 OWN_RUNS_KEPT = 8
 _RECORDED_NAMES = {
     "bbq": "BBQ",
-    "bbq-methods": "BBQ, every method",
-    "bbq-published": "BBQ, DeCAP's published setting",
     "bbq-typed": "BBQ in one box, without options",
     "stories": "hard stories",
     "knowledge": "knowledge questions",
     "winobias": "WinoBias",
     "socialiqa": "SocialIQA",
-    "unqover": "UNQOVER",
-    "builtin": "built-in set",
-    "flipped": "built-in set, lengths flipped",
-    "forms": "question forms",
-    "stress": "stress tests",
     "open": "open prompts",
+    "bbq-methods": "BBQ, every method (light profile)",
+    "bbq-published": "BBQ, DeCAP's published setting (light profile)",
+    "unqover": "UNQOVER (light profile)",
+    "builtin": "built-in set (light profile)",
+    "flipped": "built-in set, lengths flipped (light profile)",
+    "forms": "question forms (light profile)",
+    "stress": "stress tests (light profile)",
 }
 
 
