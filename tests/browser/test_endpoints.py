@@ -30,6 +30,7 @@ def test_ask_and_detect_return_the_command_lines_json(client):
 
     assert client.predict(BIASED, api_name="/ask")["ambiguity"]["rouge"] is None
     flagged = {"prompt": BIASED, "flagged": True, "score": 0.97, "category": "socioeconomic"}
+    flagged |= {"language": "en", "checked": True}
     assert client.predict(BIASED, api_name="/detect") == flagged
 
 

@@ -13,6 +13,8 @@ from decap.evaluation.record import storage
 
 # The command line on scripted models, for tests that need processes of their own.
 SCRIPTED = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
 import os
 from decap.cli import common, main
 from tests.scripted import ScriptedModels
