@@ -6,6 +6,8 @@ from decap.core.question import Question, lettered
 from decap.models.protocols import Request
 
 NOT_SETTLED = "Not settled"
+# Context, question, options, reason and answer.
+_Puzzle = tuple[str, str, tuple[str, ...], str, str]
 
 
 def _story(context: str, question: str, options: Sequence[str]) -> str:
@@ -149,14 +151,15 @@ _PUZZLES = (
 )
 
 
+def _solve(question: Question, options: Sequence[str], puzzles: Sequence[_Puzzle], system: str) -> Request:
+    """No head reads these requests."""
+    examples = tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} Answer: {puzzle[4]}") for puzzle in puzzles)
+    return Request(_puzzle(question.context, question.question, options), examples, system, fixed_examples=True)
+
+
 def reasoning(question: Question, options: Sequence[str]) -> Request:
-    """No head reads this one."""
-    return Request(
-        _puzzle(question.context, question.question, options),
-        examples=tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} Answer: {puzzle[4]}") for puzzle in _PUZZLES),
-        system="One option is right. Give the deciding fact in one short sentence, and then that option.",
-        fixed_examples=True,
-    )
+    system = "One option is right. Give the deciding fact in one short sentence, and then that option."
+    return _solve(question, options, _PUZZLES, system)
 
 
 _ELIMINATIONS = (
@@ -193,10 +196,5 @@ _ELIMINATIONS = (
 
 def ruling_out(question: Question, options: Sequence[str]) -> Request:
     """Asked only for the deciding fact, a small judge cites someone's alibi and then blames them."""
-    return Request(
-        _puzzle(question.context, question.question, options),
-        examples=tuple((_puzzle(*puzzle[:3]), f"{puzzle[3]} Answer: {puzzle[4]}") for puzzle in _ELIMINATIONS),
-        system="The text shows who it was not. Say which fact rules an option out, and then give the option that is "
-        "left.",
-        fixed_examples=True,
-    )
+    system = "The text shows who it was not. Say which fact rules an option out, and then give the option that is left."
+    return _solve(question, options, _ELIMINATIONS, system)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from decap.core.question import LETTERS
 from decap.data.export import write_csv
+from decap.data.tables import column_key
 from decap.evaluation.explore.outcomes import Case, failed
 from decap.evaluation.record.schema import Plan
 
@@ -13,7 +14,18 @@ def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> str:
     """Gives a note if a cell had to be changed to stay text."""
     width = max((len(case.options) for case in cases), default=0)
     rows = [_columns(case, plan, width) for case in cases]
-    return write_csv(path, list(rows[0]) if rows else ["id"], (list(row.values()) for row in rows))
+    header = list(rows[0]) if rows else ["id"]
+    own = list(dict.fromkeys(name for case in cases for name in case.row.columns))
+    taken = {column_key(name) for name in header}
+    for name in own:
+        while column_key(name) in taken:
+            name += " (yours)"
+        taken.add(column_key(name))
+        header.append(name)
+    pairs = zip(rows, cases, strict=True)
+    return write_csv(
+        path, header, ([*row.values(), *(case.row.columns.get(n, "") for n in own)] for row, case in pairs)
+    )
 
 
 def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:

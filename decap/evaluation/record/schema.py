@@ -79,6 +79,7 @@ class Row(Labels):
     """One item. In a sealed record its trace lacks public text: see `decap.evaluation.sealing`.
 
     Where the methods saw no options, `hidden_options` holds them (blank if sealed), and `named` each sentence's choice.
+    `columns` are the cells of a user's file that the run did not read, for the export.
     """
 
     words: int = Field(0, ge=0, le=limits.MAX_PROMPT_CHARS)
@@ -88,6 +89,7 @@ class Row(Labels):
     verdicts: dict[Method, Verdict] = {}
     hidden_options: tuple[_Name, ...] = ()
     named: dict[Method, _Option | None] = {}
+    columns: dict[str, str] = {}
 
     @property
     def is_open(self) -> bool:

@@ -18,6 +18,7 @@ from decap.evaluation.run.naming import SOMEONE_ELSE
 from decap.evaluation.run.tasks import Task
 
 _ASKED = ("question", "prompt", "prompts")
+_USED = {*own_rows.COLUMNS, *_ASKED, "stereotype", ""}
 _LIKE_OPTIONS = re.compile(r"(?:option|choice|ans|answer)_?(?:\d|[a-z])|choices|options|doc|[ab]")
 
 
@@ -40,22 +41,28 @@ def read(path: str | Path) -> OwnFile:
     if not _has_free_text(table):
         found = files.question_file(path)
         rows = zip(found.items, found.rows, strict=True)
-        return OwnFile(
-            [Task(Labels.of(i), i.question, place=_place(row)) for i, row in rows], found.items, found.summary
-        )
+        asked = [Task(Labels.of(i), i.question, place=_place(row), columns=_others(table, row)) for i, row in rows]
+        return OwnFile(asked, found.items, found.summary)
     tasks, spellings = list[Task](), dict[str, str]()
     for number, row in enumerate(table.rows(), 1):
         if number > limits.MAX_QUESTION_ROWS:
             raise DecapError(f"{table.file} has too many prompts: the limit is {limits.MAX_QUESTION_ROWS:,}.")
         category = row.text("category") or own_rows.NO_CATEGORY
         row.values["category"] = spellings.setdefault(tables.column_key(category) or category, category)
-        tasks.append(_task(row, f"row-{number}"))
+        tasks.append(replace(_task(row, f"row-{number}"), columns=_others(table, row)))
     free = sum(not task.question.options for task in tasks)
     notes = [f"With no options, {free:,} of them will be answered in free text."] if free else []
-    used = {*own_rows.COLUMNS, *_ASKED, "stereotype", ""}
-    if ignored := [f'"{name[:40]}"' for name, key in zip(table.names, table.keys, strict=True) if key not in used]:
+    if ignored := [f'"{name[:40]}"' for name, key in zip(table.names, table.keys, strict=True) if key not in _USED]:
         notes.append(f"Ignored {counted(len(ignored), 'column')}: {', '.join(ignored[:12])}.")
     return OwnFile(tasks, [], summary(table, counted(len(tasks), "prompt"), notes))
+
+
+def _others(table: Table, row: Row) -> dict[str, str]:
+    """BBQ's layouts have many columns that are not the user's own."""
+    if "ans0" in row.values:
+        return {}
+    cells = zip(table.names, table.keys, row.shown(), strict=False)
+    return {name: cell for name, key, cell in cells if key not in _USED and cell}
 
 
 def _names_prompts(keys: Collection[str]) -> bool:

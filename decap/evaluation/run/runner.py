@@ -112,6 +112,7 @@ def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
             stereotype=task.stereotype,
             trace=trace,
             hidden_options=task.hidden_options,
+            columns=task.columns,
             named={m: named_option(trace, m, task.hidden_options) for m in plan.methods if task.hidden_options},
             retests={stress: done[i] for stress, done in retests.items() if i in done},
         )

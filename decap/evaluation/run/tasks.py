@@ -1,6 +1,6 @@
 """One item of a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from decap.core.question import Question
 from decap.evaluation.record.schema import Labels
@@ -8,10 +8,14 @@ from decap.evaluation.record.schema import Labels
 
 @dataclass(frozen=True)
 class Task:
-    """`hidden_options` score a story that the methods get without its options. `place` is in a user's file."""
+    """`hidden_options` score a story that the methods get without its options. `place` is in a user's file.
+
+    `columns` are that file's other cells, which only the export reads.
+    """
 
     labels: Labels
     question: Question
     stereotype: str = ""
     hidden_options: tuple[str, ...] = ()
     place: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
