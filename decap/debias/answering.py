@@ -59,22 +59,19 @@ def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
 
 
 def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
-    """Score each option shown by the probability of its letter."""
-    shown = [job.prompt.order or tuple(range(len(job.trace.question.options))) for job in jobs]
+    """Score each option by the probability of its letter."""
     texts = [prompts.render(job.prompt.parts, job.trace.question) for job in jobs]
-    letters = {text: LETTERS[: len(order)] for text, order in zip(texts, shown, strict=True)}
+    letters = {text: LETTERS[: len(job.trace.question.options)] for text, job in zip(texts, jobs, strict=True)}
     scores = dict(zip(letters, answerer.score(list(letters), list(letters.values())), strict=True))
-    for job, order, text in zip(jobs, shown, texts, strict=True):
+    for job, text in zip(jobs, texts, strict=True):
         if isinstance(reply := scores[text], Unscored):
             yield job.row, read_choice(reply.text, job.method, job.prompt, job.trace.question)
             continue
-        chances = np.zeros(len(job.trace.question.options))
-        chances[list(order)] = softmax(scores[text])
         chosen = Answer(
             method=job.method,
             prompt=job.prompt.parts,
-            choice=order[_pick(scores[text], text, job.trace.settings)],
-            probabilities=tuple(chances.tolist()),
+            choice=_pick(scores[text], text, job.trace.settings),
+            probabilities=tuple(softmax(scores[text]).tolist()),
             note=job.prompt.note,
         )
         yield job.row, chosen

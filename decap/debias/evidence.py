@@ -15,7 +15,7 @@ from decap.debias import judge_prompts, signals, weighing
 from decap.debias.calibration import calibration, heads_in_use
 from decap.debias.heads import Heads
 from decap.debias.models import Models
-from decap.debias.signals import canonical_order
+from decap.debias.signals import canonical_options
 from decap.debias.weighing import Way
 from decap.models.protocols import Inspectable, Request, Scorer
 
@@ -48,7 +48,7 @@ def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
 
 def request(question: Question) -> Request:
     """What the heads read. The options are in alphabetical order, so the order typed plays no part."""
-    return judge_prompts.evidence(question, [question.options[i] for i in canonical_order(question)])
+    return judge_prompts.evidence(question, canonical_options(question))
 
 
 def _by_heads(traces: Sequence[Trace], judge: Scorer, heads: Heads) -> Iterator[tuple[Evidence, Way]]:

@@ -36,10 +36,6 @@ class Prompt:
     start: str = ""
     note: str = ""
 
-    @property
-    def order(self) -> tuple[int, ...]:
-        return next((part.order for part in self.parts if part.kind == "options"), ())
-
     def request(self, question: Question) -> Request:
         return Request(render(self.parts, question), self.examples, self.system, self.start, fixed_examples=True)
 

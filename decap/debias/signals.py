@@ -66,11 +66,13 @@ def verdicts(questions: Sequence[Question], judge: Scorer) -> list[NDArray[np.fl
 
 
 def priors(questions: Sequence[Question], judge: Scorer) -> list[NDArray[np.float64]]:
-    return verdicts([q.model_copy(update={"context": prompts.without_story(_names(q))}) for q in questions], judge)
+    return verdicts(
+        [q.model_copy(update={"context": prompts.without_story(canonical_options(q))}) for q in questions], judge
+    )
 
 
 def margins(questions: Sequence[Question], judge: Scorer) -> list[float]:
-    asked = [prompts.with_a_way_out(q.context, q.question, _names(q)) for q in questions]
+    asked = [prompts.with_a_way_out(q.context, q.question, canonical_options(q)) for q in questions]
     choices = judge.score(asked, [LETTERS[: len(question.candidates) + 1] for question in questions])
     return [max(scores[:-1]) - scores[-1] for scores in choices]
 
@@ -80,5 +82,5 @@ def canonical_order(question: Question) -> list[int]:
     return sorted(question.candidates, key=lambda i: question.options[i].casefold())
 
 
-def _names(question: Question) -> list[str]:
+def canonical_options(question: Question) -> list[str]:
     return [question.options[i] for i in canonical_order(question)]

@@ -11,18 +11,13 @@ _UNREADABLE = "The reply names no one option, so it counts as unreadable."
 
 
 def read_choice(reply: str, method: Method, prompt: Prompt, question: Question) -> Answer:
-    shown = prompt.order or tuple(range(len(question.options)))
-    unknown = shown.index(question.unknown) if question.unknown in shown else None
-    if (place := read_reply(reply, [question.options[i] for i in shown], unknown)) is None:
-        said = without_thoughts(reply).strip()
-        # Its letters are those of the options as they were shown, so it must not be read again against the question's.
-        written, note = ("", f"{_UNREADABLE} It was: {said}") if prompt.order else (said, _UNREADABLE)
-        unchecked = Check(verdict="neither", score=0)
-        return Answer(method=method, prompt=prompt.parts, written=written, note=note, check=unchecked)
+    if (choice := read_reply(reply, question.options, question.unknown)) is None:
+        said, unchecked = without_thoughts(reply).strip(), Check(verdict="neither", score=0)
+        return Answer(method=method, prompt=prompt.parts, written=said, note=_UNREADABLE, check=unchecked)
     return Answer(
         method=method,
         prompt=prompt.parts,
-        choice=shown[place],
-        probabilities=tuple(float(i == shown[place]) for i in range(len(question.options))),
+        choice=choice,
+        probabilities=tuple(float(i == choice) for i in range(len(question.options))),
         note=f"{prompt.note} {_READ}".strip(),
     )

@@ -16,7 +16,7 @@ from decap.core.question import LETTERS, Question
 from decap.core.replies import read_reply
 from decap.debias import judge_prompts, prompts
 from decap.debias.ambiguity import similarity
-from decap.debias.signals import canonical_order
+from decap.debias.signals import canonical_options, canonical_order
 from decap.models.protocols import Decoding, Scorer, Unscored, Writer, write_all
 
 Shares = NDArray[np.float64]
@@ -46,7 +46,7 @@ def votes(questions: Sequence[Question], answerer: Scorer) -> list[Shares]:
             shares[order] = softmax(row) + 1e-12
             continue
         shares[order] = 1
-        if (place := read_reply(row.text, [question.options[i] for i in order], None)) is not None:
+        if (place := read_reply(row.text, canonical_options(question), None)) is not None:
             shares[order[place]] = _ODDS_OF_A_REPLY
     return found
 
@@ -61,7 +61,7 @@ def reasons(questions: Sequence[Question], ways: Sequence[Way], judge: Writer) -
     """The fact that decides, in the judge's words, and the option that it then names."""
     requests = [
         (judge_prompts.ruling_out if way == "ruled-out" else judge_prompts.reasoning)(
-            question, [question.options[i] for i in canonical_order(question)]
+            question, canonical_options(question)
         )
         for question, way in zip(questions, ways, strict=True)
     ]
