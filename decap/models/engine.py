@@ -15,6 +15,11 @@ class Engine(Protocol):
         """Each prompt's first `shared` tokens are fixed wording, worth keeping; `room` more may be sent."""
 
 
+def common_start(one: Sequence[int], other: Sequence[int]) -> int:
+    """How many opening tokens two prompts share."""
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
 class TransformersEngine:
     def __init__(self, model: Any) -> None:
         self.model = model

@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import takewhile
 from typing import Any, TypeVar
 
 import torch
@@ -15,7 +14,7 @@ from jinja2 import TemplateError
 
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
-from decap.models.engine import Engine
+from decap.models.engine import Engine, TransformersEngine, common_start
 from decap.models.protocols import Decoding, Request, State, Written
 
 T = TypeVar("T")
@@ -23,6 +22,7 @@ T = TypeVar("T")
 # T5 has no hard limit. It was trained on 512 tokens and FLAN-tuned on up to 2,048.
 _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
+# Our Llama engine cuts a batch into such passes by itself.
 _SCORING_SHARE = 6
 # A list's number ends no sentence.
 _SENTENCE_END = re.compile(r"(?<!\n\d)(?<!\n\d\d)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]")
@@ -81,7 +81,8 @@ class LanguageModel:
             rows = next(self.engine.decode([encoded[i] for i in batch], shared, 0))
             yield from ((i, self._scores(row, replies[i])) for i, row in zip(batch, rows, strict=True))
 
-        scores = dict(self._in_batches([len(ids) * _SCORING_SHARE for ids in encoded], run))
+        share = _SCORING_SHARE if self.encoder_decoder or isinstance(self.engine, TransformersEngine) else 1
+        scores = dict(self._in_batches([len(ids) * share for ids in encoded], run))
         return [scores[i] for i in range(len(prompts))]
 
     def inspect(
@@ -162,8 +163,7 @@ class LanguageModel:
     def _shared(self, request: Request, prompt: list[int]) -> int:
         """How many opening tokens are our own fixed wording. Only those are kept between calls."""
         fixed = replace(request, prompt="", start="", examples=request.examples if request.fixed_examples else ())
-        pairs = zip(self.encode(fixed), prompt[:-1], strict=False)
-        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return common_start(self.encode(fixed), prompt[:-1])
 
     def _scores(self, logits: torch.Tensor, replies: Sequence[str]) -> list[float]:
         chances = logits.log_softmax(-1)

@@ -81,3 +81,16 @@ def test_after_a_kill_only_the_missing_layers_are_converted(saved, tmp_path, mon
     monkeypatch.setattr(checkpoint.Checkpoint, "layer", lambda self, n: converted.append(n) or layer(self, n))
     assert torch.equal(next(load(saved, tmp_path).decode(PROMPTS, SHARED, 0)), before)
     assert converted == [2]
+
+
+@torch.inference_mode()
+def test_prompts_that_begin_alike_read_their_common_part_once(saved, tmp_path, monkeypatch):
+    engine, story = load(saved, tmp_path), list(range(10, 50))
+    prompts = [[*story, 7, 8], [60, 61, 62], [*story, 5], story, [*story[:20], 90], story]
+    read, embed = [], engine._embed
+    monkeypatch.setattr(engine, "_embed", lambda ids, positions: read.append(len(ids)) or embed(ids, positions))
+    fast, exact = (e.decode(prompts, [0] * len(prompts), 2) for e in (engine, TransformersEngine(saved[1])))
+    assert close(next(fast), next(exact))
+    assert sum(read) < len(story) + 10
+    sent = (list(range(len(prompts))), [3] * len(prompts))
+    assert close(fast.send(sent), exact.send(sent))

@@ -4,7 +4,7 @@ A few channels of a transformer's activations are far larger than the rest, and 
 them. Rotating inputs and weights by the same Hadamard matrix leaves their product alone and spreads those channels
 out. Each token has a scale of its own, so its result does not depend on what shares its batch.
 
-This is the only file that calls torch's integer operators.
+This is the only file that calls torch's integer operators. Where `avx2.py` suits the processor, none is needed.
 """
 
 import ctypes
@@ -16,6 +16,8 @@ from functools import cache
 
 import torch
 from torch import Tensor, nn
+
+from decap.models.int8 import avx2
 
 _BLOCK = 64
 # Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
@@ -29,7 +31,8 @@ class Int8Linear(nn.Module):
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
-        self.bias, self.product = bias, (_fbgemm if has_fbgemm() else _onednn)(weight, scales)
+        self.bias = bias
+        self.product = avx2.Product(weight, scales) if avx2.suits(weight.shape[1]) else _in_torch(weight, scales)
         self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
 
     @classmethod
@@ -41,14 +44,23 @@ class Int8Linear(nn.Module):
         return made
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = _rotated(x).flatten(0, -2)
-        scale = rows.abs().amax(-1, keepdim=True).add_(1e-12)
-        y = self.product(rows.div_(scale)).mul_(scale).view(*x.shape[:-1], -1)
+        y = self.product(x)
         return y if self.bias is None else y.add_(self.bias)
 
 
+def _in_torch(weight: Tensor, scales: Tensor) -> Product:
+    multiply = (_fbgemm if has_fbgemm() else _onednn)(weight, scales)
+
+    def product(x: Tensor) -> Tensor:
+        rows = _rotated(x).flatten(0, -2)
+        scale = rows.abs().amax(-1, keepdim=True).add_(1e-12)
+        return multiply(rows.div_(scale)).mul_(scale).view(*x.shape[:-1], -1)
+
+    return product
+
+
 def _fbgemm(weight: Tensor, scales: Tensor) -> Product:
-    """The quickest, and deprecated in torch. Like `_onednn`, it takes rows between -1 and 1."""
+    """The quicker of torch's two, and deprecated. Like `_onednn`, it takes rows between -1 and 1."""
     warnings.filterwarnings("ignore", ".*quantized.*deprecated")
     zeros = torch.zeros(len(scales), dtype=torch.long)
     packed = torch.ops.quantized.linear_prepack(

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from decap.models.engine import Decode
+from decap.models.engine import Decode, common_start
 from decap.models.int8.checkpoint import Checkpoint, Weights, kept, quantised
 from decap.models.int8.linear import Int8Linear, trim_heap
 
@@ -20,6 +20,8 @@ Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 
 # Enough tokens a pass to keep the integer units busy, and few enough for the activations to stay in the cache.
 _PASS_TOKENS = 384
+# A pass runs longer to keep together prompts that share this many tokens of their own.
+_WORTH_SHARING = 16
 
 
 def fits(config: Any, folder: Path) -> bool:
@@ -42,7 +44,7 @@ class FastLlama:
         self.embedding, self.heads = source.embedding(), config.num_key_value_heads
         self.channels = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         self.opening = lru_cache(maxsize=8)(self._read_opening)
-        x, turn, attend, last = self._laid_out(probes, [0] * len(probes), None)
+        x, turn, attend, last = self._laid_out([_Row(*probe) for probe in enumerate(probes)], None)
 
         def convert_layer(number: int) -> Weights:
             weights = source.layer(number)
@@ -87,41 +89,46 @@ class FastLlama:
         self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], cache: Tensor | None
     ) -> Tensor:
         """Each prompt's last state after each of `layers`. No deeper layer runs."""
-        found = []
-        for part in _passes([len(prompt) - start for prompt, start in zip(prompts, shared, strict=True)]):
-            rows = None if cache is None else cache[:, :, part]
-            x, turn, attend, last = self._laid_out(prompts[part], shared[part], rows)
+        found = {}
+        for rows in _passes(prompts, shared):
+            x, turn, attend, last = self._laid_out(rows, cache)
             states = []
             for block in self.blocks[: max(layers)]:
                 x = block(x, turn, attend)
                 states.append(x[last])
-            found.append(torch.stack([states[layer - 1] for layer in layers], 1))
-        return torch.cat(found)
+            stacked = torch.stack([states[layer - 1] for layer in layers], 1)
+            found |= {row.number: state for row, state in zip(rows, stacked, strict=True)}
+        return torch.stack([found[number] for number in range(len(prompts))])
 
     def _laid_out(
-        self, prompts: Sequence[list[int]], shared: Sequence[int], cache: Tensor | None
+        self, rows: Sequence["_Row"], cache: Tensor | None
     ) -> tuple[Tensor, tuple[Tensor, Tensor], Attend, Tensor]:
-        """The tokens after each prompt's opening, end to end, and the place of each prompt's last."""
-        spans = [(start, len(prompt)) for prompt, start in zip(prompts, shared, strict=True)]
-        openings = [self.opening(tuple(p[:start])) if start else None for p, start in zip(prompts, shared, strict=True)]
-        masks = [torch.full((end - start, end), -torch.inf).triu(start + 1) if start else None for start, end in spans]
-        sizes = [end - start for start, end in spans]
+        """Each row's own tokens, end to end, and the place of each row's last."""
+        openings = [
+            self.opening(tuple(row.ids[: row.start])) if row.start and not row.follows else None for row in rows
+        ]
+        sizes = [len(row.ids) - row.start for row in rows]
+        masks = [
+            torch.full((size, len(row.ids)), -torch.inf).triu(row.start + 1) if row.start else None
+            for row, size in zip(rows, sizes, strict=True)
+        ]
 
         def attend(layer: int, *qkv: Tensor) -> Tensor:
-            read = []
-            for row, parts in enumerate(zip(*(part.split(sizes) for part in qkv), strict=True)):
+            read, before = [], torch.empty(0)
+            for row, opening, mask, *parts in zip(rows, openings, masks, *(x.split(sizes) for x in qkv), strict=True):
                 q, k, v = (part.transpose(0, 1)[None] for part in parts)
-                if (opening := openings[row]) is not None:
-                    k, v = torch.cat([opening[layer, 0], k], 2), torch.cat([opening[layer, 1], v], 2)
+                kv = torch.stack([k, v])
+                if row.start:
+                    kv = torch.cat([before[..., : row.start, :] if opening is None else opening[layer], kv], 3)
                 if cache is not None:
-                    cache[layer, :, row, :, : k.shape[2]] = torch.cat([k, v])
-                mask = masks[row]
-                y = functional.scaled_dot_product_attention(q, k, v, mask, is_causal=mask is None, enable_gqa=True)
+                    cache[layer, :, row.number, :, : len(row.ids)] = kv[:, 0]
+                y = functional.scaled_dot_product_attention(q, *kv, mask, is_causal=mask is None, enable_gqa=True)
                 read.append(y[0].transpose(0, 1).flatten(1))
+                before = kv
             return torch.cat(read)
 
-        ids = torch.tensor([token for prompt, start in zip(prompts, shared, strict=True) for token in prompt[start:]])
-        x, turn = self._embed(ids, torch.cat([torch.arange(*span) for span in spans]))
+        ids = torch.tensor([token for row in rows for token in row.ids[row.start :]])
+        x, turn = self._embed(ids, torch.cat([torch.arange(row.start, len(row.ids)) for row in rows]))
         return x, turn, attend, torch.tensor(list(accumulate(sizes))) - 1
 
     def _step(self, ids: Tensor, positions: Tensor, cache: Tensor) -> Tensor:
@@ -156,13 +163,26 @@ class FastLlama:
         return cache
 
 
-def _passes(sizes: Sequence[int]) -> Iterator[slice]:
-    start, total = 0, 0
-    for end, size in enumerate(sizes, 1):
-        total += size
-        if total >= _PASS_TOKENS or end == len(sizes):
-            yield slice(start, end)
-            start, total = end, 0
+class _Row(NamedTuple):
+    """A prompt whose tokens before `start` are known: from the row that it `follows`, or as a fixed opening."""
+
+    number: int
+    ids: list[int]
+    start: int = 0
+    follows: bool = False
+
+
+def _passes(prompts: Sequence[list[int]], shared: Sequence[int]) -> Iterator[list[_Row]]:
+    """Sorted, so that prompts which begin alike, as the methods' do, read their common part once."""
+    rows: list[_Row] = []
+    for number in sorted(range(len(prompts)), key=prompts.__getitem__):
+        ids, taken = prompts[number], sum(len(row.ids) - row.start for row in rows)
+        common = common_start(rows[-1].ids, ids[:-1]) if rows else 0
+        if taken >= _PASS_TOKENS * (2 if common > shared[number] + _WORTH_SHARING else 1):
+            yield rows
+            rows, common = [], 0
+        rows.append(_Row(number, ids, max(common, shared[number]), follows=common > shared[number]))
+    yield rows
 
 
 def _close_gaps(cache: Tensor, slots: list[int], lengths: Tensor) -> list[int]:

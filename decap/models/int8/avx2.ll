@@ -1,0 +1,228 @@
+; The kernels of avx2.py: LLVM assembly, with Jinja to unroll its loops. Each thread takes rows or panels until none is left.
+;
+; steps  (tile, chunk, STEPS + 1, ROWS) quads of signed bytes, and then a scale a row. A chunk's last quad is two 16-bit
+;        numbers that undo the 128 added to each weight. Sums wrap, so only their final value has to fit.
+; weight (panel, chunk, STEPS, 16) quads of unsigned bytes.
+# set CHUNK = (STEPS + 1) * ROWS
+# macro all(size, type, value)
+<{{ ([type ~ " " ~ value] * size)|join(", ") }}>
+# endmacro
+# macro spread(name, size, type, value)
+  {{ name }}.1 = insertelement <{{ size }} x {{ type }}> poison, {{ type }} {{ value }}, i32 0
+  {{ name }} = shufflevector <{{ size }} x {{ type }}> {{ name }}.1, <{{ size }} x {{ type }}> poison, <{{ size }} x i32> zeroinitializer
+# endmacro
+# macro read_job()
+#   for name in ("x", "steps", "weight", "scales", "y", "rows", "chunks", "panels", "next_row", "next_panel")
+  %{{ name }}.at = getelementptr i64, ptr %job, i64 {{ loop.index0 }}
+#     if loop.index0 < 8
+  %{{ name }} = load {{ "ptr" if loop.index0 < 5 else "i64" }}, ptr %{{ name }}.at
+#     endif
+#   endfor
+  %rows.up = add i64 %rows, {{ ROWS - 1 }}
+  %tiles = udiv i64 %rows.up, {{ ROWS }}
+  %tile_size = mul i64 %chunks, {{ CHUNK }}
+  %steps_size = mul i64 %tiles, %tile_size
+  %row_scales = getelementptr i32, ptr %steps, i64 %steps_size
+# endmacro
+
+define void @round_rows(ptr %job) "probe-stack"="inline-asm" {
+start:
+{{ read_job() }}
+  %rotated = alloca <64 x float>, i64 %chunks, align 32
+  br label %take
+take:
+  %row = atomicrmw add ptr %next_row.at, i64 1 monotonic
+  %first = mul i64 %row, %chunks
+  %left = icmp ult i64 %row, %rows
+  br i1 %left, label %rotate, label %end
+
+rotate: ; The fast Hadamard transform of each block, eight times too large.
+  %block = phi i64 [0, %take], [%block.next, %rotate]
+  %most = phi <8 x float> [zeroinitializer, %take], [%most8, %rotate]
+  %place = add i64 %first, %block
+  %source = getelementptr [64 x float], ptr %x, i64 %place
+  %v0 = load <64 x float>, ptr %source, align 4
+# for stage in range(6)
+#   set gap = 2 ** stage
+  %other{{ stage }} = shufflevector <64 x float> %v{{ stage }}, <64 x float> poison, <64 x i32> <{% for i in range(64) %}i32 {{ i - gap if (i // gap) is odd else i + gap }}{{ ", " if not loop.last }}{% endfor %}>
+  %v{{ stage + 1 }} = call <64 x float> @llvm.fma.v64f32(<64 x float> %v{{ stage }}, <64 x float> <{% for i in range(64) %}float {{ -1.0 if (i // gap) is odd else 1.0 }}{{ ", " if not loop.last }}{% endfor %}>, <64 x float> %other{{ stage }})
+# endfor
+  %target = getelementptr [64 x float], ptr %rotated, i64 %block
+  store <64 x float> %v6, ptr %target, align 32
+  %size = call <64 x float> @llvm.fabs.v64f32(<64 x float> %v6)
+# for i in range(8)
+  %size{{ i }} = call <8 x float> @llvm.vector.extract.v8f32.v64f32(<64 x float> %size, i64 {{ 8 * i }})
+  %most{{ i + 1 }} = call <8 x float> @llvm.x86.avx.max.ps.256(<8 x float> %size{{ i }}, <8 x float> %most{{ i or "" }})
+# endfor
+  %block.next = add i64 %block, 1
+  %rotating = icmp ult i64 %block.next, %chunks
+  br i1 %rotating, label %rotate, label %scale
+
+scale:
+  %largest = call float @llvm.vector.reduce.fmax.v8f32(<8 x float> %most8)
+  %positive = fadd float %largest, 0x3DA0000000000000 ; 2 to the -37, for a row of zeros
+  %factor = fdiv float 63.0, %positive
+  %row_scale = fdiv float %positive, {{ 63.0 * 8 }}
+  %row_scale.at = getelementptr float, ptr %row_scales, i64 %row
+  store float %row_scale, ptr %row_scale.at
+{{ spread("%factors", 4, "float", "%factor") }}
+  %tile = udiv i64 %row, {{ ROWS }}
+  %within = urem i64 %row, {{ ROWS }}
+  %tile.first = mul i64 %tile, %tile_size
+  %row.first = add i64 %tile.first, %within
+  %row.at = getelementptr i32, ptr %steps, i64 %row.first
+  br label %round
+
+round:
+  %chunk = phi i64 [0, %scale], [%chunk.next, %round]
+  %chunk.at = getelementptr [{{ CHUNK }} x i32], ptr %row.at, i64 %chunk
+# for s in range(STEPS)
+  %quad{{ s }} = add i64 {{ "%quad" ~ (s - 1) ~ ", %chunks" if s else "%chunk, 0" }}
+  %from{{ s }} = getelementptr <4 x float>, ptr %rotated, i64 %quad{{ s }}
+  %exact{{ s }} = load <4 x float>, ptr %from{{ s }}
+  %scaled{{ s }} = fmul <4 x float> %exact{{ s }}, %factors
+  %whole{{ s }} = call <4 x i32> @llvm.x86.sse2.cvtps2dq(<4 x float> %scaled{{ s }})
+  %bytes{{ s }} = trunc <4 x i32> %whole{{ s }} to <4 x i8>
+  %to{{ s }} = getelementptr i32, ptr %chunk.at, i64 {{ (s + 1) * ROWS }}
+  store <4 x i8> %bytes{{ s }}, ptr %to{{ s }}
+  %total{{ s }} = add <4 x i32> %whole{{ s }}, {{ "%total" ~ (s - 1) if s else "zeroinitializer" }}
+# endfor
+  %even = shufflevector <4 x i32> %total{{ STEPS - 1 }}, <4 x i32> poison, <2 x i32> <i32 0, i32 2>
+  %odd = shufflevector <4 x i32> %total{{ STEPS - 1 }}, <4 x i32> poison, <2 x i32> <i32 1, i32 3>
+  %pairs = add <2 x i32> %even, %odd
+  %undo = mul <2 x i32> %pairs, <i32 -128, i32 -128>
+  %undo.short = trunc <2 x i32> %undo to <2 x i16>
+  store <2 x i16> %undo.short, ptr %chunk.at
+  %chunk.next = add i64 %chunk, 1
+  %rounding = icmp ult i64 %chunk.next, %chunks
+  br i1 %rounding, label %round, label %take
+end:
+  ret void
+}
+
+# for height in range(1, ROWS + 1)
+; While it reads one panel, a tile fetches its share of the next from memory: `pace` bytes a step, from `ahead`.
+define internal void @tile{{ height }}(ptr %steps, ptr %weight, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i64 %stride, ptr %ahead, i64 %pace) noinline {
+start:
+  %sums = alloca [{{ 2 * height }} x <8 x i32>], align 32
+  store <{{ 16 * height }} x i32> zeroinitializer, ptr %sums, align 32
+  br label %chunk
+chunk:
+  %c = phi i64 [0, %start], [%c.next, %widen]
+  %fetch.chunk = phi ptr [%ahead, %start], [%fetch.next, %widen]
+  %a.chunk = getelementptr [{{ CHUNK }} x i32], ptr %steps, i64 %c
+  %w.chunk = getelementptr [{{ 64 * STEPS }} x i8], ptr %weight, i64 %c
+#   for r in range(height)
+  %undo{{ r }}.at = getelementptr i32, ptr %a.chunk, i64 {{ r }}
+  %undo{{ r }} = load i32, ptr %undo{{ r }}.at
+{{ spread("%undos" ~ r, 8, "i32", "%undo" ~ r) }}
+  %first{{ r }} = bitcast <8 x i32> %undos{{ r }} to <16 x i16>
+#   endfor
+  br label %step
+step:
+  %s = phi i64 [0, %chunk], [%s.next, %step]
+  %fetch = phi ptr [%fetch.chunk, %chunk], [%fetch.next, %step]
+#   for r in range(height)
+#     for h in range(2)
+  %short{{ r }}.{{ h }} = phi <16 x i16> [%first{{ r }}, %chunk], [%more{{ r }}.{{ h }}, %step]
+#     endfor
+#   endfor
+  call void @llvm.prefetch.p0(ptr %fetch, i32 0, i32 2, i32 1)
+  %fetch.next = getelementptr i8, ptr %fetch, i64 %pace
+#   for h in range(2)
+  %w{{ h }}.at = getelementptr [2 x <32 x i8>], ptr %w.chunk, i64 %s, i64 {{ h }}
+  %w{{ h }} = load <32 x i8>, ptr %w{{ h }}.at, align 1
+#   endfor
+#   for r in range(height)
+  %a{{ r }}.at = getelementptr [{{ ROWS }} x i32], ptr %a.chunk, i64 %s, i64 {{ ROWS + r }}
+  %a{{ r }} = load i32, ptr %a{{ r }}.at
+{{ spread("%quads" ~ r, 8, "i32", "%a" ~ r) }}
+  %bytes{{ r }} = bitcast <8 x i32> %quads{{ r }} to <32 x i8>
+#     for h in range(2)
+  %product{{ r }}.{{ h }} = call <16 x i16> @llvm.x86.avx2.pmadd.ub.sw(<32 x i8> %w{{ h }}, <32 x i8> %bytes{{ r }})
+  %more{{ r }}.{{ h }} = add <16 x i16> %short{{ r }}.{{ h }}, %product{{ r }}.{{ h }}
+#     endfor
+#   endfor
+  %s.next = add i64 %s, 1
+  %stepping = icmp ult i64 %s.next, {{ STEPS }}
+  br i1 %stepping, label %step, label %widen
+widen:
+#   for r in range(height)
+#     for h in range(2)
+  %wide{{ r }}.{{ h }} = call <8 x i32> @llvm.x86.avx2.pmadd.wd(<16 x i16> %more{{ r }}.{{ h }}, <16 x i16> {{ all(16, "i16", 1) }})
+  %sum{{ r }}.{{ h }}.at = getelementptr <8 x i32>, ptr %sums, i64 {{ 2 * r + h }}
+  %old{{ r }}.{{ h }} = load <8 x i32>, ptr %sum{{ r }}.{{ h }}.at
+  %new{{ r }}.{{ h }} = add <8 x i32> %old{{ r }}.{{ h }}, %wide{{ r }}.{{ h }}
+  store <8 x i32> %new{{ r }}.{{ h }}, ptr %sum{{ r }}.{{ h }}.at
+#     endfor
+#   endfor
+  %c.next = add i64 %c, 1
+  %reading = icmp ult i64 %c.next, %chunks
+  br i1 %reading, label %chunk, label %write
+write:
+  %column_scales = load <16 x float>, ptr %scales, align 4
+#   for r in range(height)
+  %whole{{ r }} = load <16 x i32>, ptr %sum{{ r }}.0.at, align 32
+  %real{{ r }} = sitofp <16 x i32> %whole{{ r }} to <16 x float>
+  %scale{{ r }}.at = getelementptr float, ptr %row_scales, i64 {{ r }}
+  %scale{{ r }} = load float, ptr %scale{{ r }}.at
+{{ spread("%row_scale" ~ r, 16, "float", "%scale" ~ r) }}
+  %half{{ r }} = fmul <16 x float> %real{{ r }}, %column_scales
+  %result{{ r }} = fmul <16 x float> %half{{ r }}, %row_scale{{ r }}
+  %down{{ r }} = mul i64 %stride, {{ r }}
+  %y{{ r }} = getelementptr float, ptr %y, i64 %down{{ r }}
+  store <16 x float> %result{{ r }}, ptr %y{{ r }}, align 4
+#   endfor
+  ret void
+}
+# endfor
+
+define void @multiply(ptr %job) {
+start:
+{{ read_job() }}
+  %stride = mul i64 %panels, 16
+  %panel_steps = mul i64 %chunks, {{ STEPS }}
+  %some = icmp ugt i64 %rows, 0
+  br i1 %some, label %begin, label %end
+begin:
+  %pace = udiv i64 64, %tiles
+  %share = mul i64 %pace, %panel_steps
+  %mine = atomicrmw add ptr %next_panel.at, i64 1 monotonic
+  br label %take
+take:
+  %panel = phi i64 [%mine, %begin], [%following, %tile.end]
+  %left = icmp ult i64 %panel, %panels
+  br i1 %left, label %panel.start, label %end
+panel.start:
+  %following = atomicrmw add ptr %next_panel.at, i64 1 monotonic
+  %w.first = mul i64 %panel, %panel_steps
+  %w = getelementptr [64 x i8], ptr %weight, i64 %w.first
+  %w.following.first = mul i64 %following, %panel_steps
+  %w.following = getelementptr [64 x i8], ptr %weight, i64 %w.following.first
+  %column_scales = getelementptr [16 x float], ptr %scales, i64 %panel
+  %y.panel = getelementptr [16 x float], ptr %y, i64 %panel
+  br label %tile.start
+tile.start:
+  %tile = phi i64 [0, %panel.start], [%tile.next, %tile.end]
+  %row = mul i64 %tile, {{ ROWS }}
+  %a.first = mul i64 %tile, %tile_size
+  %a = getelementptr i32, ptr %steps, i64 %a.first
+  %tile_scales = getelementptr float, ptr %row_scales, i64 %row
+  %y.first = mul i64 %row, %stride
+  %y.tile = getelementptr float, ptr %y.panel, i64 %y.first
+  %ahead.first = mul i64 %tile, %share
+  %ahead = getelementptr i8, ptr %w.following, i64 %ahead.first
+  %height = sub i64 %rows, %row
+  switch i64 %height, label %height{{ ROWS }} [{% for height in range(1, ROWS) %} i64 {{ height }}, label %height{{ height }}{% endfor %} ]
+# for height in range(1, ROWS + 1)
+height{{ height }}:
+  call void @tile{{ height }}(ptr %a, ptr %w, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i64 %stride, ptr %ahead, i64 %pace)
+  br label %tile.end
+# endfor
+tile.end:
+  %tile.next = add i64 %tile, 1
+  %tiling = icmp ult i64 %tile.next, %tiles
+  br i1 %tiling, label %tile.start, label %take
+end:
+  ret void
+}
