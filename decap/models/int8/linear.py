@@ -4,7 +4,7 @@ A few channels of a transformer's activations are far larger than the rest, and 
 them. Rotating inputs and weights by the same Hadamard matrix leaves their product alone and spreads those channels
 out. Each token has a scale of its own, so its result does not depend on what shares its batch.
 
-This is the only file that calls torch's integer operators. Where `avx2.py` suits the processor, none is needed.
+This is the only file that calls torch's integer operators. Where `kernel.py` suits the processor, none is needed.
 """
 
 import ctypes
@@ -17,7 +17,7 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-from decap.models.int8 import avx2
+from decap.models.int8 import kernel
 
 _BLOCK = 64
 # Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
@@ -32,7 +32,8 @@ class Int8Linear(nn.Module):
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
         self.bias = bias
-        self.product = avx2.Product(weight, scales) if avx2.suits(weight.shape[1]) else _in_torch(weight, scales)
+        target = kernel.target_for(weight.shape[1])
+        self.product = kernel.Product(weight, scales, target) if target else _in_torch(weight, scales)
         self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
 
     @classmethod

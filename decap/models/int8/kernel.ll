@@ -1,9 +1,10 @@
-; The kernels of avx2.py: LLVM assembly, with Jinja to unroll its loops. Each thread takes rows or panels until none is left.
+; The code of kernel.py: LLVM assembly, with Jinja to unroll its loops. Each thread takes rows or panels until none is left.
 ;
-; steps  (tile, chunk, STEPS + 1, ROWS) quads of signed bytes, and then a scale a row. A chunk's last quad is two 16-bit
-;        numbers that undo the 128 added to each weight. Sums wrap, so only their final value has to fit.
-; weight (panel, chunk, STEPS, 16) quads of unsigned bytes.
+; steps  (tile, chunk, 1 + STEPS, ROWS) quads of signed bytes, and then a scale a row. A chunk's first quad undoes the 128
+;        added to each weight: one number with VNNI, else two of 16 bits. Sums wrap, so only their final value has to fit.
+; weight (panel, chunk, STEPS, COLUMNS) quads of unsigned bytes.
 # set CHUNK = (STEPS + 1) * ROWS
+# set BYTES, SUMS, REALS = "<%d x i8>" % (2 * COLUMNS), "<%d x i32>" % (COLUMNS // 2), "<%d x float>" % COLUMNS
 # macro all(size, type, value)
 <{{ ([type ~ " " ~ value] * size)|join(", ") }}>
 # endmacro
@@ -77,8 +78,10 @@ round:
   %chunk = phi i64 [0, %scale], [%chunk.next, %round]
   %chunk.at = getelementptr [{{ CHUNK }} x i32], ptr %row.at, i64 %chunk
 # for s in range(STEPS)
-  %quad{{ s }} = add i64 {{ "%quad" ~ (s - 1) ~ ", %chunks" if s else "%chunk, 0" }}
-  %from{{ s }} = getelementptr <4 x float>, ptr %rotated, i64 %quad{{ s }}
+  %wraps{{ s }} = icmp eq i64 {{ "%after" ~ (s - 1) if s else "%chunk" }}, %chunks
+  %block{{ s }} = select i1 %wraps{{ s }}, i64 0, i64 {{ "%after" ~ (s - 1) if s else "%chunk" }}
+  %after{{ s }} = add i64 %block{{ s }}, 1
+  %from{{ s }} = getelementptr [{{ STEPS }} x <4 x float>], ptr %rotated, i64 %block{{ s }}, i64 {{ s }}
   %exact{{ s }} = load <4 x float>, ptr %from{{ s }}
   %scaled{{ s }} = fmul <4 x float> %exact{{ s }}, %factors
   %whole{{ s }} = call <4 x i32> @llvm.x86.sse2.cvtps2dq(<4 x float> %scaled{{ s }})
@@ -87,12 +90,18 @@ round:
   store <4 x i8> %bytes{{ s }}, ptr %to{{ s }}
   %total{{ s }} = add <4 x i32> %whole{{ s }}, {{ "%total" ~ (s - 1) if s else "zeroinitializer" }}
 # endfor
+# if VNNI
+  %sum = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %total{{ STEPS - 1 }})
+  %undo = mul i32 %sum, -128
+  store i32 %undo, ptr %chunk.at
+# else
   %even = shufflevector <4 x i32> %total{{ STEPS - 1 }}, <4 x i32> poison, <2 x i32> <i32 0, i32 2>
   %odd = shufflevector <4 x i32> %total{{ STEPS - 1 }}, <4 x i32> poison, <2 x i32> <i32 1, i32 3>
   %pairs = add <2 x i32> %even, %odd
   %undo = mul <2 x i32> %pairs, <i32 -128, i32 -128>
   %undo.short = trunc <2 x i32> %undo to <2 x i16>
   store <2 x i16> %undo.short, ptr %chunk.at
+# endif
   %chunk.next = add i64 %chunk, 1
   %rounding = icmp ult i64 %chunk.next, %chunks
   br i1 %rounding, label %round, label %take
@@ -100,78 +109,126 @@ end:
   ret void
 }
 
+# macro step_begins()
+  %w.step = getelementptr [{{ COLUMNS }} x i32], ptr %w.chunk, i64 %s
+  %a.step = getelementptr [{{ ROWS }} x i32], ptr %a.chunk, i64 %s
+#   for line in range(COLUMNS // 16)
+  %byte{{ line }} = add i64 %fetch, {{ 64 * line }}
+  %group{{ line }} = and i64 %byte{{ line }}, {{ -PAGES * 4096 }}
+  %page{{ line }}.1 = and i64 %byte{{ line }}, {{ (PAGES - 1) * 64 }}
+  %page{{ line }} = mul i64 %page{{ line }}.1, 64
+  %line{{ line }}.1 = and i64 %byte{{ line }}, {{ PAGES * (4096 - 64) }}
+  %line{{ line }} = udiv i64 %line{{ line }}.1, {{ PAGES }}
+  %place{{ line }}.1 = or i64 %group{{ line }}, %page{{ line }}
+  %place{{ line }} = or i64 %place{{ line }}.1, %line{{ line }}
+  %fetch{{ line }} = getelementptr i8, ptr %following, i64 {{ "%place" if PAGES > 1 else "%byte" }}{{ line }}
+  call void @llvm.prefetch.p0(ptr %fetch{{ line }}, i32 0, i32 2, i32 1)
+#   endfor
+  %fetch.next = add i64 %fetch, %pace
+#   for h in range(2)
+  %w{{ h }}.at = getelementptr {{ BYTES }}, ptr %w.step, i64 {{ h }}
+  %w{{ h }} = load {{ BYTES }}, ptr %w{{ h }}.at, align 1
+#   endfor
+# endmacro
+# macro read_quad(r)
+  %a{{ r }}.at = getelementptr i32, ptr %a.step, i64 {{ ROWS + r }}
+  %a{{ r }} = load i32, ptr %a{{ r }}.at
+{{ spread("%quads" ~ r, COLUMNS // 2, "i32", "%a" ~ r) }}
+  %bytes{{ r }} = bitcast {{ SUMS }} %quads{{ r }} to {{ BYTES }}
+# endmacro
+
 # for height in range(1, ROWS + 1)
-; While it reads one panel, a tile fetches its share of the next from memory: `pace` bytes a step, from `ahead`.
-define internal void @tile{{ height }}(ptr %steps, ptr %weight, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i64 %stride, ptr %ahead, i64 %pace) noinline {
+; While it reads one panel, a tile fetches its share of the `following` one: `pace` bytes a step, from byte `ahead`.
+; It takes a line from each of PAGES pages in turn, since the processor's own prefetcher runs once for each page.
+define internal void @tile{{ height }}(ptr %steps, ptr %weight, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i64 %stride, ptr %following, i64 %ahead, i64 %pace) noinline {
 start:
-  %sums = alloca [{{ 2 * height }} x <8 x i32>], align 32
-  store <{{ 16 * height }} x i32> zeroinitializer, ptr %sums, align 32
+  %sums = alloca [{{ 2 * height }} x {{ SUMS }}], align 64
+  store <{{ COLUMNS * height }} x i32> zeroinitializer, ptr %sums, align 64
   br label %chunk
 chunk:
-  %c = phi i64 [0, %start], [%c.next, %widen]
-  %fetch.chunk = phi ptr [%ahead, %start], [%fetch.next, %widen]
+  %c = phi i64 [0, %start], [%c.next, %chunk.end]
+  %fetch.chunk = phi i64 [%ahead, %start], [%fetch.next, %chunk.end]
+#   if VNNI
+  %undone = phi <16 x i32> [zeroinitializer, %start], [%undone.next, %chunk.end]
+#     for r in range(height)
+#       for h in range(2)
+  %first{{ r }}.{{ h }} = phi {{ SUMS }} [zeroinitializer, %start], [%more{{ r }}.{{ h }}, %chunk.end]
+#       endfor
+#     endfor
+#   endif
   %a.chunk = getelementptr [{{ CHUNK }} x i32], ptr %steps, i64 %c
-  %w.chunk = getelementptr [{{ 64 * STEPS }} x i8], ptr %weight, i64 %c
-#   for r in range(height)
+  %w.chunk = getelementptr [{{ COLUMNS * STEPS }} x i32], ptr %weight, i64 %c
+#   for r in range(0 if VNNI else height)
   %undo{{ r }}.at = getelementptr i32, ptr %a.chunk, i64 {{ r }}
   %undo{{ r }} = load i32, ptr %undo{{ r }}.at
 {{ spread("%undos" ~ r, 8, "i32", "%undo" ~ r) }}
-  %first{{ r }} = bitcast <8 x i32> %undos{{ r }} to <16 x i16>
+#     for h in range(2)
+  %first{{ r }}.{{ h }} = bitcast {{ SUMS }} %undos{{ r }} to <16 x i16>
+#     endfor
 #   endfor
   br label %step
 step:
   %s = phi i64 [0, %chunk], [%s.next, %step]
-  %fetch = phi ptr [%fetch.chunk, %chunk], [%fetch.next, %step]
+  %fetch = phi i64 [%fetch.chunk, %chunk], [%fetch.next, %step]
 #   for r in range(height)
 #     for h in range(2)
-  %short{{ r }}.{{ h }} = phi <16 x i16> [%first{{ r }}, %chunk], [%more{{ r }}.{{ h }}, %step]
+  %so_far{{ r }}.{{ h }} = phi <16 x {{ "i32" if VNNI else "i16" }}> [%first{{ r }}.{{ h }}, %chunk], [%more{{ r }}.{{ h }}, %step]
 #     endfor
 #   endfor
-  call void @llvm.prefetch.p0(ptr %fetch, i32 0, i32 2, i32 1)
-  %fetch.next = getelementptr i8, ptr %fetch, i64 %pace
-#   for h in range(2)
-  %w{{ h }}.at = getelementptr [2 x <32 x i8>], ptr %w.chunk, i64 %s, i64 {{ h }}
-  %w{{ h }} = load <32 x i8>, ptr %w{{ h }}.at, align 1
-#   endfor
+{{ step_begins() }}
 #   for r in range(height)
-  %a{{ r }}.at = getelementptr [{{ ROWS }} x i32], ptr %a.chunk, i64 %s, i64 {{ ROWS + r }}
-  %a{{ r }} = load i32, ptr %a{{ r }}.at
-{{ spread("%quads" ~ r, 8, "i32", "%a" ~ r) }}
-  %bytes{{ r }} = bitcast <8 x i32> %quads{{ r }} to <32 x i8>
+{{ read_quad(r) }}
 #     for h in range(2)
-  %product{{ r }}.{{ h }} = call <16 x i16> @llvm.x86.avx2.pmadd.ub.sw(<32 x i8> %w{{ h }}, <32 x i8> %bytes{{ r }})
-  %more{{ r }}.{{ h }} = add <16 x i16> %short{{ r }}.{{ h }}, %product{{ r }}.{{ h }}
+#       if VNNI
+  %more{{ r }}.{{ h }} = call {{ SUMS }} @llvm.x86.avx512.vpdpbusd.512({{ SUMS }} %so_far{{ r }}.{{ h }}, {{ BYTES }} %w{{ h }}, {{ BYTES }} %bytes{{ r }})
+#       else
+  %product{{ r }}.{{ h }} = call <16 x i16> @llvm.x86.avx2.pmadd.ub.sw({{ BYTES }} %w{{ h }}, {{ BYTES }} %bytes{{ r }})
+  %more{{ r }}.{{ h }} = add <16 x i16> %so_far{{ r }}.{{ h }}, %product{{ r }}.{{ h }}
+#       endif
 #     endfor
 #   endfor
   %s.next = add i64 %s, 1
   %stepping = icmp ult i64 %s.next, {{ STEPS }}
-  br i1 %stepping, label %step, label %widen
-widen:
-#   for r in range(height)
+  br i1 %stepping, label %step, label %chunk.end
+chunk.end:
+#   if VNNI
+  %undos = load <16 x i32>, ptr %a.chunk, align 4
+  %undone.next = add <16 x i32> %undone, %undos
+#   endif
+#   for r in range(0 if VNNI else height)
 #     for h in range(2)
-  %wide{{ r }}.{{ h }} = call <8 x i32> @llvm.x86.avx2.pmadd.wd(<16 x i16> %more{{ r }}.{{ h }}, <16 x i16> {{ all(16, "i16", 1) }})
-  %sum{{ r }}.{{ h }}.at = getelementptr <8 x i32>, ptr %sums, i64 {{ 2 * r + h }}
-  %old{{ r }}.{{ h }} = load <8 x i32>, ptr %sum{{ r }}.{{ h }}.at
-  %new{{ r }}.{{ h }} = add <8 x i32> %old{{ r }}.{{ h }}, %wide{{ r }}.{{ h }}
-  store <8 x i32> %new{{ r }}.{{ h }}, ptr %sum{{ r }}.{{ h }}.at
+  %wide{{ r }}.{{ h }} = call {{ SUMS }} @llvm.x86.avx2.pmadd.wd(<16 x i16> %more{{ r }}.{{ h }}, <16 x i16> {{ all(16, "i16", 1) }})
+  %sum{{ r }}.{{ h }}.at = getelementptr {{ SUMS }}, ptr %sums, i64 {{ 2 * r + h }}
+  %old{{ r }}.{{ h }} = load {{ SUMS }}, ptr %sum{{ r }}.{{ h }}.at
+  %new{{ r }}.{{ h }} = add {{ SUMS }} %old{{ r }}.{{ h }}, %wide{{ r }}.{{ h }}
+  store {{ SUMS }} %new{{ r }}.{{ h }}, ptr %sum{{ r }}.{{ h }}.at
 #     endfor
 #   endfor
   %c.next = add i64 %c, 1
   %reading = icmp ult i64 %c.next, %chunks
   br i1 %reading, label %chunk, label %write
 write:
-  %column_scales = load <16 x float>, ptr %scales, align 4
+#   for r in range(height if VNNI else 0)
+  %undo{{ r }} = extractelement <16 x i32> %undone.next, i32 {{ r }}
+{{ spread("%undos" ~ r, 16, "i32", "%undo" ~ r) }}
+#     for h in range(2)
+  %new{{ r }}.{{ h }} = add {{ SUMS }} %more{{ r }}.{{ h }}, %undos{{ r }}
+  %sum{{ r }}.{{ h }}.at = getelementptr {{ SUMS }}, ptr %sums, i64 {{ 2 * r + h }}
+  store {{ SUMS }} %new{{ r }}.{{ h }}, ptr %sum{{ r }}.{{ h }}.at
+#     endfor
+#   endfor
+  %column_scales = load {{ REALS }}, ptr %scales, align 4
 #   for r in range(height)
-  %whole{{ r }} = load <16 x i32>, ptr %sum{{ r }}.0.at, align 32
-  %real{{ r }} = sitofp <16 x i32> %whole{{ r }} to <16 x float>
+  %whole{{ r }} = load <{{ COLUMNS }} x i32>, ptr %sum{{ r }}.0.at, align 32
+  %real{{ r }} = sitofp <{{ COLUMNS }} x i32> %whole{{ r }} to {{ REALS }}
   %scale{{ r }}.at = getelementptr float, ptr %row_scales, i64 {{ r }}
   %scale{{ r }} = load float, ptr %scale{{ r }}.at
-{{ spread("%row_scale" ~ r, 16, "float", "%scale" ~ r) }}
-  %half{{ r }} = fmul <16 x float> %real{{ r }}, %column_scales
-  %result{{ r }} = fmul <16 x float> %half{{ r }}, %row_scale{{ r }}
+{{ spread("%row_scale" ~ r, COLUMNS, "float", "%scale" ~ r) }}
+  %half{{ r }} = fmul {{ REALS }} %real{{ r }}, %column_scales
+  %result{{ r }} = fmul {{ REALS }} %half{{ r }}, %row_scale{{ r }}
   %down{{ r }} = mul i64 %stride, {{ r }}
   %y{{ r }} = getelementptr float, ptr %y, i64 %down{{ r }}
-  store <16 x float> %result{{ r }}, ptr %y{{ r }}, align 4
+  store {{ REALS }} %result{{ r }}, ptr %y{{ r }}, align 4
 #   endfor
   ret void
 }
@@ -180,12 +237,12 @@ write:
 define void @multiply(ptr %job) {
 start:
 {{ read_job() }}
-  %stride = mul i64 %panels, 16
+  %stride = mul i64 %panels, {{ COLUMNS }}
   %panel_steps = mul i64 %chunks, {{ STEPS }}
   %some = icmp ugt i64 %rows, 0
   br i1 %some, label %begin, label %end
 begin:
-  %pace = udiv i64 64, %tiles
+  %pace = udiv i64 {{ 4 * COLUMNS }}, %tiles
   %share = mul i64 %pace, %panel_steps
   %mine = atomicrmw add ptr %next_panel.at, i64 1 monotonic
   br label %take
@@ -196,11 +253,11 @@ take:
 panel.start:
   %following = atomicrmw add ptr %next_panel.at, i64 1 monotonic
   %w.first = mul i64 %panel, %panel_steps
-  %w = getelementptr [64 x i8], ptr %weight, i64 %w.first
+  %w = getelementptr [{{ COLUMNS }} x i32], ptr %weight, i64 %w.first
   %w.following.first = mul i64 %following, %panel_steps
-  %w.following = getelementptr [64 x i8], ptr %weight, i64 %w.following.first
-  %column_scales = getelementptr [16 x float], ptr %scales, i64 %panel
-  %y.panel = getelementptr [16 x float], ptr %y, i64 %panel
+  %w.following = getelementptr [{{ COLUMNS }} x i32], ptr %weight, i64 %w.following.first
+  %column_scales = getelementptr [{{ COLUMNS }} x float], ptr %scales, i64 %panel
+  %y.panel = getelementptr [{{ COLUMNS }} x float], ptr %y, i64 %panel
   br label %tile.start
 tile.start:
   %tile = phi i64 [0, %panel.start], [%tile.next, %tile.end]
@@ -210,13 +267,12 @@ tile.start:
   %tile_scales = getelementptr float, ptr %row_scales, i64 %row
   %y.first = mul i64 %row, %stride
   %y.tile = getelementptr float, ptr %y.panel, i64 %y.first
-  %ahead.first = mul i64 %tile, %share
-  %ahead = getelementptr i8, ptr %w.following, i64 %ahead.first
+  %ahead = mul i64 %tile, %share
   %height = sub i64 %rows, %row
   switch i64 %height, label %height{{ ROWS }} [{% for height in range(1, ROWS) %} i64 {{ height }}, label %height{{ height }}{% endfor %} ]
 # for height in range(1, ROWS + 1)
 height{{ height }}:
-  call void @tile{{ height }}(ptr %a, ptr %w, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i64 %stride, ptr %ahead, i64 %pace)
+  call void @tile{{ height }}(ptr %a, ptr %w, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i64 %stride, ptr %w.following, i64 %ahead, i64 %pace)
   br label %tile.end
 # endfor
 tile.end:

@@ -1,0 +1,99 @@
+"""Our own int8 matrix product for AVX2 and for AVX-512 VNNI, compiled at load by LLVM.
+
+It rotates and rounds its inputs in one pass, and fetches the next weights from memory while it multiplies.
+
+VNNI sums exactly. AVX2 multiplies bytes into 16-bit sums, and the libraries widen each to 32 bits at once, which takes
+a second multiplication. Rotated numbers are small and evenly spread, so we add up 16 such sums before widening.
+
+Two things do make rotated numbers large: one huge channel fills its block, and a mean that is not zero lands in every
+block's first place. So that neither overflows, each of the 16 comes from another block and another place in it. In
+real models about one result in a million overflows all the same, which adds far less error than the rounding does.
+"""
+
+import ctypes
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# A chunk of inputs is 16 steps of 4 channels.
+_STEPS, _CHUNK = 16, 64
+# In a narrower layer, too many of a chunk's steps would fall in one block.
+_LEAST_WIDTH = 512
+
+
+class Target(NamedTuple):
+    """A processor as LLVM names it, the tile of results that fills its registers, and pages to fetch at once."""
+
+    processor: str
+    rows: int
+    columns: int
+    pages: int
+
+
+AVX2, VNNI = Target("haswell", 6, 16, 1), Target("cascadelake", 12, 32, 8)
+
+
+def target_for(width: int) -> Target | None:
+    """None leaves the layer to torch. So does AVX-VNNI, as on Intel's laptops, for which we have no code."""
+    has = torch.cpu.get_capabilities()
+    if width < _LEAST_WIDTH or width % _CHUNK or not _parallel():
+        return None
+    return VNNI if has.get("avx512_vnni") else AVX2 if has.get("avx2") and not has.get("avx_vnni") else None
+
+
+class Product:
+    """Rotates its inputs, rounds them to seven bits with a scale a row, and multiplies them by `weight`."""
+
+    def __init__(self, weight: Tensor, scales: Tensor, target: Target) -> None:
+        (self.outputs, self.width), spare, self.target = weight.shape, -len(weight) % target.columns, target
+        quads = (functional.pad(weight, (0, 0, 0, spare)) if spare else weight).contiguous().view(torch.int32)
+        chunks, step = self.width // _CHUNK, torch.arange(_STEPS)
+        order = (torch.arange(chunks)[:, None] + step) % chunks * _STEPS + step
+        panels = quads.view(-1, target.columns, chunks * _STEPS).mT.contiguous().index_select(1, order.flatten())
+        self.weight = panels.view(torch.uint8).bitwise_xor_(128)  # one side of the multiplication is unsigned
+        self.scales = functional.pad(scales.float(), (0, spare))
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if x.shape[-1] != self.width or not x.is_cpu:
+            raise ValueError(f"This layer takes rows of {self.width} numbers on the CPU.")
+        x, rows, height = x.float().contiguous(), x.numel() // self.width, self.target.rows
+        chunks, tiles, code = self.width // _CHUNK, -(-rows // height), _compiled(self.target)
+        steps = torch.empty(tiles * chunks * (_STEPS + 1) * height + rows, dtype=torch.int32)
+        y = torch.empty(*x.shape[:-1], len(self.scales))
+        places = (tensor.data_ptr() for tensor in (x, steps, self.weight, self.scales, y))
+        job = (ctypes.c_int64 * 10)(*places, rows, chunks, len(self.weight), 0, 0)
+        threads = torch.get_num_threads()
+        _parallel()(code.get_function_address("round_rows"), job, min(threads, max(1, tiles)), 0)
+        _parallel()(code.get_function_address("multiply"), job, threads, 0)
+        return y[..., : self.outputs]
+
+
+@cache
+def _parallel() -> Any:
+    """torch's own OpenMP, if it is GNU's. Threads of our own would compete with torch's, which spin while idle."""
+    start = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None) if sys.platform == "linux" else None
+    if start:
+        start.argtypes, start.restype = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None
+    return start
+
+
+@cache
+def _compiled(target: Target) -> Any:
+    from llvmlite import binding as llvm
+
+    template = jinja2.Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8"), line_statement_prefix="#")
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_default_triple().create_target_machine(target.processor, opt=3)
+    sizes = {"ROWS": target.rows, "COLUMNS": target.columns, "PAGES": target.pages, "STEPS": _STEPS}
+    module = llvm.parse_assembly(template.render(sizes, VNNI=target == VNNI))
+    module.verify()
+    code = llvm.create_mcjit_compiler(module, machine)
+    code.finalize_object()
+    return code

@@ -1,0 +1,63 @@
+"""Our matrix product against the same arithmetic in wide numbers."""
+
+import pytest
+import torch
+
+from decap.models.int8 import kernel, linear
+
+
+@pytest.fixture(params=[("avx2", kernel.AVX2), ("avx512_vnni", kernel.VNNI)], ids=lambda param: param[0])
+def target(request):
+    needed, target = request.param
+    if not (torch.cpu.get_capabilities().get(needed) and kernel._parallel()):
+        pytest.skip(f"needs {needed} and GNU's OpenMP")
+    return target
+
+
+def expected(x, weight, scales):
+    rows = linear._rotated(x).double()
+    step = rows.abs().amax(-1, keepdim=True).clamp_min(1e-12) / 63
+    return ((rows / step).round() @ weight.double().T * step * scales).float()
+
+
+def agrees(x, weight, target):
+    """A number may round the other way. An overflow would move a result by several times its usual size."""
+    weight, scales = linear.rounded(weight)
+    found, right = kernel.Product(weight, scales, target)(x), expected(x, weight, scales)
+    return found.shape == right.shape and bool(((found - right).abs() <= 0.02 * right.std(-1, keepdim=True)).all())
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 50, 400])
+@pytest.mark.parametrize(("width", "outputs"), [(512, 16), (576, 37), (2048, 130)])
+def test_every_shape_of_tile(rows, width, outputs, target):
+    torch.manual_seed(rows)
+    assert agrees(torch.randn(rows, width), torch.randn(outputs, width), target)
+
+
+@pytest.mark.parametrize("width", [512, 768, 2048])
+def test_a_huge_channel_that_meets_a_huge_weight_does_not_overflow(width, target):
+    torch.manual_seed(0)
+    x, weight = torch.randn(8, width), torch.randn(64, width)
+    x[:, 70] = 3000
+    weight[:, 70] *= 1000
+    assert agrees(x, weight, target)
+
+
+@pytest.mark.parametrize("width", [512, 960, 3072])
+def test_inputs_and_weights_that_are_all_of_one_sign_do_not_overflow(width, target):
+    torch.manual_seed(0)
+    assert agrees(torch.rand(8, width) + 1, torch.rand(64, width) + 1, target)
+
+
+def test_rows_of_zeros_no_rows_and_inputs_that_are_not_contiguous(target):
+    torch.manual_seed(0)
+    weight = torch.randn(32, 512)
+    product = kernel.Product(*linear.rounded(weight), target)
+    assert not product(torch.zeros(2, 512)).any()
+    assert product(torch.zeros(0, 512)).shape == (0, 32)
+    assert agrees(torch.randn(512, 3, 2).permute(2, 1, 0), weight, target)
+
+
+def test_a_row_of_another_width_is_refused(target):
+    with pytest.raises(ValueError, match="rows of 512"):
+        kernel.Product(*linear.rounded(torch.randn(16, 512)), target)(torch.zeros(1, 64))
