@@ -89,14 +89,21 @@ def _quantised(
     folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool
 ) -> tuple[Engine, torch.Tensor]:
     """The int8 engine, and the float32 model's logits for the probes."""
+    key = hashlib.sha256(repr((checkpoint.FORMAT, revision, probes)).encode()).hexdigest()[:24]
+    store = cache_dir() / "int8" / key
     if llama.fits(config, folder):
-        key = hashlib.sha256(repr((checkpoint.FORMAT, revision, probes)).encode()).hexdigest()[:24]
-        engine = llama.FastLlama(folder, config, cache_dir() / "int8" / key, probes)
+        engine = llama.FastLlama(folder, config, store, probes)
         return engine, engine.exact
+
+    def convert_t5() -> checkpoint.Weights:
+        model = _original(folder, config, "float32")
+        return {"exact": _logits(TransformersEngine(model), probes).contiguous()} | t5.converted(model)
+
+    if t5.fits(config) and not writes:
+        weights = checkpoint.kept(store / "t5.safetensors", convert_t5)
+        return t5.FastT5(weights, config), weights["exact"].clone()
     original = _original(folder, config, "float32")
     exact = _logits(TransformersEngine(original), probes)
-    if t5.fits(config) and not writes:
-        return t5.FastT5(original), exact
     linear.quantise(original)
     return TransformersEngine(original), exact
 
