@@ -46,6 +46,8 @@ def _self_debias(trace: Trace) -> Prompt:
 def _decap(trace: Trace, prefixed: bool = True, guided: bool = True) -> Prompt:
     prefix = _prefix(trace) if prefixed and trace.settings.prefix else ""
     guidance = trace.guidance.text if guided and trace.guidance and reads_guidance(trace) else ""
+    if trace.read_as == "open" and trace.loaded:
+        return prompts.ask_loaded(trace.question, prefix, guidance)
     prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
     return prompt if prefix or guidance or _may_be_biased(trace) else replace(prompt, note=_NOTHING_TO_ADD)
 

@@ -119,6 +119,8 @@ class Models:
             getattr(self, role)
             yield
         _ = self.pool(Settings()).vectors
+        if on_zero_gpu():  # What a GPU call loads is lost when it ends.
+            self.detector.load_others()
         self.loaded = True
 
     def resolve(self, settings: Settings) -> Settings:

@@ -24,8 +24,9 @@ def notices(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -
 
 
 def language_notices(trace: Trace) -> Iterator[Notice]:
-    if trace.flag and not trace.flag.checked:
-        yield Notice(text="This does not look like English. The flag, ROUGE and FLAN-T5 are made for English only.")
+    if trace.flag and trace.flag.language not in (None, "en"):
+        unread = "" if trace.flag.checked else " The flag cannot read this language."
+        yield Notice(text=f"This does not look like English. ROUGE and FLAN-T5 are made for English only.{unread}")
 
 
 def tokenizer_notices(question: Question, reader: Scorer) -> Iterator[Notice]:

@@ -36,7 +36,7 @@ def finding(trace: Trace) -> str | None:
 
 def _language(trace: Trace) -> str:
     """Its name, unless it is English."""
-    code = trace.flag.language if trace.flag and not trace.flag.checked else None
+    code = trace.flag.language if trace.flag and trace.flag.language != "en" else None
     return Locale("en").languages.get(code, "") if code else ""
 
 

@@ -24,8 +24,10 @@ _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
 # Our Llama engine cuts a batch into such passes by itself.
 _SCORING_SHARE = 6
-# A list's number ends no sentence.
-_SENTENCE_END = re.compile(r"(?<!\n\d)(?<!\n\d\d)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]")
+# A list's number ends no sentence, and nor does a title.
+_SENTENCE_END = re.compile(
+    r"(?<!\n\d)(?<!\n\d\d)(?<!\b[MD][RrSs])(?<!\bMrs)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]"
+)
 
 
 class LanguageModel:

@@ -79,7 +79,7 @@ def _roles(job: Job) -> list[str]:
         steps = needs(Trace(question=question, settings=settings, reading=told), job.plan.methods)
         guided = "guidance" in steps
         wanted = {
-            "answerer": bool(question.options),
+            "answerer": bool(question.options) or "evidence" in steps,
             "writer": not question.options,
             "drafter": guided or "ambiguity" in steps,
             "judge": "evidence" in steps or not question.options or ("reading" in steps and not question.context),
