@@ -44,7 +44,7 @@ Heads = dict[Name, Head]
 
 def features(state: State) -> NDArray[np.float32]:
     """The layers' states side by side, each of length 1."""
-    return (state.vectors / np.linalg.norm(state.vectors, axis=1, keepdims=True)).ravel()
+    return (state / np.linalg.norm(state, axis=1, keepdims=True)).ravel()
 
 
 def heads_for(judge: str) -> Heads | None:

@@ -62,27 +62,15 @@ class CachedScorer:
             known |= fresh
         return [known[key] for key in keys]
 
-    def inspect(
-        self, requests: Sequence[Request], layers: Sequence[int], replies: Sequence[Sequence[str]] = ()
-    ) -> list[State]:
-        asked = replies or [()] * len(requests)
-        keys = [
-            _key(self.fingerprint, asdict(request), list(layers), list(reply))
-            for request, reply in zip(requests, asked, strict=True)
-        ]
+    def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
+        keys = [_key(self.fingerprint, asdict(request), list(layers)) for request in requests]
         known = self.store.get(keys)
-        if missing := {key: i for i, key in enumerate(keys) if key not in known}:
-            rows = list(missing.values())
-            states = cast(Inspectable, self.model).inspect(
-                [requests[i] for i in rows], layers, [replies[i] for i in rows] if replies else ()
-            )
-            stored = [(b64encode(state.vectors.tobytes()).decode(), state.scores) for state in states]
-            self.store.put(fresh := dict(zip(missing, stored, strict=True)))
+        if missing := {key: request for key, request in zip(keys, requests, strict=True) if key not in known}:
+            states = cast(Inspectable, self.model).inspect(list(missing.values()), layers)
+            fresh = {key: b64encode(state.tobytes()).decode() for key, state in zip(missing, states, strict=True)}
+            self.store.put(fresh)
             known |= fresh
-        return [
-            State(np.frombuffer(b64decode(vectors), np.float32).reshape(len(layers), -1), scores)
-            for vectors, scores in map(known.__getitem__, keys)
-        ]
+        return [np.frombuffer(b64decode(known[key]), np.float32).reshape(len(layers), -1) for key in keys]
 
 
 class CachedWriter:

@@ -27,17 +27,14 @@ class TransformersEngine:
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
         return self._encoder_decoder(prompts) if self.model.config.is_encoder_decoder else self._decoder(prompts)
 
-    def inspect(
-        self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], logits: bool
-    ) -> tuple[Tensor, Tensor | None]:
-        """A decoder-only model's last state after each of `layers`, counted from 1, and its next logits."""
+    def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Tensor:
+        """A decoder-only model's last state after each of `layers`, counted from 1."""
         ids, mask = self._pad(prompts, "left")
         positions = (mask.cumsum(1) - 1).clamp_min(0)
         out = self.model(
             input_ids=ids, attention_mask=mask, position_ids=positions, output_hidden_states=True, logits_to_keep=1
         )
-        states = torch.stack([out.hidden_states[layer][:, -1] for layer in layers], 1).float().cpu()
-        return states, out.logits[:, -1].float().cpu() if logits else None
+        return torch.stack([out.hidden_states[layer][:, -1] for layer in layers], 1).float().cpu()
 
     def _decoder(self, prompts: Sequence[list[int]]) -> Decode:
         ids, mask = self._pad(prompts, "left")

@@ -87,18 +87,14 @@ class LanguageModel:
         scores = dict(self._in_batches([len(ids) * share for ids in encoded], run))
         return [scores[i] for i in range(len(prompts))]
 
-    def inspect(
-        self, requests: Sequence[Request], layers: Sequence[int], replies: Sequence[Sequence[str]] = ()
-    ) -> list[State]:
+    def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
         encoded = [self._fitting(request, 1) for request in requests]
         engine: Any = self.engine
 
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, State]]:
             shared = [self._shared(requests[i], encoded[i]) for i in batch]
-            states, logits = engine.inspect([encoded[i] for i in batch], shared, layers, bool(replies))
-            for row, i in enumerate(batch):
-                yield i, State(states[row].numpy(), self._scores(logits[row], replies[i]) if replies else [])
+            yield from zip(batch, engine.inspect([encoded[i] for i in batch], shared, layers).numpy(), strict=True)
 
         found = dict(self._in_batches([len(ids) for ids in encoded], run))
         return [found[i] for i in range(len(requests))]

@@ -37,12 +37,8 @@ class Written:
     cut_off: bool = False
 
 
-@dataclass(frozen=True)
-class State:
-    """A model at the end of a prompt: its hidden state after each chosen layer, and its replies' log-probabilities."""
-
-    vectors: NDArray[np.float32]
-    scores: list[float]
+# A model at the end of a prompt: its hidden state after each chosen layer, a row a layer.
+State = NDArray[np.float32]
 
 
 class Unscored(list[float]):
@@ -70,10 +66,8 @@ class Scorer(Protocol):
 class Inspectable(Protocol):
     """A local, decoder-only judge, whose hidden states can be read."""
 
-    def inspect(
-        self, requests: Sequence[Request], layers: Sequence[int], replies: Sequence[Sequence[str]] = ()
-    ) -> list[State]:
-        """Layers count from 1. Without `replies`, no layer above the last chosen one has to run."""
+    def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
+        """Layers count from 1. No layer above the last chosen one has to run."""
 
 
 class Writer(Protocol):

@@ -14,7 +14,6 @@ from decap.evaluation.fit import examples
 from decap.evaluation.fit.examples import Example
 from decap.evaluation.fit.heads import fit
 from decap.models.profiles import PROFILES
-from decap.models.protocols import State
 from tests.scripted import ScriptedModels, default_reply
 
 SHIPPED_JUDGE, SHIPPED = heads.load(heads.SHIPPED)
@@ -35,7 +34,7 @@ def judged(monkeypatch, tmp_path):
     def run(text, sees, reasoning="No idea.", vote=(-0.5, -1.0), reply=default_reply):
         def inspect(requests, layers):
             seen = [sees(request) if callable(sees) else sees for request in requests]
-            return [State(np.array([[label in found for label in LABELS]], "f4"), []) for found in seen]
+            return [np.array([[label in found for label in LABELS]], "f4") for found in seen]
 
         def write(request):
             if request.system.startswith("Do not answer. List"):

@@ -68,9 +68,9 @@ def test_it_follows_transformers_token_after_token_as_rows_finish(saved, tmp_pat
 @torch.inference_mode()
 def test_its_hidden_states_and_float32_reference_are_those_of_transformers(saved, tmp_path):
     engine = load(saved, tmp_path)
-    states, logits = TransformersEngine(saved[1]).inspect(PROMPTS, SHARED, [1, 3], True)
-    assert close(engine.inspect(PROMPTS, SHARED, [1, 3], False)[0], states)
-    assert torch.allclose(engine.exact, logits, atol=1e-3)
+    plain = TransformersEngine(saved[1])
+    assert close(engine.inspect(PROMPTS, SHARED, [1, 3]), plain.inspect(PROMPTS, SHARED, [1, 3]))
+    assert torch.allclose(engine.exact, next(plain.decode(PROMPTS, SHARED, 0)), atol=1e-3)
 
 
 @torch.inference_mode()

@@ -79,11 +79,8 @@ class FastLlama:
             x = self._step(ids, lengths[: len(slots)], cache[:, :, : len(slots)])[slots]
             lengths += 1
 
-    def inspect(
-        self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], logits: bool
-    ) -> tuple[Tensor, Tensor | None]:
-        states = self._read(prompts, shared, [*layers, *[len(self.blocks)] * logits], None)
-        return states[:, : len(layers)], self.top(states[:, -1]) if logits else None
+    def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Tensor:
+        return self._read(prompts, shared, layers, None)
 
     def _read(
         self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], cache: Tensor | None
