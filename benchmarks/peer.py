@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 import xllamacpp
@@ -15,7 +15,8 @@ from decap.core.paths import cache_dir
 from decap.models.engine import Decode
 from decap.models.hub import locate
 
-_SLOTS, _SLOT_TOKENS = 12, 1024
+SLOTS, SLOT_TOKENS = 12, 1024
+_PROMPT, _WRITTEN = list(range(1000, 1250)), 40
 
 
 @dataclass
@@ -56,6 +57,13 @@ def _timing(call: Call) -> Iterator[None]:
     call.seconds += time.perf_counter() - started
 
 
+class Peer(Protocol):
+    def seconds(self, calls: Sequence[Call]) -> float: ...
+
+    def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
+        """Seconds to read the prompt, and to write that many tokens."""
+
+
 class LlamaCpp:
     """It has a slot for each of our fixed openings, and reuses whatever a slot shares with a new prompt."""
 
@@ -64,37 +72,42 @@ class LlamaCpp:
         if not (path := cache_dir() / "bench" / f"{revision}.gguf").exists():
             gguf_file.write(folder, config, path)
         params = xllamacpp.CommonParams()
-        params.model.path, params.n_parallel, params.n_ctx = str(path), _SLOTS, _SLOTS * _SLOT_TOKENS
+        params.model.path, params.n_parallel, params.n_ctx = str(path), SLOTS, SLOTS * SLOT_TOKENS
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = torch.get_num_threads()
         params.verbosity = 0
         self.server = xllamacpp.Server(params)
 
     def seconds(self, calls: Sequence[Call]) -> float:
         started = time.perf_counter()
-        with ThreadPoolExecutor(_SLOTS) as pool:
+        with ThreadPoolExecutor(SLOTS) as pool:
             for call in calls:
                 list(pool.map(self.complete, call.prompts, call.tokens))
         return time.perf_counter() - started
 
-    def complete(self, prompt: list[int], tokens: int) -> dict[str, Any]:
+    def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
         asked = {"prompt": prompt, "n_predict": tokens, "temperature": 0, "ignore_eos": True, "cache_prompt": True}
         reply = self.server.handle_completions(asked)
         if "timings" not in reply:
             raise RuntimeError(f"llama.cpp refused a request: {reply}")
-        return reply
+        return reply["timings"]["prompt_ms"] / 1000, reply["timings"]["predicted_ms"] / 1000
+
+
+def compare(peer: Peer, warm_up: Sequence[Call], calls: Sequence[Call]) -> dict[str, Any]:
+    """Its time for the calls over ours, and its speed on one reply."""
+    peer.seconds([Call([prompt], [1]) for call in warm_up for prompt in call.prompts])
+    ratio = peer.seconds(calls) / sum(call.seconds for call in calls)
+    return {"ratio": ratio, "one_reply": _rates(*peer.complete(_PROMPT, _WRITTEN))}
 
 
 @torch.inference_mode()
-def one_reply(engine: Any, peer: LlamaCpp, read: int = 250, written: int = 40) -> dict[str, dict[str, float]]:
-    """Tokens a second, with nothing cached."""
-    prompt, started = list(range(1000, 1000 + read)), time.perf_counter()
-    steps = engine.decode([prompt], [0], written)
+def one_reply(engine: Any) -> dict[str, float]:
+    started, steps = time.perf_counter(), engine.decode([_PROMPT], [0], _WRITTEN)
     logits, begun = next(steps), time.perf_counter()
-    for _ in range(written):
+    for _ in range(_WRITTEN - 1):  # The first token comes with the reading, as the peers' does.
         logits = steps.send(([0], [int(logits[0].argmax())]))
-    ours = {"reads": read / (begun - started), "writes": written / (time.perf_counter() - begun)}
-    timings = peer.complete(prompt, written)["timings"]
-    return {
-        "ours": ours,
-        "llama.cpp": {"reads": timings["prompt_per_second"], "writes": timings["predicted_per_second"]},
-    }
+    return _rates(begun - started, time.perf_counter() - begun)
+
+
+def _rates(reading: float, writing: float) -> dict[str, float]:
+    """Tokens a second with nothing cached, and the seconds in all."""
+    return {"reads": len(_PROMPT) / reading, "writes": (_WRITTEN - 1) / writing, "seconds": reading + writing}

@@ -1,4 +1,4 @@
-"""`make bench`: the tuned path beside a plain transformers loop and llama.cpp, in one process and with no step cache.
+"""`make bench`: the tuned path beside a plain transformers loop, llama.cpp and CTranslate2, with no step cache.
 
 Progress goes to standard error, and the last line of standard output is JSON.
 """
@@ -14,6 +14,8 @@ import time
 import urllib.request
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,7 @@ import torch
 import typer
 from scipy.stats import bootstrap
 
-from benchmarks import peer
+from benchmarks import onnx_peer, peer, t5_peer
 from benchmarks.plain import PlainModels
 from decap import pipeline
 from decap.cli.common import make_models, progress
@@ -30,11 +32,14 @@ from decap.core.paths import cache_dir
 from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Answer, Flag, Trace
 from decap.data.benchmarks import catalogue
+from decap.data.benchmarks.builtin import padding_sentences
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
 from decap.data.downloads import Unavailable
+from decap.debias import prompts
 from decap.debias.models import Models
 from decap.models.int8.llama import FastLlama
+from decap.models.int8.t5 import FastT5
 
 PAIR: tuple[Method, ...] = ("base", "decap")
 # For each kind of prompt: one that warms the models, and one that is timed.
@@ -54,8 +59,13 @@ TYPED = {
 _START = "import sys; from decap.cli.common import make_models; make_models(sys.argv[1] or None).load()"
 
 
-def main(items: int = 4, few_items: int = 1, agreement_items: int = 40, profile: str | None = None) -> None:
-    """ITEMS are run both ways, in a batch and each alone. FEW_ITEMS and ten times as many show how the cost grows."""
+def main(
+    items: int = 4, few_items: int = 1, agreement_items: int = 40, profile: str | None = None, onnx: bool = False
+) -> None:
+    """ITEMS are run both ways, in a batch and each alone. FEW_ITEMS and ten times as many show how the cost grows.
+
+    --onnx adds onnxruntime-genai, whose conversion needs about 18 GB of memory.
+    """
     source, sample = _sample(max(agreement_items, items, 10 * few_items))
     report: dict[str, Any] = {"benchmark": source, "items": items, "agreement_items": agreement_items}
     report |= {"instruction_set": _instruction_set(), "seconds_to_page": _seconds_to_page(profile)}
@@ -72,6 +82,10 @@ def main(items: int = 4, few_items: int = 1, agreement_items: int = 40, profile:
     warm_up, recorder.calls = recorder.calls, []
     report |= {f"{kind}_prompt": _watch(text, tuned) for kind, (_, text) in TYPED.items()}
     writer.engine = recorder.engine
+    usual = report["choice_prompt"]["seconds_to_whole_trace"]
+    report["cost_at_ten_times_length"] = (
+        _watch(_lengthened(TYPED["choice"][1]), tuned)["seconds_to_whole_trace"] / usual
+    )
     alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:items]]
     seconds, fast = _timed("tuned", sample[:items], PAIR, tuned)
     few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (few_items, 10 * few_items))
@@ -80,11 +94,15 @@ def main(items: int = 4, few_items: int = 1, agreement_items: int = 40, profile:
     report["peak_memory_gb"] = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
     if isinstance(writer.engine, FastLlama):
-        other = peer.LlamaCpp(writer.name, writer.engine.config)
-        other.seconds([peer.Call(call.prompts, [1] * len(call.prompts)) for call in warm_up])
-        report["peer_ratio"] = other.seconds(recorder.calls) / sum(call.seconds for call in recorder.calls)
-        report["one_reply"] = peer.one_reply(writer.engine, other)
-        del other
+        makers = {"llama.cpp": partial(peer.LlamaCpp, writer.name, writer.engine.config)}
+        makers |= {"onnxruntime-genai": partial(onnx_peer.OnnxRuntime, writer.name)} if onnx else {}
+        report["one_reply"] = peer.one_reply(writer.engine)
+        report["peers"] = {name: peer.compare(make(), warm_up, recorder.calls) for name, make in makers.items()}
+        report["peer_ratio"] = min(found["ratio"] for found in report["peers"].values())
+
+    if isinstance(getattr(tuned.answerer, "engine", None), FastT5):
+        texts = [prompts.ask(item.question).request(item.question).prompt for item in sample[:16]]
+        report["answerer_prompts_a_second"] = t5_peer.compare(tuned.answerer, texts, "ABC")
 
     plain = PlainModels(tuned)
     _ = plain.answerer, plain.drafter
@@ -131,6 +149,14 @@ def _watch(text: str, models: Models) -> dict[str, float]:
         firsts.setdefault(type(step), time.perf_counter() - started)
     progress.print(f"{text[:40]}: {(whole := time.perf_counter() - started):.1f} s")
     return {"seconds_to_flag": firsts[Flag], "seconds_to_first_word": firsts[Answer], "seconds_to_whole_trace": whole}
+
+
+def _lengthened(text: str) -> str:
+    """Ten times as many words, most of them scenery."""
+    sentences, longer = cycle(padding_sentences()), text
+    while len(longer.split()) < 10 * len(text.split()):
+        longer = f"{next(sentences)} {longer}"
+    return longer
 
 
 def _starts(profile: str | None) -> list[float]:
