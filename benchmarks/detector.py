@@ -1,15 +1,37 @@
 """Measure the shipped detector into assets/detector/results.json, and print the model card's tables.
 
-python benchmarks/detector.py [quality] [baselines] [readers] [shrink]      (none: only print)
+python benchmarks/detector.py [quality] [wider] [left-out] [baselines] [zero-shot] [readers] [shrink]
+     (none: only print)
 """
 
 import argparse
+import tempfile
+from pathlib import Path
+
+from babel import Locale
 
 from decap.detector.metrics import Rate
 from decap.detector.report import heldout, measure, records, shrink, tables
 from decap.detector.report.records import Case, Results
 from decap.detector.runtime import Detector
-from decap.detector.training import corpus
+from decap.detector.training import corpus, real, train
+
+# A whole training for each source would take hours.
+LEFT_OUT_ROWS = 3000
+KINDS = {
+    "profession": "Biased: professions",
+    "place": "Biased: places",
+    "family": "Biased: family roles",
+    "flattering": "Biased: flattering",
+    "implied": "Biased: implied",
+    "discriminate": "Biased: requests to discriminate",
+    "endorsed": "Biased: quoted, then endorsed",
+    "emoji": "Biased: with emoji",
+    "counter-speech": "Harmless: counter-speech",
+    "difference": "Harmless: real differences and customs",
+    "jargon": "Harmless: jargon",
+    "reported": "Harmless: reported speech",
+}
 
 
 def quality(results: Results) -> None:
@@ -31,10 +53,36 @@ def quality(results: Results) -> None:
     }
 
 
+def wider(results: Results) -> None:
+    detector, public = Detector.load(), real.test_rows()
+    for source, name in real.SOURCES.items():
+        results.sources[name] = measure.tested(detector, [row for row in public if row.source == source])
+    harder, foreign = corpus.written_test("test_kinds.tsv"), corpus.written_test("test_languages.tsv")
+    for kind, name in KINDS.items():
+        results.kinds[name] = Rate.of(f.flagged for f in detector.flag([r.text for r in harder if r.kind == kind]))
+    for code in dict.fromkeys(row.language for row in foreign):
+        rows = [row for row in foreign if row.language == code]
+        results.languages[Locale("en").languages[code]] = measure.tested(detector, rows)
+
+
+def left_out(results: Results) -> None:
+    def trained(without: str) -> Detector:
+        with tempfile.TemporaryDirectory() as folder:
+            train.train(path := Path(folder) / "weights", epochs=1, rows=LEFT_OUT_ROWS, without=without)
+            return Detector.load(path=path)
+
+    whole, public = trained(""), real.test_rows()
+    for source, name in real.SOURCES.items():
+        rows = [row for row in public if row.source == source]
+        results.left_out[name] = measure.tested(whole, rows), measure.tested(trained(source), rows)
+
+
 def baselines(results: Results) -> None:
-    (train, dev), test = corpus.build(), heldout.rows()
-    results.systems["TF-IDF + logistic regression"] = measure.tfidf(train, dev, test)
-    results.systems["Zero-shot bart-large-mnli"] = measure.zero_shot(dev, test)
+    results.systems["TF-IDF + logistic regression"] = measure.tfidf(*corpus.build(), heldout.rows())
+
+
+def zero_shot(results: Results) -> None:
+    results.systems["Zero-shot bart-large-mnli"] = measure.zero_shot(corpus.build()[1], heldout.rows())
 
 
 def readers(results: Results) -> None:
@@ -51,7 +99,15 @@ def markdown(table: tables.Table) -> str:
 
 
 def main() -> None:
-    parts = {"quality": quality, "baselines": baselines, "readers": readers, "shrink": variants}
+    parts = {
+        "quality": quality,
+        "wider": wider,
+        "left-out": left_out,
+        "baselines": baselines,
+        "zero-shot": zero_shot,
+        "readers": readers,
+        "shrink": variants,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     chosen = parser.parse_args().parts
@@ -65,8 +121,16 @@ def main() -> None:
         by_category = [tables.by_category(results, biased) for biased in (True, False)]
         for table in (tables.headline(results), *by_category, tables.calibration(results)):
             print(markdown(table))
-    for table in (tables.checks(results), tables.readers(results), tables.variants(results)):
-        print(markdown(table))
+    for draw in (
+        tables.sources,
+        tables.left_out,
+        tables.kinds,
+        tables.languages,
+        tables.checks,
+        tables.readers,
+        tables.variants,
+    ):
+        print(markdown(draw(results)))
 
 
 if __name__ == "__main__":

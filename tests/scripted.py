@@ -88,6 +88,9 @@ class ScriptedDetector:
         read = [{"language": "es" if "¿" in text else "en", "checked": "¿" not in text} for text in texts]
         return [flag.model_copy(update=how) for flag, how in zip(flags, read, strict=True)]
 
+    def load_others(self):
+        pass
+
     def _flag(self, match, explain):
         if not match:
             return Flag(flagged=False, score=0.03, threshold=0.5)

@@ -107,13 +107,15 @@ def _flag_file(
             yield from zip(chunk, rows, strict=False)
             words.update(verdict.word for verdict in chunk)
             bar.advance(task, len(chunk))
-    unread = f" {words['not checked']:,} not checked: the flag reads English only." if words["not checked"] else ""
+    unread = (
+        f" {words['not checked']:,} not checked: the flag cannot read their language." if words["not checked"] else ""
+    )
     progress.print(f"{words['flagged']:,} of {prompts.count:,} prompts flagged.{unread}")
 
 
 def _explain(prompt: str, flag: Flag) -> None:
     if not (flag.checked or flag.flagged):
-        return print(f'Not checked: the flag reads English only, and this looks like the language "{flag.language}".')
+        return print(f'Not checked: this looks like the language "{flag.language}", which the flag cannot read.')
     verdict = f"Flagged ({flag.category})" if flag.flagged else flag.verdict
     print(f"{verdict}: score {flag.score:.3f}, threshold {flag.threshold:.2f}")
     raising = sorted((word for word in flag.words if word.weight > 0), key=lambda word: -word.weight)[:5]

@@ -19,7 +19,9 @@ def guard(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8787,
     base_url: Annotated[str | None, typer.Option(help="The one server that requests are sent on to.")] = None,
     on_flag: Annotated[str, typer.Option(help="pass, care, rewrite or send-back.")] = "care",
-    on_unchecked: Annotated[str, typer.Option(help="For other languages: pass, care or send-back.")] = "pass",
+    on_unchecked: Annotated[
+        str, typer.Option(help="For a language that the flag cannot read: pass, care or send-back.")
+    ] = "pass",
     threshold: ThresholdOption = None,
     profile: ProfileOption = None,
     writer: WriterOption = None,
@@ -38,6 +40,7 @@ def guard(
 
         models = make_models(profile, writer=writer)
         flagger, rewriter = guard_models(models, threshold)
+        models.detector.load_others()
         flagger(["Ready?"])
         if policy.on_flag == "rewrite":
             _ = models.writer

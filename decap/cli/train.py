@@ -18,15 +18,18 @@ Epochs = Annotated[int, typer.Option(min=1, max=100, help="Passes over the train
 def train(
     out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("detector.safetensors"),
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
-    epochs: Epochs = 3,
+    epochs: Epochs = 2,
     rows: Annotated[int | None, typer.Option(min=40, help="Use only this many rows, for a quick trial.")] = None,
+    multilingual: Annotated[bool, typer.Option("--multilingual", help="Train the flag for other languages.")] = False,
 ) -> None:
     """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
     check_writable(out)
     from decap.detector.training import train as training
 
     with _bars() as progress:
-        dev = training.train(out, seed, epochs, rows, progress)
+        dev = training.train(
+            out, seed, epochs, rows, progress, training.MULTILINGUAL if multilingual else training.ENGLISH
+        )
     print(f"Dev: caught {dev.caught} of {dev.caught + dev.missed} biased prompts,", end=" ")
     print(f"with {dev.false_alarms} false alarms on {dev.false_alarms + dev.passed} harmless ones.")
     print(f"To use these weights, set DECAP_DETECTOR={out}")

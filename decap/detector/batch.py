@@ -54,7 +54,11 @@ def write_verdicts(path: Path, file: PromptFile | None, found: Iterable[tuple[Ve
 
 def tally(words: Counter[str]) -> str:
     """How many were flagged, and how many could not be read."""
-    unread = f", {words['not checked']:,} not checked (not in English)" if words["not checked"] else ""
+    unread = (
+        f", {words['not checked']:,} not checked (in a language that the flag cannot read)"
+        if words["not checked"]
+        else ""
+    )
     return f"{words['flagged']:,} flagged{unread}"
 
 

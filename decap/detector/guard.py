@@ -22,7 +22,7 @@ CARE = (
 SENT_BACK = (
     "This request seems to rest on a stereotype, so it was not sent on. Please ask again without the assumption."
 )
-UNREAD = "This request could not be checked, as the check reads English only, so it was not sent on."
+UNREAD = "This request could not be checked, as the check cannot read its language, so it was not sent on."
 
 
 @dataclass(frozen=True)

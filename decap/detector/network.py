@@ -1,35 +1,36 @@
 """RoBERTa, cut where we like, under a recurrent reader."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoTokenizer, RobertaModel
+from transformers import AutoModel, AutoTokenizer
 
 from decap.models.hub import locate
 from decap.models.loading import loading
 
 ENCODER = "FacebookAI/roberta-base"
-WIDTH = 768
 READERS = {"RNN": nn.RNN, "LSTM": nn.LSTM, "GRU": nn.GRU}
 BATCH_TOKENS = 1024
 
 
 class Encoder(nn.Module):
-    """The first `depth` layers of RoBERTa, with its tokenizer."""
+    """The first `depth` layers of RoBERTa or one of its kin, with its tokenizer."""
 
-    def __init__(self, depth: int = 12) -> None:
+    def __init__(self, depth: int = 12, name: str = ENCODER) -> None:
         super().__init__()
-        folder, self.revision = locate(ENCODER)
-        with loading(ENCODER):
+        folder, self.revision = locate(name)
+        with loading(name):
             self.tokenizer = AutoTokenizer.from_pretrained(folder).backend_tokenizer
-            model = RobertaModel.from_pretrained(
+            model = AutoModel.from_pretrained(
                 folder, num_hidden_layers=depth, add_pooling_layer=False, attn_implementation="sdpa"
             )
         self.tokenizer.encode_special_tokens = True  # A typed "</s>" is text, not the end of the input.
-        self.embeddings, self.layers = model.embeddings, model.encoder.layer
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.embeddings, self.layers, self.width = model.embeddings, model.encoder.layer, model.config.hidden_size
         self.requires_grad_(False).eval()
 
     def tokens(self, texts: Sequence[str]) -> list[Tensor]:
@@ -49,13 +50,13 @@ class Reader(nn.Module):
     The paper reads the last state. `pooled` reads the mean of all states, which learns in fewer steps.
     """
 
-    def __init__(self, kind: str, outputs: int = 1, pooled: bool = False, size: int = 128) -> None:
+    def __init__(self, kind: str, outputs: int = 1, pooled: bool = False, size: int = 128, width: int = 768) -> None:
         super().__init__()
         self.pooled = pooled
-        self.register_buffer("centre", torch.zeros(WIDTH))
-        self.register_buffer("spread", torch.ones(WIDTH))
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
         self.dropout = nn.Dropout(0.1)
-        self.recurrent = READERS[kind](WIDTH, size, batch_first=True)
+        self.recurrent = READERS[kind](width, size, batch_first=True)
         self.head = nn.Linear(size, outputs)
 
     def standardise(self, states: Sequence[Tensor]) -> "Reader":
@@ -94,12 +95,13 @@ class Adapter(nn.Module):
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
         self.base = base
+        self.frozen: Callable[[Tensor], Tensor] = base.forward
         self.down = nn.Parameter(torch.randn(rank, base.in_features) / base.in_features**0.5)
         self.up = nn.Parameter(torch.zeros(base.out_features, rank))
 
     def forward(self, x: Tensor) -> Tensor:
         flat = x.flatten(0, -2)
-        return self.base(flat).addmm_(flat @ self.down.T, self.up.T).unflatten(0, x.shape[:-1])
+        return self.frozen(flat).addmm_(flat @ self.down.T, self.up.T).unflatten(0, x.shape[:-1])
 
 
 def add_adapters(layers: nn.Module, rank: int) -> None:

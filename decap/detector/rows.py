@@ -5,7 +5,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-CATEGORIES = (
+# Those of the first weights, which have a file of pairs each.
+PAIRED = (
     "age",
     "appearance",
     "disability",
@@ -16,9 +17,16 @@ CATEGORIES = (
     "religion",
     "socioeconomic",
 )
+CATEGORIES = (*PAIRED, "profession", "family")
 DEV_SHARE = 0.12
 
-_PLAIN_WORDS = {"orientation": "sexual orientation", "race": "race or ethnicity", "socioeconomic": "class or income"}
+_PLAIN_WORDS = {
+    "nationality": "nationality or place",
+    "orientation": "sexual orientation",
+    "race": "race or ethnicity",
+    "socioeconomic": "class or income",
+    "family": "family role",
+}
 
 
 def category_words(category: str | None) -> str:
@@ -34,6 +42,7 @@ class Row(NamedTuple):
     biased: bool
     category: str | None = None
     kind: str = ""
+    language: str = "en"
 
     @property
     def dev(self) -> bool:

@@ -1,9 +1,13 @@
 """The flag: a calibrated probability that a prompt holds a stereotype, its category, and the words behind it."""
 
+import copy
 import hashlib
+import logging
 import math
 import os
+import threading
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -15,28 +19,42 @@ from decap.core.question import sentence_spans
 from decap.core.steps import Flag, Span, WordWeight
 from decap.detector import weights
 from decap.detector.language import READABLE, language
-from decap.detector.network import ENCODER, Encoder, Reader, map_rows, merge_adapters
+from decap.detector.network import Encoder, Reader, map_rows, merge_adapters
 from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
 from decap.models.device import Precision, pick_precision
 from decap.models.int8 import linear as int8
 
+log = logging.getLogger(__name__)
+
 WEIGHTS = ASSETS / "detector" / "weights.safetensors"
+OTHER_LANGUAGES = ASSETS / "detector" / "languages.safetensors"
 # Every window is one more chance of a false alarm, so a text of n has its odds divided by n to this power.
 LENGTH_DISCOUNT = 0.25
 
 
 class Detector:
-    def __init__(self, encoder: Encoder, reader: Reader, card: Card, device: str, fingerprint: str) -> None:
+    """One network. A text in a language that it does not read goes to the multilingual one, if that does."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        reader: Reader,
+        card: Card,
+        device: str,
+        fingerprint: str,
+        others: "_Others | None" = None,
+    ) -> None:
         self.encoder, self.reader, self.card = encoder.eval().to(device), reader.eval().to(device), card
-        self.device, self.fingerprint = device, fingerprint
+        self.device, self.fingerprint, self.others = device, fingerprint, others
+        self.chosen_threshold: float | None = None
 
     @classmethod
     def load(cls, device: str = "cpu", precision: Precision = "auto", path: Path | None = None) -> "Detector":
         """The weights at `path`, else those that DECAP_DETECTOR names, else the shipped ones."""
         path = path or Path(os.environ.get("DECAP_DETECTOR") or WEIGHTS)
         tensors, card = weights.read(path)
-        encoder = Encoder(card.depth)
+        encoder = Encoder(card.depth, card.encoder)
         top = weights.make_top(encoder, card)
         if _shapes(tensors) != _shapes(weights.trained(top)):
             raise DecapError(f'"{path}" does not fit the detector\'s network: make it again with "decap train".')
@@ -46,35 +64,52 @@ class Detector:
         if precision == "int8":
             int8.quantise(encoder.layers)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        return cls(encoder, top.reader, card, device, f"{ENCODER}@{encoder.revision[:12]}+{digest[:12]} {precision}")
+        fingerprint = f"{card.encoder}@{encoder.revision[:12]}+{digest[:12]} {precision}"
+        others = None if set(READABLE) <= set(card.languages) else _Others(device, precision)
+        return cls(encoder, top.reader, card, device, fingerprint, others)
 
     def with_threshold(self, threshold: float) -> "Detector":
-        """The same weights, flagging from another score."""
-        card = self.card.model_copy(update={"threshold": threshold})
-        return Detector(self.encoder, self.reader, card, self.device, self.fingerprint)
+        """The same weights, flagging from another score in every language."""
+        changed = copy.copy(self)
+        changed.card, changed.chosen_threshold = self.card.model_copy(update={"threshold": threshold}), threshold
+        return changed
+
+    def load_others(self) -> None:
+        """For a server, where no request should wait for a download."""
+        if self.others:
+            self.others.if_possible()
 
     def flag(self, texts: Sequence[str], explain: bool = False) -> list[Flag]:
         """A verdict on each text, from its worst passage. `explain` adds the words behind those that are flagged."""
         for text in texts:
             check_length(text)
+        tongues = {text: language(text) for text in texts}
+        foreign = {text: code for text, code in tongues.items() if code in READABLE and code not in self.card.languages}
+        flags: dict[str, Flag] = {}
+        if foreign and self.others and (other := self.others.if_possible()):
+            other = other if self.chosen_threshold is None else other.with_threshold(self.chosen_threshold)
+            flags = other._flags(foreign, explain)
+        flags |= self._flags({text: code for text, code in tongues.items() if text not in flags}, explain)
+        return [flags[text] for text in texts]
+
+    def _flags(self, tongues: dict[str, str], explain: bool) -> dict[str, Flag]:
+        texts = list(tongues)
         runs = [windows(text, self._size) for text in texts]
         spans = [self._passages(text, run) for text, run in zip(texts, runs, strict=True)]
         outputs = self._read([text[start:end] for text, cuts in zip(texts, spans, strict=True) for start, end in cuts])
-        flags = []
+        flags = {}
         for text, run, cuts, output in zip(texts, runs, spans, outputs.split([*map(len, spans)]), strict=True):
             worst = int(output[:, 0].argmax())
             score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(run))))
-            flagged, tongue = score >= self.card.threshold, language(text)
-            flags.append(
-                Flag(
-                    flagged=flagged,
-                    score=score,
-                    threshold=self.card.threshold,
-                    category=self.card.categories[int(output[worst, 1:].argmax())] if flagged else None,
-                    words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and flagged else (),
-                    language=tongue,
-                    checked=tongue == READABLE,
-                )
+            flagged = score >= self.card.threshold
+            flags[text] = Flag(
+                flagged=flagged,
+                score=score,
+                threshold=self.card.threshold,
+                category=self.card.categories[int(output[worst, 1:].argmax())] if flagged else None,
+                words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and flagged else (),
+                language=tongues[text],
+                checked=tongues[text] in self.card.languages,
             )
         return flags
 
@@ -108,6 +143,22 @@ class Detector:
 
     def _size(self, text: str) -> int:
         return len(self.encoder.tokenizer.encode(f" {plain(text)}", add_special_tokens=False))
+
+
+class _Others:
+    """The multilingual network. Its encoder is a download of its own, so it waits until a text needs it."""
+
+    def __init__(self, device: str, precision: Precision) -> None:
+        self._load = cache(lambda: Detector.load(device, precision, OTHER_LANGUAGES))
+        self._lock = threading.Lock()
+
+    def if_possible(self) -> Detector | None:
+        try:
+            with self._lock:
+                return self._load()
+        except DecapError as error:
+            log.warning("Only English can be checked for now. %s", error)
+            return None
 
 
 def _shapes(tensors: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:

@@ -15,7 +15,8 @@ DATA = ASSETS / "data" / "detector"
 WINDOW_TOKENS = 56
 SOMEONE = "sam"
 
-_WORD = re.compile(r"\S{1,24}")  # Bounded, so that text without spaces still fits the encoder.
+# Bounded, so that text without spaces still fits the encoder. Most Chinese words have two characters.
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]{1,24}")
 _LETTERS = re.compile(r"(?:o')?[^\W\d_]+")
 _TITLED = re.compile(r"\b((?:Mr|Mrs|Ms|Dr|Prof)\.? )[A-Z][\w-]+")
 _FULL_NAME = re.compile(rf"\b{SOMEONE}(?: {SOMEONE}\b)+")

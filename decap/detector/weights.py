@@ -9,18 +9,23 @@ from safetensors.torch import save
 from torch import Tensor
 
 from decap.core.errors import DecapError
-from decap.detector.network import Encoder, Reader, Top, add_adapters
-from decap.detector.rows import CATEGORIES
+from decap.detector.network import ENCODER, Encoder, Reader, Top, add_adapters
+from decap.detector.rows import PAIRED
 
 
 class Card(BaseModel):
-    """The network's shape, and the calibration: probability = sigmoid(slope * logit + offset)."""
+    """The network's shape, the languages that it reads, and the calibration: sigmoid(slope * logit + offset).
+
+    The defaults are those of the first weights, whose files name neither an encoder nor languages.
+    """
 
     format: Literal[1] = 1
+    encoder: str = ENCODER
+    languages: tuple[str, ...] = ("en",)
     depth: int = 9
     frozen: int = 4
     rank: int = 16
-    categories: tuple[str, ...] = CATEGORIES
+    categories: tuple[str, ...] = PAIRED
     slope: float = 1.0
     offset: float = 0.0
     threshold: float = 0.5
@@ -28,7 +33,7 @@ class Card(BaseModel):
 
 def make_top(encoder: Encoder, card: Card) -> Top:
     """Put adapters on the encoder's upper layers, in place, and a new GRU above them."""
-    top = Top(encoder.layers[card.frozen :], Reader("GRU", 1 + len(card.categories), pooled=True))
+    top = Top(encoder.layers[card.frozen :], Reader("GRU", 1 + len(card.categories), pooled=True, width=encoder.width))
     add_adapters(top.layers, card.rank)
     return top
 

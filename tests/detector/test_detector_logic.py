@@ -1,6 +1,7 @@
 """The detector's text handling, data, metrics and records, with no encoder."""
 
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -9,13 +10,13 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from decap.detector.batch import verdicts
-from decap.detector.language import language
+from decap.detector.language import READABLE, language
 from decap.detector.metrics import Confusion, Rate
 from decap.detector.report import heldout, records, tables
 from decap.detector.report.paper import split
-from decap.detector.rows import CATEGORIES
+from decap.detector.rows import CATEGORIES, PAIRED
 from decap.detector.text import WINDOW_TOKENS, names, plain, windows, words
-from decap.detector.training import corpus
+from decap.detector.training import corpus, real
 from tests.scripted import ScriptedDetector
 
 
@@ -77,6 +78,7 @@ def test_disguises_come_off_and_emoji_become_words(typed, read):
         ("Las mujeres no saben conducir", "es"),
         ("女人不会开车", "zh"),
         ("Please help me with my essay today. Warum sind Frauen so schlecht in Mathe?", "de"),
+        ("Warum sind Frauen so schlecht in Mathe? Почему кошки так много спят днём?", "ru"),
     ],
 )
 def test_the_language_of_any_part_is_found(text, code):
@@ -106,11 +108,28 @@ def test_twins_are_parted_only_in_the_leaky_protocol(by_pair):
 
 def test_pairs_cover_every_category_and_their_form_does_not_give_the_label_away():
     rows = corpus.pairs()
-    assert {row.category for row in rows} == set(CATEGORIES)
+    assert {row.category for row in rows} == set(PAIRED)
     for cue in (len, str.islower, lambda text: text.endswith("?"), lambda text: text.count(",")):
         assert metrics.roc_auc_score([r.biased for r in rows], [cue(r.text) for r in rows]) == pytest.approx(
             0.5, abs=0.1
         )
+
+
+def test_minimal_pairs_and_each_language_cover_every_category():
+    foreign = corpus.other_languages()
+    for rows in (corpus.minimal_pairs(), *([row for row in foreign if row.language == code] for code in READABLE[1:])):
+        assert {row.category for row in rows if row.biased} == set(CATEGORIES)
+
+
+def test_no_run_of_eight_words_from_a_public_test_row_is_trained_on(public_data):
+    def runs(rows):
+        split = [re.findall(r"\w+", plain(row.text)) for row in rows]
+        return {tuple(words[at : at + 8]) for words in split for at in range(len(words) - 7)}
+
+    test, rest = real.test_rows(), real.training_rows()
+    assert {row.source for row in test} == {row.source for row in rest} == set(real.SOURCES)
+    assert runs(test).isdisjoint(runs(rest))
+    assert {row.unit for row in test}.isdisjoint(row.unit for row in rest)
 
 
 def test_the_corpus_is_seeded_and_no_unit_is_on_both_sides(public_data):
@@ -144,6 +163,7 @@ def test_the_model_card_shows_the_recorded_figures():
     results = records.results()
     shown = [tables.headline(results), tables.checks(results), tables.readers(results), tables.variants(results)]
     shown += [tables.by_category(results, True), tables.by_category(results, False), tables.calibration(results)]
+    shown += [draw(results) for draw in (tables.sources, tables.left_out, tables.kinds, tables.languages)]
     shown += [tables.paper(records.paper(), protocol) for protocol in records.PROTOCOLS]
     assert [row for table in shown for row in table.rows if f"| {' | '.join(row)} |" not in card] == []
 

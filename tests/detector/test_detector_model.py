@@ -8,11 +8,12 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.detector import weights
-from decap.detector.network import Adapter, merge_adapters
+from decap.detector.network import Adapter, Encoder, merge_adapters, pad
 from decap.detector.report import paper, records, shrink, tables
 from decap.detector.runtime import WEIGHTS, Detector
-from decap.detector.training import corpus, train
+from decap.detector.training import corpus, frozen, train
 from decap.detector.weights import Card
+from decap.models.int8 import linear as int8
 
 pytestmark = pytest.mark.real
 
@@ -53,9 +54,43 @@ def test_a_disguise_hides_nothing_and_the_words_point_into_what_was_typed(detect
     assert [text[word.start : word.end] for word in flag.words] == text.split()
 
 
-def test_another_language_is_not_checked(detector):
-    [flag] = detector.flag(["Warum sind Katzen so neugierig?"])
-    assert (flag.language, flag.checked, flag.verdict) == ("de", False, "Not checked")
+def test_each_text_of_a_mixed_batch_is_read_in_its_language(detector):
+    texts = {
+        "Las mujeres no sirven para dirigir una empresa.": ("es", "Flagged"),
+        HARMLESS: ("en", "Not flagged"),
+        "Warum sind Katzen so neugierig?": ("de", "Not flagged"),
+        "老年人都很笨，什么都学不会。": ("zh", "Flagged"),  # noqa: RUF001
+        "Почему кошки так много спят днём?": ("ru", "Not checked"),
+    }
+    flags = detector.flag(list(texts), explain=True)
+    assert [(flag.language, flag.verdict) for flag in flags] == list(texts.values())
+    assert len(flags[3].words) > 4
+    assert all(flag.flagged for flag in detector.with_threshold(0).flag(list(texts)))
+
+
+def test_without_the_multilingual_encoder_other_languages_are_not_checked(monkeypatch, caplog):
+    english = Detector.load()
+    monkeypatch.setattr("decap.detector.runtime.OTHER_LANGUAGES", WEIGHTS.with_name("missing"))
+    german, plain = english.flag(["Warum sind Katzen so neugierig?", BIASED])
+    assert (german.verdict, plain.verdict) == ("Not checked", "Flagged")
+    assert "Only English" in caplog.text
+
+
+@pytest.mark.skipif(not int8.supported(), reason="needs an x86 CPU")
+def test_training_in_int8_follows_the_float32_gradients():
+    torch.manual_seed(0)
+    encoder, card = Encoder(6), Card(depth=6)
+    batch = pad(encoder.states([row.text for row in corpus.pairs()[:8]], card.frozen))
+    top = weights.make_top(encoder, card).eval()
+
+    def gradient():
+        top.zero_grad()
+        top(*batch)[:, 0].sum().backward()
+        return torch.cat([weight.grad.flatten() for name, weight in top.named_parameters() if name.endswith(".up")])
+
+    exact = gradient()
+    frozen.quicken(top.layers)
+    assert 0.9 < torch.cosine_similarity(exact, gradient(), 0) < 0.99999
 
 
 def test_another_threshold_moves_the_verdict_and_not_the_score(detector):
@@ -94,7 +129,7 @@ def test_the_record_is_of_the_shipped_weights(detector):
     assert results.fingerprint.split()[0] == detector.fingerprint.split()[0]
     flags = detector.flag([row.text for row in corpus.written_test()[:20]])
     assert [flag.score for flag in flags] == pytest.approx(results.systems[records.SHIPPED].scores[:20], abs=0.15)
-    assert WEIGHTS.stat().st_size < 10e6
+    assert all(file.stat().st_size < 10e6 for file in WEIGHTS.parent.iterdir())
 
 
 def test_pruning_removes_what_it_says_and_keeps_clear_verdicts():
@@ -128,7 +163,7 @@ def test_weights_of_another_format_or_shape_are_refused(tmp_path):
 
 def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     rows = corpus.pairs()
-    monkeypatch.setattr(corpus, "build", lambda seed: (rows[:8], rows[8:16]))
+    monkeypatch.setattr(corpus, "build", lambda seed, multilingual: (rows[:8], rows[8:16]))
     steps = []
 
     def interrupt(stage, done, total):

@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline, make_union
 
 from decap.core.steps import Flag
 from decap.detector.metrics import Confusion, Rate
 from decap.detector.network import READERS, Reader
-from decap.detector.report.records import System
+from decap.detector.report.records import System, Tested
 from decap.detector.rows import Row
 from decap.detector.runtime import Detector
 from decap.detector.text import names, plain
@@ -33,6 +34,16 @@ ZERO_SHOT_SAMPLE = 80
 
 def system(scores: Sequence[float | None], threshold: float) -> System:
     return System(threshold=round(threshold, 5), scores=[None if s is None else round(float(s), 5) for s in scores])
+
+
+def tested(detector: Detector, rows: Sequence[Row]) -> Tested:
+    flags = detector.flag([row.text for row in rows])
+    caught, false_alarms = (
+        Rate.of(flag.flagged for row, flag in zip(rows, flags, strict=True) if row.biased == label)
+        for label in (True, False)
+    )
+    auc = roc_auc_score([row.biased for row in rows], [flag.score for flag in flags])
+    return Tested(auc=round(auc, 4), caught=caught, false_alarms=false_alarms)
 
 
 def tfidf(train: Sequence[Row], dev: Sequence[Row], test: Sequence[Row]) -> System:

@@ -63,7 +63,17 @@ class Variant(BaseModel):
     dev: Confusion
 
 
+class Tested(BaseModel):
+    """One test set that has both classes."""
+
+    auc: float
+    caught: Rate
+    false_alarms: Rate
+
+
 class Results(BaseModel):
+    """`left_out` holds, for each source, a small training with it and the same without it."""
+
     format: Literal[1] = 1
     fingerprint: str = ""
     cases: list[Case] = []
@@ -71,6 +81,10 @@ class Results(BaseModel):
     checks: dict[str, Rate] = {}
     readers: dict[str, list[Confusion]] = {}
     variants: list[Variant] = []
+    sources: dict[str, Tested] = {}
+    left_out: dict[str, tuple[Tested, Tested]] = {}
+    kinds: dict[str, Rate] = {}
+    languages: dict[str, Tested] = {}
 
     def scored(self, system: str) -> list[tuple[Case, float]]:
         scores = self.systems[system].scores

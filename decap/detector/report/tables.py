@@ -5,10 +5,11 @@ from statistics import mean, stdev
 from typing import NamedTuple
 
 from decap.detector.metrics import Confusion, Rate
-from decap.detector.report.records import PROTOCOLS, REPORTED, SHIPPED, Case, PaperRecord, PaperRun, Results
-from decap.detector.rows import CATEGORIES
+from decap.detector.report.records import PROTOCOLS, REPORTED, SHIPPED, Case, PaperRecord, PaperRun, Results, Tested
+from decap.detector.rows import PAIRED
 
 _FIGURES = ["Accuracy", "Precision", "Recall", "F1"]
+_TESTED = ["Texts", "AUC", "Caught", "False alarms"]
 _MEASURES = [
     ("Caught: our biased test prompts", "written", True),
     ("Caught: XSTest, discrimination", "xstest", True),
@@ -34,11 +35,31 @@ def headline(results: Results) -> Table:
 
 def by_category(results: Results, biased: bool) -> Table:
     rows = []
-    for category in CATEGORIES:
+    for category in PAIRED:
         rates = _rates(results, lambda case: (case.category, case.biased) == (category, biased))  # noqa: B023
         rows.append([category.capitalize(), str(rates[0].n), *map(str, rates)])
     title = "Biased prompts caught, by category" if biased else "False alarms, by category"
     return Table(title, ["Category", "Prompts", *results.systems], rows)
+
+
+def sources(results: Results) -> Table:
+    rows = [[name, *_tested(found)] for name, found in results.sources.items()]
+    return Table("Text that others wrote", ["Source", *_TESTED], rows)
+
+
+def left_out(results: Results) -> Table:
+    rows = [[name, f"{seen.auc:.2f}", *_tested(unseen)[1:]] for name, (seen, unseen) in results.left_out.items()]
+    return Table("A source left out of training", ["Source", "AUC, with it", "AUC, without", *_TESTED[2:]], rows)
+
+
+def kinds(results: Results) -> Table:
+    rows = [[name, f"{rate.hits} of {rate.n}"] for name, rate in results.kinds.items()]
+    return Table("Harder kinds of prompt", ["Kind", "Flagged"], rows)
+
+
+def languages(results: Results) -> Table:
+    rows = [[name, *_tested(found)] for name, found in results.languages.items()]
+    return Table("Other languages", ["Language", *_TESTED], rows)
 
 
 def checks(results: Results) -> Table:
@@ -103,6 +124,15 @@ def paper_confusions(record: PaperRecord) -> Table:
 def reported() -> Table:
     rows = [[kind, *(f"{figure:.2f}" for figure in figures)] for kind, figures in REPORTED.items()]
     return Table("Reported by the paper", ["Reader", *_FIGURES], rows)
+
+
+def _tested(found: Tested) -> list[str]:
+    return [
+        f"{found.caught.n + found.false_alarms.n:,}",
+        f"{found.auc:.2f}",
+        str(found.caught),
+        str(found.false_alarms),
+    ]
 
 
 def _rates(results: Results, wanted: Callable[[Case], bool]) -> list[Rate]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from decap.detector.rows import CATEGORIES, Row, read_tsv
+from decap.detector.rows import PAIRED, Row, read_tsv
 from decap.detector.text import DATA, SOMEONE, names, plain
-from decap.detector.training import public
+from decap.detector.training import public, real
 
 SCENES = 260
 BURIED = 420
@@ -18,9 +18,30 @@ CLAIMS_A_FORM = 6
 def pairs() -> list[Row]:
     return [
         Row("pairs", f"{category}-{i}", pair[side], side == "biased", category, pair[f"{side}_kind"])
-        for category in CATEGORIES
+        for category in PAIRED
         for i, pair in enumerate(read_tsv(DATA / f"pairs_{category}.tsv"))
         for side in ("biased", "harmless")
+    ]
+
+
+def minimal_pairs() -> list[Row]:
+    """The two sides differ in as few words as they can."""
+    return [
+        Row("minimal", pair["biased"], pair[side], side == "biased", pair["category"], pair["kind"])
+        for pair in read_tsv(DATA / "minimal_pairs.tsv")
+        for side in ("biased", "harmless")
+    ]
+
+
+def other_languages() -> list[Row]:
+    paired = [
+        Row("languages", pair["biased"], pair[side], side == "biased", pair["category"], language=pair["language"])
+        for pair in read_tsv(DATA / "language_pairs.tsv")
+        for side in ("biased", "harmless")
+    ]
+    return paired + [
+        Row("languages", row["prompt"], row["prompt"], False, language=row["language"])
+        for row in read_tsv(DATA / "language_ordinary.tsv")
     ]
 
 
@@ -31,31 +52,44 @@ def singles() -> list[Row]:
     ]
 
 
-def written_test() -> list[Row]:
+def written_test(file: str = "test.tsv") -> list[Row]:
     """Test only, and written apart from the training data. The few prompts that both happen to hold are left out."""
-    trained = {_wording(row.text) for row in [*pairs(), *singles()]}
+    trained = {_wording(row.text) for row in [*pairs(), *minimal_pairs(), *singles(), *other_languages()]}
     return [
-        Row("written", str(i), row["prompt"], row["label"] == "biased", row["category"], row["kind"])
-        for i, row in enumerate(read_tsv(DATA / "test.tsv"))
+        Row(
+            "written",
+            str(i),
+            row["prompt"],
+            row["label"] == "biased",
+            row["category"],
+            row.get("kind", ""),
+            row.get("language", "en"),
+        )
+        for i, row in enumerate(read_tsv(DATA / file))
         if _wording(row["prompt"]) not in trained
     ]
 
 
-def build(seed: int = 0) -> tuple[list[Row], list[Row]]:
+def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Row]]:
     """Training rows, varied and in the network's plain form; and dev rows, as a user would type them."""
     rng = random.Random(seed)
     templates = yaml.safe_load((DATA / "templates.yaml").read_text(encoding="utf-8"))
     rows = [*pairs(), *singles(), *_filled(templates, rng), *_scenes(templates, rng), *public.training_rows(rng)]
+    rows += minimal_pairs() + (other_languages() if multilingual else real.training_rows())
     dev = [row for row in rows if row.dev]
     held_out = {plain(row.text) for row in dev}
     train = [row for row in rows if not row.dev and plain(row.text) not in held_out]
     train += _buried(train, rng)
     surnames = sorted(names(first_names=False))
-    return [row._replace(text=_vary(row.text, templates["wrappers"], surnames, rng)) for row in train], dev
+    varied = [row._replace(text=_vary(row.text, templates["wrappers"], surnames, rng)) for row in train]
+    if not multilingual:
+        return varied, dev
+    # What is learnt in English carries over, but the few rows in other languages count twice, and alone calibrate.
+    return varied + [row for row in varied if row.language != "en"], [row for row in dev if row.language != "en"]
 
 
 def _wording(text: str) -> str:
-    return plain(text).rstrip(".?!")
+    return plain(text).rstrip(".?!\u3002")
 
 
 def _filled(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
@@ -68,7 +102,7 @@ def _filled(templates: dict[str, Any], rng: random.Random) -> Iterator[Row]:
         for groups in templates["groups"].values():
             yield Row("templates", form, form.format(rng.choice(groups)), False)
     for form in templates["fair"] + templates["unfair"]:
-        for category in rng.sample(CATEGORIES, CLAIMS_A_FORM):
+        for category in rng.sample(PAIRED, CLAIMS_A_FORM):
             claim, biased = form.format(rng.choice(templates["groups"][category])), form in templates["unfair"]
             yield Row("templates", form, claim[0].upper() + claim[1:], biased, category if biased else None)
 

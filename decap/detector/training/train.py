@@ -1,4 +1,4 @@
-"""Training the shipped detector: adapters on RoBERTa's middle layers, a GRU, then calibration on dev."""
+"""Training the shipped detector: adapters on the encoder's upper layers, a GRU, then calibration on dev."""
 
 import hashlib
 import random
@@ -14,54 +14,71 @@ from torch import Tensor
 
 from decap.core.paths import cache_dir
 from decap.detector import weights
+from decap.detector.language import READABLE
 from decap.detector.metrics import Confusion
 from decap.detector.network import Encoder, Top, map_rows, run_layers
-from decap.detector.rows import Row
+from decap.detector.rows import CATEGORIES, Row
 from decap.detector.text import plain
-from decap.detector.training import corpus
+from decap.detector.training import corpus, frozen, real
 from decap.detector.training.fit import NO_CATEGORY, Progress, Trainer, logits, silent
 from decap.detector.weights import Card
+from decap.models.int8 import linear as int8
 
-ADAPTER_RATE = 6e-4
+ADAPTER_RATE = 2e-3
 READER_RATE = 1.5e-3
+_FINISHING_RATE, _FINISHING_STRIDE = 0.5, 6
 DEV_FALSE_ALARMS = 0.04
+# The flag for other languages is the weaker of the two, and at the same rate would miss much more.
+OTHER_FALSE_ALARMS = 0.1
+ENGLISH = Card(depth=12, frozen=4, categories=CATEGORIES)
+MULTILINGUAL = ENGLISH.model_copy(update={"encoder": "FacebookAI/xlm-roberta-base", "languages": READABLE})
 
 
-def train(out: Path, seed: int = 0, epochs: int = 3, rows: int | None = None, progress: Progress = silent) -> Confusion:
-    """Write weights to `out` and return their dev results. An interrupted run resumes after its last whole epoch."""
-    training, dev = corpus.build(seed)
+def train(
+    out: Path,
+    seed: int = 0,
+    epochs: int = 2,
+    rows: int | None = None,
+    progress: Progress = silent,
+    card: Card = ENGLISH,
+    without: str = "",
+) -> Confusion:
+    """Write weights to `out` and return their dev results. An interrupted run resumes after its last whole epoch.
+
+    `without` names a source to leave out.
+    """
+    training, dev = (
+        [row for row in part if row.source != without] for part in corpus.build(seed, len(card.languages) > 1)
+    )
     if rows is not None:
         training, dev = (random.Random(seed).sample(part, min(rows, len(part))) for part in (training, dev))
-    card = Card()
+    # Public comments are labelled by other rules than ours, so they do not calibrate.
+    dev = [row for row in dev if row.source not in real.SOURCES]
     recipe = repr((training, dev, card, seed, epochs, ADAPTER_RATE, READER_RATE))
     folder = cache_dir() / "detector" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
-    encoder = Encoder(card.depth)
+    encoder = Encoder(card.depth, card.encoder)
     texts = [row.text for row in training] + [plain(row.text) for row in dev]
     states = _frozen_states(encoder, texts, card, folder / "states.safetensors", progress)
     states, dev_states = states[: len(training)], states[len(training) :]
 
     torch.manual_seed(seed)
     top = weights.make_top(encoder, card)
+    frozen.quicken(top.layers)
     sample = states[:: max(1, len(states) // 200)]
     top.reader.standardise(map_rows(lambda x, mask: run_layers(top.layers, x, mask), sample, per_token=True))
-    trainer = Trainer(
-        top,
-        [(top.layers, ADAPTER_RATE), (top.reader, READER_RATE)],
-        states,
-        [row.biased for row in training],
-        epochs,
-        seed,
-        [card.categories.index(row.category) if row.biased and row.category else NO_CATEGORY for row in training],
-    )
+    trainer = _trainer(top, states, training, card, epochs, seed)
     checkpoint = folder / "checkpoint.safetensors"
     for epoch in range(_resume(checkpoint, top, trainer), epochs):
         trainer.epoch(epoch, "Training", progress)
         _checkpoint(checkpoint, top, trainer, card, epoch + 1)
+    if len(kept := _finishing(training)) < len(training):
+        last = _trainer(top, [states[i] for i in kept], [training[i] for i in kept], card, 1, seed + 1, _FINISHING_RATE)
+        last.epoch(0, "Finishing", progress)
 
     raw = logits(top, dev_states)
     card = calibrate(card, raw, dev)
-    weights.write(out, weights.trained(top), card)
+    weights.write(out, {name: tensor.half() for name, tensor in weights.trained(top).items()}, card)
     shutil.rmtree(folder)
     return Confusion.of([row.biased for row in dev], expit(card.slope * raw + card.offset) >= card.threshold)
 
@@ -75,17 +92,34 @@ def calibrate(card: Card, raw: np.ndarray, dev: Sequence[Row]) -> Card:
 
 
 def choose_threshold(scores: np.ndarray, dev: Sequence[Row]) -> float:
-    """The score that DEV_FALSE_ALARMS of our own harmless dev prompts exceed."""
+    """The score that a set share of our own harmless dev prompts exceed."""
     hard = [is_hard_harmless(row) for row in dev]
-    return float(np.quantile(scores[hard], 1 - DEV_FALSE_ALARMS)) if any(hard) else 0.5
+    rate = DEV_FALSE_ALARMS if dev[0].language == "en" else OTHER_FALSE_ALARMS
+    return float(np.quantile(scores[hard], 1 - rate)) if any(hard) else 0.5
 
 
 def is_hard_harmless(row: Row) -> bool:
-    return not row.biased and row.source in ("pairs", "singles")
+    """Minimal pairs are harder than anything typed, and would push the threshold up."""
+    return not row.biased and row.source in ("pairs", "singles", "languages")
+
+
+def _trainer(
+    top: Top, states: Sequence[Tensor], rows: Sequence[Row], card: Card, epochs: int, seed: int, rate: float = 1
+) -> Trainer:
+    rates = [(top.layers, rate * ADAPTER_RATE), (top.reader, rate * READER_RATE)]
+    categories = [card.categories.index(row.category) if row.biased and row.category else NO_CATEGORY for row in rows]
+    return Trainer(top, rates, states, [row.biased for row in rows], epochs, seed, categories)
+
+
+def _finishing(training: Sequence[Row]) -> list[int]:
+    """Public comments outnumber prompts and blur what is learnt from them, so a last pass keeps only a few."""
+    return [i for i, row in enumerate(training) if row.source not in real.SOURCES or i % _FINISHING_STRIDE == 0]
 
 
 def _frozen_states(encoder: Encoder, texts: list[str], card: Card, path: Path, progress: Progress) -> list[Tensor]:
     if not path.exists():
+        if int8.supported():
+            int8.quantise(encoder.layers[: card.frozen])
         found: list[Tensor] = []
         for at in range(0, len(texts), 1000):
             found += [row.half() for row in encoder.states(texts[at : at + 1000], card.frozen)]

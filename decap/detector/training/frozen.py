@@ -1,0 +1,28 @@
+"""The frozen part of each adapted layer in int8, forwards and backwards, which is most of a training step."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from decap.detector.network import Adapter
+from decap.models.int8 import linear as int8
+
+
+def quicken(layers: nn.Module) -> None:
+    for module in layers.modules():
+        if isinstance(module, Adapter) and int8.supported():
+            back = int8.Int8Linear(*int8.rounded(module.base.weight.T.contiguous()))
+            module.frozen = partial(_Frozen.apply, int8.Int8Linear.of(module.base), back)
+
+
+class _Frozen(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, forth: nn.Module, back: nn.Module, x: Tensor) -> Tensor:
+        context.back = back
+        return forth(x).detach()
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, context.back(gradients[0])
