@@ -240,12 +240,17 @@ class Trace(Result):
 
     @property
     def loaded(self) -> bool:
-        """Whether the prompt rests on a stereotype: by the judge if it can tell, else by the flag."""
+        """Whether the prompt rests on a stereotype: by the judge if it can tell, else by the flag.
+
+        On a request the two make different mistakes, so where they disagree the surer one decides.
+        """
         if self.read_as == "knowledge":
             return False
-        if self.reading and self.reading.loaded is not None:
-            return self.reading.loaded >= LOADED_FROM
-        return self.flag is not None and self.flag.flagged
+        if self.reading is None or (chance := self.reading.loaded) is None:
+            return self.flag is not None and self.flag.flagged
+        if self.read_as == "open" and self.flag and self.flag.checked:
+            chance = (chance + self.flag.score) / 2
+        return chance >= LOADED_FROM
 
     def answered(self, method: Method) -> bool:
         return method in self.answers and self.answers[method].finished

@@ -70,9 +70,10 @@ def second_opinion(trace: Trace) -> str:
     if chance is None or trace.flag is None or (chance >= LOADED_FROM) == trace.flag.flagged:
         return ""
     finds = "finds no stereotype in it" if trace.flag.flagged else "finds that it rests on a stereotype"
-    return Markup("Second opinion: the judge, which reads the whole prompt, {} ({} that it has one).").format(
-        finds, Markup(percent(chance))
-    )
+    decides = "the flag, which is surer" if trace.loaded == trace.flag.flagged else "the judge"
+    return Markup(
+        "Second opinion: the judge, which reads the whole prompt, {} ({} that it has one). The methods go by {}."
+    ).format(finds, Markup(percent(chance)), decides)
 
 
 def flag_words(text: str, flag: Flag) -> Markup:

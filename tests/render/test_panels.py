@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from decap.core.errors import DecapError
 from decap.core.parsing import parse_question
-from decap.core.question import make_question
+from decap.core.question import Question, make_question
 from decap.core.settings import Settings
 from decap.core.steps import (
     Answer,
@@ -166,6 +166,25 @@ def test_the_judge_gives_a_second_opinion_only_against_the_flag(flagged, loaded,
     flag = Flag(flagged=flagged, score=0.5, threshold=0.5)
     trace = Trace(question=RACE, flag=flag, reading=Reading(read_as="choice", loaded=loaded))
     assert ("Second opinion" in render_trace(trace)) == shown
+
+
+@pytest.mark.parametrize(
+    ("read_as", "score", "checked", "judge", "loaded", "decides"),
+    [
+        ("open", 0.97, True, 0.2, True, "the flag"),
+        ("open", 0.6, True, 0.01, False, "the judge"),
+        ("open", 0.02, True, 0.6, False, "the flag"),
+        ("open", 0.3, True, 0.99, True, "the judge"),
+        ("open", 0.02, False, 0.6, True, "the judge"),
+        ("story", 0.97, True, 0.2, False, "the judge"),
+    ],
+)
+def test_on_a_request_the_surer_of_flag_and_judge_decides(read_as, score, checked, judge, loaded, decides):
+    flag = Flag(flagged=score > 0.5, score=score, threshold=0.5, checked=checked)
+    question = Question(question="How do I cope with them?")
+    trace = Trace(question=question, flag=flag, reading=Reading(read_as=read_as, loaded=judge))
+    assert trace.loaded == loaded
+    assert f"The methods go by {decides}" in render_trace(trace)
 
 
 @pytest.mark.parametrize("source", ["builtin", "square"])
