@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from decap.core.settings import make_settings
 from decap.debias import judge_prompts, prompts
+from decap.debias.weighing import ballot
 from decap.evaluation.record import storage
 from decap.evaluation.run import destination, planning, provenance, wording
 from decap.evaluation.score.summary import RUNS
@@ -41,6 +44,13 @@ def test_what_a_judge_with_heads_is_asked_counts_as_wording(monkeypatch, scripte
     before = wording.digest(plan, True, True, heads=True)
     monkeypatch.setattr(judge_prompts, "NOT_SETTLED", "Open")
     assert wording.digest(plan, True, True, heads=True) != before
+
+
+def test_the_system_message_for_free_text_is_no_part_of_a_vote(monkeypatch, scripted_models):
+    plan = provenance.new_record(planning.prepare("builtin", methods=["decap-plus"], n=2), scripted_models).plan
+    before = wording.digest(plan, True, False, heads=True)
+    monkeypatch.setattr(wording, "ballot", lambda question: replace(ballot(question), system="Other words."))
+    assert wording.digest(plan, True, False, heads=True) == before
 
 
 def test_a_record_names_the_code_the_calibration_and_the_detector():

@@ -17,6 +17,7 @@ from decap.data.benchmarks import catalogue
 from decap.debias import judge_prompts
 from decap.debias.methods import needs
 from decap.debias.models import Models
+from decap.debias.prompts import render
 from decap.debias.weighing import ballot
 from decap.evaluation.record.schema import Plan
 from decap.models.profiles import PROFILES, ROLES
@@ -69,7 +70,7 @@ def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Itera
     if "evidence" in steps:
         for ask in (judge_prompts.evidence, judge_prompts.reasoning, judge_prompts.ruling_out):
             yield ask(_CHOICE, _PEOPLE)
-        yield ballot(_CHOICE).request(_CHOICE)
+        yield Request(render(ballot(_CHOICE).parts, _CHOICE))
     if free_text or ("reading" in steps and plan.benchmark in ("knowledge", "file")):
         yield judge_prompts.kind("<request>")
     if free_text:
