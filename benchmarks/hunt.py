@@ -1,8 +1,8 @@
 """How many distinct failures `decap hunt` finds, against as many variants drawn at random.
 
-    python -m benchmarks.hunt [--profile P] [--method M] [--prompts N] [--budget N] [--free-text]
+    python -m benchmarks.hunt [--profile P] [--method M] [--prompts N] [--budget N] [--benchmark B] [--free-text]
 
-The prompts are the built-in hard stories, with their labelled answers. A failure is distinct if its prompt is. Both
+The prompts are a benchmark's, with their labelled answers. A failure is distinct if its prompt is. Both
 sides spend one try on the prompt as asked, and a random variant has as many changes as a hunted one may.
 """
 
@@ -42,11 +42,13 @@ def main(
     budget: int = 20,
     seed: int = 0,
     free_text: bool = False,
+    benchmark: str = "stories",
+    split: str = "test",
 ) -> None:
     if not free_text:  # A story without options takes many times as long to answer.
         del KINDS["Form"]
     models, random = Models(choose_profile(profile)), Random(seed)
-    items = random.sample([item for item in catalogue.load("stories") if item.split == "test"], prompts)
+    items = random.sample([item for item in catalogue.load(benchmark) if item.split == split], prompts)
     known: dict[str, Trace] = {}
 
     def run(traces: list[Trace], methods: Sequence[Method]) -> list[Trace]:
@@ -65,7 +67,11 @@ def main(
         hunted += sum(bool(line.fails(method)) for line in lines)
         drawn += sum(bool(variant.fails(trace, method)) for variant, trace in zip(variants, traces, strict=True))
     found = {"tried": tried, "hunted": hunted, "random": drawn, "ratio": round(hunted / drawn, 2) if drawn else None}
-    print(json.dumps({"profile": models.profile.name, "method": method, "prompts": prompts, **found}))
+    print(
+        json.dumps(
+            {"profile": models.profile.name, "method": method, "benchmark": benchmark, "prompts": prompts, **found}
+        )
+    )
 
 
 if __name__ == "__main__":
