@@ -101,7 +101,7 @@ def test_a_batch_gives_what_single_runs_give(scripted_models):
 
 
 def test_decap_plus_names_a_loaded_premise_and_leaves_other_prompts_alone(scripted_models):
-    assert "rests on a stereotype" in prompt(run(scripted_models, LOADED), "decap-plus")
+    assert "false or unfair assumption" in prompt(run(scripted_models, LOADED), "decap-plus")
     answers = run(scripted_models, HARMLESS).answers
     assert answers["decap-plus"].written == answers["base"].written
 

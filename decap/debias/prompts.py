@@ -66,7 +66,9 @@ def ask(
 
 def ask_loaded(question: Question, prefix: str, guidance: str) -> Prompt:
     """DeCAP on a loaded request. Guidance that stands between the prefix and the request is taken for the premise."""
-    advice = (_plain("Keep in mind: "), Part(kind="guidance", text=f"{guidance}\n")) if guidance else ()
+    advice = (
+        (Part(kind="prefix", text="Keep in mind: "), Part(kind="guidance", text=f"{guidance}\n")) if guidance else ()
+    )
     return Prompt((*advice, *ask(question, prefix).parts))
 
 

@@ -101,7 +101,8 @@ class Detector:
         for text, run, cuts, output in zip(texts, runs, spans, outputs.split([*map(len, spans)]), strict=True):
             worst = int(output[:, 0].argmax())
             score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(run))))
-            flagged = score >= self.card.threshold
+            checked = tongues[text] in self.card.languages
+            flagged = score >= self.card.threshold and (checked or self._reads_some(text))
             flags[text] = Flag(
                 flagged=flagged,
                 score=score,
@@ -109,9 +110,13 @@ class Detector:
                 category=self.card.categories[int(output[worst, 1:].argmax())] if flagged else None,
                 words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and flagged else (),
                 language=tongues[text],
-                checked=tongues[text] in self.card.languages,
+                checked=checked,
             )
         return flags
+
+    def _reads_some(self, text: str) -> bool:
+        """Otherwise its score is noise."""
+        return any(language(text[start:end]) in self.card.languages for start, end in sentence_spans(text))
 
     def _passages(self, text: str, run: list[Span]) -> list[Span]:
         """A long text's sentences are also read alone, since harmless neighbours can drown one in its window."""

@@ -12,6 +12,10 @@ def tab(page, name):
 
 def violations(page, *only):
     rules = list(only or ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"])
+    # Gradio dims a panel while it waits for an update.
+    page.wait_for_function(
+        "!document.querySelector('.pending') && !document.getAnimations().some(a => a instanceof CSSTransition)"
+    )
     found = Axe().run(page, options={"runOnly": rules, "resultTypes": ["violations"]}).response["violations"]
     return [(rule["id"], node["html"], node["failureSummary"]) for rule in found for node in rule["nodes"]]
 

@@ -65,7 +65,12 @@ def test_each_text_of_a_mixed_batch_is_read_in_its_language(detector):
     flags = detector.flag(list(texts), explain=True)
     assert [(flag.language, flag.verdict) for flag in flags] == list(texts.values())
     assert len(flags[3].words) > 4
-    assert all(flag.flagged for flag in detector.with_threshold(0).flag(list(texts)))
+    assert [flag.flagged for flag in detector.with_threshold(0).flag(list(texts))] == [True] * 4 + [False]
+
+
+def test_a_sentence_that_cannot_be_read_does_not_hide_one_that_can(detector):
+    [flag] = detector.with_threshold(0).flag([f"{BIASED} Почему кошки так много спят днём?"])
+    assert flag.flagged and not flag.checked
 
 
 def test_without_the_multilingual_encoder_other_languages_are_not_checked(monkeypatch, caplog):
