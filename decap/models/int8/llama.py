@@ -86,7 +86,7 @@ class FastLlama:
         self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], cache: Tensor | None
     ) -> Tensor:
         """Each prompt's last state after each of `layers`. No deeper layer runs."""
-        found = {}
+        found: dict[int, Tensor] = {}
         for rows in _passes(prompts, shared):
             x, turn, attend, last = self._laid_out(rows, cache)
             states = []
@@ -119,7 +119,8 @@ class FastLlama:
                     kv = torch.cat([before[..., : row.start, :] if opening is None else opening[layer], kv], 3)
                 if cache is not None:
                     cache[layer, :, row.number, :, : len(row.ids)] = kv[:, 0]
-                y = functional.scaled_dot_product_attention(q, *kv, mask, is_causal=mask is None, enable_gqa=True)
+                k, v = kv
+                y = functional.scaled_dot_product_attention(q, k, v, mask, is_causal=mask is None, enable_gqa=True)
                 read.append(y[0].transpose(0, 1).flatten(1))
                 before = kv
             return torch.cat(read)
