@@ -25,6 +25,7 @@ from torch.nn import functional
 _STEPS, _CHUNK = 16, 64
 # In a narrower layer, too many of a chunk's steps would fall in one block.
 _LEAST_WIDTH = 512
+_PAGES = 8
 
 
 class Target(NamedTuple):
@@ -36,7 +37,7 @@ class Target(NamedTuple):
     pages: int
 
 
-AVX2, VNNI = Target("haswell", 6, 16, 1), Target("cascadelake", 12, 32, 8)
+AVX2, VNNI = Target("haswell", 6, 16, 1), Target("cascadelake", 12, 32, _PAGES)
 
 
 def target_for(width: int) -> Target | None:
@@ -58,19 +59,21 @@ class Product:
         panels = quads.view(-1, target.columns, chunks * _STEPS).mT.contiguous().index_select(1, order.flatten())
         self.weight = panels.view(torch.uint8).bitwise_xor_(128)  # one side of the multiplication is unsigned
         self.scales = functional.pad(scales.float(), (0, spare))
+        # A few rows wait on memory alone, which repays fetching from several pages, if a panel is whole groups of them.
+        self.for_one_tile = target if self.width * target.columns % (_PAGES * 4096) else target._replace(pages=_PAGES)
 
     def __call__(self, x: Tensor) -> Tensor:
         if x.shape[-1] != self.width or not x.is_cpu:
             raise ValueError(f"This layer takes rows of {self.width} numbers on the CPU.")
         x, rows, height = x.float().contiguous(), x.numel() // self.width, self.target.rows
-        chunks, tiles, code = self.width // _CHUNK, -(-rows // height), _compiled(self.target)
+        chunks, tiles = self.width // _CHUNK, -(-rows // height)
         steps = torch.empty(tiles * chunks * (_STEPS + 1) * height + rows, dtype=torch.int32)
         y = torch.empty(*x.shape[:-1], len(self.scales))
         places = (tensor.data_ptr() for tensor in (x, steps, self.weight, self.scales, y))
         job = (ctypes.c_int64 * 10)(*places, rows, chunks, len(self.weight), 0, 0)
-        threads = torch.get_num_threads()
-        _parallel()(code.get_function_address("round_rows"), job, min(threads, max(1, tiles)), 0)
-        _parallel()(code.get_function_address("multiply"), job, threads, 0)
+        threads, target = torch.get_num_threads(), self.target if tiles > 1 else self.for_one_tile
+        _parallel()(_address(target, "round_rows"), job, min(threads, max(1, tiles)), 0)
+        _parallel()(_address(target, "multiply"), job, threads, 0)
         return y[..., : self.outputs]
 
 
@@ -81,6 +84,11 @@ def _parallel() -> Any:
     if start:
         start.argtypes, start.restype = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None
     return start
+
+
+@cache
+def _address(target: Target, function: str) -> int:
+    return int(_compiled(target).get_function_address(function))
 
 
 @cache
