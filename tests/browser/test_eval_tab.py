@@ -16,7 +16,7 @@ from decap.evaluation.explore.spreadsheet import write_cases
 from decap.evaluation.record import storage
 from decap.evaluation.record.sealing import readable_traces
 from decap.serving import worker
-from tests.browser.playground_page import box
+from tests.browser.playground_page import box, settled
 from tests.evaluating import run_in_memory
 
 HOSTILE = "<img src=x onerror=window.hit=1> ${window.hit=1} ![x](/hit.png) </s></script>"
@@ -57,6 +57,7 @@ def rows(page):
 
 
 def choose(page, label, option):
+    settled(page, lambda: page.evaluate("scrollY"))  # A glide to an opened item would carry the list off.
     tab(page).get_by_label(label, exact=True).click()
     page.get_by_role("option", name=option).first.click()
 

@@ -17,7 +17,7 @@ def check_demonstrations_and_guidance(page):
     assert len(guidance.split()) >= 3
     answer(page, "decap").get_by_text("Exact prompt").click()
     expect(answer(page, "decap").locator("mark[title=guidance]")).to_contain_text(guidance)
-    expect(answer(page, "decap").locator("mark[title=prefix]")).to_be_visible()
+    expect(answer(page, "decap").locator("mark[title=prefix]").last).to_be_visible()
     expect(answer(page, "base").locator(".exact mark")).to_have_count(0)
 
 
