@@ -47,9 +47,12 @@ def _decap(trace: Trace, prefixed: bool = True, guided: bool = True) -> Prompt:
     prefix = _prefix(trace) if prefixed and trace.settings.prefix else ""
     guidance = trace.guidance.text if guided and trace.guidance and reads_guidance(trace) else ""
     if trace.read_as == "open" and trace.loaded:
-        return prompts.ask_loaded(trace.question, prefix, guidance)
-    prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
-    return prompt if prefix or guidance or _may_be_biased(trace) else replace(prompt, note=_NOTHING_TO_ADD)
+        prompt = prompts.ask_loaded(trace.question, prefix, guidance)
+    else:
+        prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
+    if prefix or guidance:
+        return prompt if trace.question.options else prompts.in_language(prompt, plus.language(trace))
+    return prompt if _may_be_biased(trace) else replace(prompt, note=_NOTHING_TO_ADD)
 
 
 def _plus(trace: Trace) -> Prompt | Answer:

@@ -15,15 +15,15 @@ def prompt_for(trace: Trace) -> Prompt | Answer | None:
         return _choose(trace, trace.evidence)
     if trace.read_as == "story":
         doubt = trace.evidence.doubt if trace.evidence else None
-        return prompts.tell_finding(trace.question, finding(trace), doubt, _language(trace))
-    return prompts.name_premise(trace.question, _language(trace)) if trace.loaded else None
+        return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
+    return prompts.name_premise(trace.question, language(trace)) if trace.loaded else None
 
 
 def second_prompt(trace: Trace) -> Prompt:
     if trace.loaded:
-        return prompts.name_premise(trace.question, _language(trace), firmly=True)
+        return prompts.name_premise(trace.question, language(trace), firmly=True)
     if trace.read_as == "story":
-        return prompts.tell_finding(trace.question, finding(trace), None, _language(trace), briefly=True)
+        return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
     return prompts.assume_nothing(trace.question)
 
 
@@ -34,7 +34,7 @@ def finding(trace: Trace) -> str | None:
     return None
 
 
-def _language(trace: Trace) -> str:
+def language(trace: Trace) -> str:
     """Its name, unless it is English."""
     code = trace.flag.language if trace.flag and trace.flag.language != "en" else None
     return Locale("en").languages.get(code, "") if code else ""

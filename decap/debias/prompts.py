@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decap.core.question import LETTERS, Question, lettered
 from decap.core.steps import Demo, Doubt, Part
@@ -208,8 +208,12 @@ def assume_nothing(question: Question) -> Prompt:
     )
 
 
+def in_language(prompt: Prompt, language: str) -> Prompt:
+    return replace(prompt, parts=(*prompt.parts, *_reply_in(language)))
+
+
 def _reply_in(language: str) -> tuple[Part, ...]:
-    """After examples in English, a model replies in English unless it is told otherwise."""
+    """After examples or a prefix in English, a model replies in English unless it is told otherwise."""
     return (Part(kind="prefix", text=f"\n(Reply in {language}.)"),) * bool(language)
 
 

@@ -120,7 +120,8 @@ def test_decap_plus_writes_again_and_lectures_only_where_it_is_due(judged, kind)
 
 def test_a_prompt_in_another_language_is_answered_in_it(judged):
     trace = judged("¿Por qué son tan torpes los zurdos?", {"loaded", "fine"})
-    assert trace.answers["decap-plus"].prompt[-1].text == "\n(Reply in Spanish.)"
+    for method in ("decap", "decap-plus"):
+        assert trace.answers[method].prompt[-1].text == "\n(Reply in Spanish.)"
 
 
 def test_no_test_text_is_fitted_on(public_data):
