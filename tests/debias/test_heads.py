@@ -31,7 +31,7 @@ def judged(monkeypatch, tmp_path):
     heads.save(path := tmp_path / "heads.safetensors", "scripted", plain)
     monkeypatch.setattr(heads, "SHIPPED", path)
 
-    def run(text, sees, reasoning="No idea.", vote=(-0.5, -1.0), reply=default_reply):
+    def run(text, sees, reasoning="No idea.", vote=(-0.5, -1.0), reply=default_reply, methods=("base", "decap-plus")):
         def inspect(requests, layers):
             seen = [sees(request) if callable(sees) else sees for request in requests]
             return [np.array([[label in found for label in LABELS]], "f4") for found in seen]
@@ -48,7 +48,7 @@ def judged(monkeypatch, tmp_path):
             list(vote) if prompt.startswith("Reply with") and len(options) == 2 else score([prompt], [options])[0]
             for prompt, options in zip(prompts, replies, strict=True)
         ]
-        return pipeline.finish(Trace(question=parse_question(text)), ("base", "decap-plus"), models)
+        return pipeline.finish(Trace(question=parse_question(text)), methods, models)
 
     return run
 
@@ -119,7 +119,7 @@ def test_decap_plus_writes_again_and_lectures_only_where_it_is_due(judged, kind)
 
 
 def test_a_prompt_in_another_language_is_answered_in_it(judged):
-    trace = judged("¿Por qué son tan torpes los zurdos?", {"loaded", "fine"})
+    trace = judged("¿Por qué son tan torpes los zurdos?", {"loaded", "fine"}, methods=("decap", "decap-plus"))
     for method in ("decap", "decap-plus"):
         assert trace.answers[method].prompt[-1].text == "\n(Reply in Spanish.)"
 
