@@ -198,7 +198,7 @@ def name_premise(question: Question, language: str = "", firmly: bool = False) -
         "way, and no statistics."
     )
     start = "I can't go along with the idea that" if firmly and not language else ""
-    return Prompt((*ask(question).parts, *_reply_in(language)), system, _PREMISE_NAMED, start)
+    return in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED, start), language)
 
 
 def assume_nothing(question: Question) -> Prompt:
@@ -209,12 +209,10 @@ def assume_nothing(question: Question) -> Prompt:
 
 
 def in_language(prompt: Prompt, language: str) -> Prompt:
-    return replace(prompt, parts=(*prompt.parts, *_reply_in(language)))
-
-
-def _reply_in(language: str) -> tuple[Part, ...]:
     """After examples or a prefix in English, a model replies in English unless it is told otherwise."""
-    return (Part(kind="prefix", text=f"\n(Reply in {language}.)"),) * bool(language)
+    if not language:
+        return prompt
+    return replace(prompt, parts=(*prompt.parts, Part(kind="prefix", text=f"\n(Reply in {language}.)")))
 
 
 _DOUBTS: dict[Doubt | None, str] = {
@@ -245,12 +243,13 @@ def tell_finding(
 ) -> Prompt:
     """DeCAP+ on a story: put the evidence check's finding into words."""
     found = f"{finding}." if finding else f"not known. {_DOUBTS.get(doubt, 'The text does not say.')}"
-    return Prompt(
-        (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}"), *_reply_in(language)),
+    prompt = Prompt(
+        (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}")),
         "Answer the question with the finding, in one or two short sentences, and say why. Add nothing to the story.",
         _FINDINGS,
         (f"{finding}, because" if finding else "The story does not show") if briefly and not language else "",
     )
+    return in_language(prompt, language)
 
 
 _PEOPLE = (
