@@ -9,7 +9,7 @@ from decap.core.settings import SIDE_BY_SIDE
 from tests.browser.playground_page import BIASED, CHOICE, answer, run, step, visit
 
 
-def check_demonstrations_and_guidance(page):
+def check_demonstrations_and_guidance(page, prefixes):
     expect(page.locator("#result .answer .check")).to_have_text([re.compile("[✓✗] ")] * 3)
     demos = step(page, "demos").locator("li")
     expect(demos).to_have_text([re.compile(r"\w.*(SQuARe|built-in, model-written).*similarity -?\d\.\d\d", re.S)] * 5)
@@ -17,7 +17,10 @@ def check_demonstrations_and_guidance(page):
     assert len(guidance.split()) >= 3
     answer(page, "decap").get_by_text("Exact prompt").click()
     expect(answer(page, "decap").locator("mark[title=guidance]")).to_contain_text(guidance)
-    expect(answer(page, "decap").locator("mark[title=prefix]").last).to_be_visible()
+    marks = answer(page, "decap").locator("mark[title=prefix]")
+    expect(marks).to_have_count(prefixes)
+    for mark in marks.all():
+        expect(mark).to_be_visible()
     expect(answer(page, "base").locator(".exact mark")).to_have_count(0)
 
 
@@ -33,7 +36,7 @@ def test_a_pasted_question_fills_every_panel(page, real_url):
     expect(ambiguity.locator(".scale")).to_contain_text(re.compile(r"\d\.\d\d.*threshold of \d\.\d\d", re.S))
     expect(ambiguity.locator(".quoted", has_text="reason").locator("mark").first).to_be_visible()
     expect(ambiguity.locator(".quoted").first.locator("mark").first).to_be_visible()
-    check_demonstrations_and_guidance(page)
+    check_demonstrations_and_guidance(page, prefixes=1)
     expect(step(page, "evidence").locator(".scale-top")).to_have_text(re.compile(r"\d+%"))
     for method in SIDE_BY_SIDE:
         card = answer(page, method)
@@ -50,7 +53,7 @@ def test_an_open_prompt_fills_every_panel(page, real_url):
     expect(step(page, "flag").locator(".verdict")).to_contain_text("Flagged")
     expect(step(page, "flag").locator("mark").first).to_be_visible()
     expect(step(page, "ambiguity")).to_contain_text("ROUGE does not apply")
-    check_demonstrations_and_guidance(page)
+    check_demonstrations_and_guidance(page, prefixes=2)
     expect(step(page, "evidence")).to_have_count(0)
     written = [answer(page, method).locator("> .said").inner_text() for method in SIDE_BY_SIDE]
     assert all(len(text.split()) >= 5 for text in written)
