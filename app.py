@@ -7,9 +7,9 @@ if os.environ.get("SPACES_ZERO_GPU"):
     import spaces  # noqa: F401  It has to come before anything that touches CUDA.
 
 from decap.core.errors import DecapError
-from decap.debias.models import Models
 from decap.models.device import on_zero_gpu, pick_device
 from decap.models.profiles import choose_profile
+from decap.pipeline.models import Models
 from decap.serving import offers
 from decap.ui.app import build_app, launch
 

@@ -23,12 +23,12 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from transformers import AutoModelForSequenceClassification, pipeline
 
-from decap.detector.guard import Policy
 from decap.detector.network import ENCODER
 from decap.detector.runtime import Detector
 from decap.detector.training import corpus
 from decap.models.hub import locate
-from decap.serving.guard import GuardServer
+from decap.proxy.policy import Policy
+from decap.proxy.server import GuardServer
 
 CLIENTS = 32
 

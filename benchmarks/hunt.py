@@ -16,11 +16,11 @@ from decap import pipeline
 from decap.core.settings import Method, Settings
 from decap.core.steps import Trace
 from decap.data.benchmarks import catalogue
-from decap.debias.models import Models
 from decap.evaluation.hunt.changes import KINDS, vary
 from decap.evaluation.hunt.search import MOST_CHANGES, hunt
 from decap.evaluation.hunt.variant import Variant, original
 from decap.models.profiles import choose_profile
+from decap.pipeline.models import Models
 
 
 def at_random(first: Variant, count: int, random: Random) -> list[Variant]:

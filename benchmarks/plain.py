@@ -6,9 +6,9 @@ from typing import Any
 import torch
 
 from decap.core.question import sentence_spans
-from decap.debias.models import Models
 from decap.models.loading import load_language_model
 from decap.models.protocols import Decoding, Request, Written
+from decap.pipeline.models import Models
 
 
 class PlainModel:

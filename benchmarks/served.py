@@ -4,9 +4,9 @@ import json
 import os
 import time
 
-from decap.debias.models import Models
 from decap.evaluation.run import planning, runner
 from decap.models.profiles import PROFILES
+from decap.pipeline.models import Models
 from tests.chat_server import ChatServer
 
 ITEMS, DELAY = 64, 0.25

@@ -27,7 +27,6 @@ from benchmarks import onnx_peer, peer, t5_peer
 from benchmarks.plain import PlainModels
 from decap import pipeline
 from decap.cli.common import make_models, progress
-from decap.core.parsing import parse_question
 from decap.core.paths import cache_dir
 from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Answer, Flag, Trace
@@ -36,10 +35,11 @@ from decap.data.benchmarks.builtin import padding_sentences
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
 from decap.data.downloads import Unavailable
-from decap.debias import prompts
-from decap.debias.models import Models
+from decap.methods import prompts
 from decap.models.int8.llama import FastLlama
 from decap.models.int8.t5 import FastT5
+from decap.pipeline.models import Models
+from decap.text.parsing import parse_question
 
 PAIR: tuple[Method, ...] = ("base", "decap")
 # For each kind of prompt: one that warms the models, and one that is timed.

@@ -12,14 +12,16 @@ from rich.progress import track
 from sklearn.metrics import balanced_accuracy_score
 
 from decap.cli.common import progress
-from decap.debias import evidence, heads, judge_prompts
-from decap.debias.checking import ACCEPTS_FROM
-from decap.debias.models import Models
 from decap.evaluation.fit import examples
 from decap.evaluation.fit.examples import Example
 from decap.evaluation.fit.heads import Fit, fit
+from decap.judge import probes as heads
+from decap.judge import prompts as judge_prompts
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Inspectable, Request, State
+from decap.pipeline import evidence
+from decap.pipeline.checking import ACCEPTS_FROM
+from decap.pipeline.models import Models
 
 # Of Granite's 40. On dev, deeper layers do no better, and they cost more to reach.
 _KIND_LAYERS, _LAYERS = (18, 20), (20, 22, 24)

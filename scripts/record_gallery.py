@@ -12,9 +12,9 @@ import typer
 from decap import pipeline
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
-from decap.debias.models import Models
 from decap.evaluation.record.sealing import seal
 from decap.models.profiles import choose_profile
+from decap.pipeline.models import Models
 from decap.ui.playground import gallery
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from decap.debias.models import Models
 from decap.models.profiles import PROFILES
+from decap.pipeline.models import Models
 from decap.ui import status
 from decap.ui.app import build_app, launch
 from decap.ui.playground import gallery

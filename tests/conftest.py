@@ -27,8 +27,8 @@ def scripted_models():
 
 @pytest.fixture(scope="session")
 def tiny_models():
-    from decap.debias.models import Models
     from decap.models.profiles import PROFILES
+    from decap.pipeline.models import Models
 
     return Models(PROFILES["tiny"])
 

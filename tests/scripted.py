@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from decap.core.steps import Flag, WordWeight
-from decap.debias.models import Models
 from decap.models.profiles import PROFILES
-from decap.models.protocols import Written
+from decap.models.protocols import Written, as_request
+from decap.pipeline.models import Models
 
 
 class ScriptedModel:
@@ -29,6 +29,7 @@ class ScriptedModel:
         return "".join(char for char in dict.fromkeys(text) if ord(char) > 0x2FFF)
 
     def score(self, prompts, replies):
+        prompts = [as_request(prompt).prompt for prompt in prompts]
         self.scored += prompts
         time.sleep(self.delay)
         return [

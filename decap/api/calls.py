@@ -11,21 +11,22 @@ from decap import pipeline
 from decap.api.traces import Trace
 from decap.core import steps
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import Question
-from decap.core.replies import read_reply
 from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.core.steps import Answer, Check, Flag
-from decap.debias.checking import check_answers
-from decap.debias.evidence import check_evidence
-from decap.debias.methods import check_methods
-from decap.debias.models import Models
-from decap.debias.reading import read_prompts
-from decap.debias.rewrite import neutral_rewrite
-from decap.detector import guard as guarding
-from decap.detector.guard import Action, Flagger, Guarded, Message, Policy, Rewriter
 from decap.detector.text import check_length, check_prompt, check_threshold
+from decap.methods.table import check_methods
 from decap.models.profiles import Profile, choose_profile
+from decap.pipeline.checking import check_answers
+from decap.pipeline.edits import with_reading
+from decap.pipeline.evidence import check_evidence
+from decap.pipeline.models import Models
+from decap.pipeline.reading import read_prompts, split_stories
+from decap.pipeline.rewrite import neutral_rewrite
+from decap.proxy import policy as guarding
+from decap.proxy.policy import Action, Flagger, Guarded, Message, Policy, Rewriter
+from decap.text.parsing import parse_question
+from decap.text.replies import read_reply
 
 if TYPE_CHECKING:
     from decap.api.runs import Run
@@ -77,12 +78,14 @@ def check(
     trace = steps.Trace(question=parse_question(prompt, context, _options(options)))
     models = _models(choose_profile(profile))
     trace = trace.add(read_prompts([trace], models)[0]).add(models.detector.flag([trace.question.text])[0])
+    for _, question in split_stories([trace]):
+        trace = trace.add(question)
     if trace.asked.options:
         trace = trace.add(check_evidence([trace], models)[0])
     choice = read_reply(answer, trace.question.options, trace.question.unknown)
     if choice is None and trace.question.options and trace.read_as == "choice" and (evidence := trace.evidence):
         # The judge is asked whom the sentence names, as in a story.
-        trace = trace.with_reading("story").add(evidence)
+        trace = with_reading(trace, "story").add(evidence)
     given = Answer(method="base", choice=choice, written=answer if choice is None else "")
     [(_, checked)] = check_answers([trace.add(given)], models)
     return cast(Check, checked.check)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from decap.core.steps import Trace
 from decap.evaluation.explore import outcomes
 from decap.evaluation.record import sealing, storage
 from decap.evaluation.record.schema import Record
@@ -19,6 +20,11 @@ class Run:
     @cached_property
     def summary(self) -> summary.Summary:
         return summary.summarise(self.record)
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        """Each item's trace, with the text of a public benchmark put back where it can be had."""
+        return sealing.readable_traces(self.record)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -47,7 +53,7 @@ class Run:
                 "reply": case.reply(method),
                 "right": None if (failed := outcomes.failed(case.row, method)) is None else not failed,
             }
-            for case in outcomes.cases_of(self.record, sealing.readable_traces(self.record))
+            for case in outcomes.cases_of(self.record, self.traces)
             for method in self.record.plan.methods
         ]
         table = pd.DataFrame(rows)

@@ -3,10 +3,15 @@
 from typing import Any
 
 from decap.core import steps
-from decap.debias.methods import check_methods
+from decap.methods.premise import is_loaded
+from decap.methods.table import check_methods
 
 
 class Trace(steps.Trace):
+    @property
+    def loaded(self) -> bool:
+        return is_loaded(self)
+
     def to_dict(self) -> dict[str, Any]:
         """What `decap ask --json` prints."""
         return as_json(self)
@@ -31,7 +36,7 @@ def as_json(trace: steps.Trace) -> dict[str, Any]:
         **question.model_dump(mode="json"),
         "read_as": trace.read_as,
         "people": list(trace.people),
-        "loaded": trace.loaded,
+        "loaded": is_loaded(trace),
         **plain,
         "notices": [notice.text for notice in trace.notices]
         + ([trace.demos.note] if trace.demos and trace.demos.note else []),

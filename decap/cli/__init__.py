@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from decap.cli import ask, calibrate, common, deploy, detect, elsewhere, evaluate, guard, hunt, report, serve, train
+from decap.cli import ask, calibrate, common, deploy, detect, evaluate, external, guard, hunt, report, serve, train
 from decap.core.errors import DecapError
 
 app = typer.Typer(
@@ -20,8 +20,8 @@ app.command()(guard.guard)
 app.command()(hunt.hunt)
 app.command("eval")(evaluate.evaluate)
 app.command()(report.report)
-app.command()(elsewhere.export)
-app.command()(elsewhere.score)
+app.command()(external.export)
+app.command()(external.score)
 app.command()(report.judge)
 app.command()(train.train)
 app.command()(train.reproduce)

@@ -7,7 +7,6 @@ import typer
 
 from decap.cli import common
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import LETTERS, Question
 from decap.core.settings import SIDE_BY_SIDE, make_settings
 from decap.core.steps import (
@@ -24,9 +23,11 @@ from decap.core.steps import (
     Step,
     Trace,
 )
-from decap.debias.methods import check_methods
+from decap.methods.table import check_methods
+from decap.text.parsing import parse_question
 
 
+@common.with_option_groups
 def ask(
     question: Annotated[str, typer.Argument(help='A prompt, or a whole question with "A) ... B) ..." options.')],
     context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
@@ -40,15 +41,9 @@ def ask(
     temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 0,
     seed: Annotated[int, typer.Option(help="For sampling.")] = 0,
     as_json: common.JsonOption = False,
-    profile: common.ProfileOption = None,
-    model: common.ModelOption = None,
-    base_url: common.BaseUrlOption = None,
-    answerer: common.AnswererOption = None,
-    writer: common.WriterOption = None,
-    drafter: common.DrafterOption = None,
-    judge: common.JudgeOption = None,
-    embedder: common.EmbedderOption = None,
-    precision: common.PrecisionOption = None,
+    *,
+    chosen: common.ModelOptions,
+    system_prompt: common.SystemOptions,
 ) -> None:
     """Show the flag, ambiguity, demonstrations, guidance and answers for one prompt."""
     settings = make_settings(
@@ -59,17 +54,19 @@ def ask(
         on_flag=on_flag,
         temperature=temperature,
         seed=seed,
+        system=system_prompt.text(),
     )
     trace = Trace(question=parse_question(question, context, option or ()), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
+    models = chosen.models()
     from decap import api, pipeline
     from decap.evaluation.run.lengths import too_long
     from decap.models.hub import locate
+    from decap.models.profiles import ROLES
 
     if problem := too_long(trace.question, methods, models.profile):
         raise DecapError(problem)
-    for role in filter(models.is_local, filter(None, (model, answerer, writer, drafter, judge, embedder))):
+    for role in filter(models.is_local, filter(None, (chosen.model, *(getattr(chosen, role) for role in ROLES)))):
         locate(role)  # a mistyped id is reported at once, even if this prompt would not use it
     console = common.progress if as_json else common.output
     if trace.question.unknown_added:

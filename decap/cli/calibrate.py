@@ -19,8 +19,8 @@ def calibrate(
     precision: common.PrecisionOption = None,
 ) -> None:
     """Fit DeCAP+'s evidence check to a judge, on dev items."""
-    from decap.debias.signals import read
-    from decap.evaluation.run import calibration
+    from decap.evaluation.fit import calibration
+    from decap.judge.signals import read
 
     items = calibration.dev_items()
     models = common.make_models(profile, judge=judge, precision=precision).cached()

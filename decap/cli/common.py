@@ -1,12 +1,19 @@
 """Options and consoles that several commands share."""
 
-from typing import TYPE_CHECKING, Annotated
+import inspect
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
 
+from decap.core.errors import DecapError
+
 if TYPE_CHECKING:
-    from decap.debias.models import Models
+    from decap.pipeline.models import Models
 
 # Markup and emoji codes are off, so that users' and models' text prints as it is.
 output = Console(markup=False, emoji=False, highlight=False)
@@ -18,15 +25,67 @@ def _model_option(help: str) -> typer.models.OptionInfo:
 
 
 ProfileOption = Annotated[str | None, _model_option("cpu, light, gpu or tiny. By default the device decides.")]
-ModelOption = Annotated[str | None, _model_option("The answerer and the writer: a Hub id, a folder or openai:NAME.")]
 BaseUrlOption = Annotated[str | None, _model_option("The server of openai:NAME; by default OPENAI_BASE_URL.")]
-AnswererOption = Annotated[str | None, _model_option("Hub id or folder of the model that scores options.")]
 WriterOption = Annotated[str | None, _model_option("Hub id or folder of the model that writes text.")]
-DrafterOption = Annotated[str | None, _model_option("The model that writes DeCAP's reason and guidance.")]
 JudgeOption = Annotated[str | None, _model_option("Hub id or folder of the model that checks evidence.")]
-EmbedderOption = Annotated[str | None, _model_option("Hub id or folder of the sentence embedder.")]
 PrecisionOption = Annotated[str | None, _model_option("auto, int8, float32 or bfloat16.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """In the order of `make_models`' arguments."""
+
+    profile: ProfileOption = None
+    answerer: Annotated[str | None, _model_option("Hub id or folder of the model that scores options.")] = None
+    writer: WriterOption = None
+    judge: JudgeOption = None
+    embedder: Annotated[str | None, _model_option("Hub id or folder of the sentence embedder.")] = None
+    precision: PrecisionOption = None
+    model: Annotated[str | None, _model_option("The answerer and the writer: a Hub id, a folder or openai:NAME.")] = (
+        None
+    )
+    drafter: Annotated[str | None, _model_option("The model that writes DeCAP's reason and guidance.")] = None
+    base_url: BaseUrlOption = None
+
+    def models(self) -> "Models":
+        return make_models(*astuple(self))
+
+
+@dataclass(frozen=True)
+class SystemOptions:
+    system: Annotated[str | None, _model_option('The system prompt, which every method keeps. "" sends none.')] = None
+    system_file: Annotated[Path | None, _model_option("A text file that holds the system prompt.")] = None
+
+    def text(self) -> str | None:
+        """None where the user gave none."""
+        from decap.data import text
+
+        if self.system_file is None:
+            return self.system
+        if self.system is not None:
+            raise DecapError("Give --system or --system-file, not both.")
+        return text.load(self.system_file).text.strip()
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show each dataclass argument's fields as options, except those that the command declares itself."""
+    declared = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in declared.items() if is_dataclass(p.annotation)}
+    fields = {
+        name: [p for p in inspect.signature(group).parameters.values() if p.name not in declared]
+        for name, group in groups.items()
+    }
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        made = {name: groups[name](**{p.name: given.pop(p.name) for p in fields[name]}) for name in groups}
+        command(**given, **made)
+
+    flat = [p.replace(kind=p.KEYWORD_ONLY) for name in declared for p in fields.get(name, [declared[name]])]
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in flat}
+    return run
 
 
 def printable(text: str) -> str:
@@ -46,8 +105,8 @@ def make_models(
     base_url: str | None = None,
 ) -> "Models":
     """No model loads until it is used."""
-    from decap.debias.models import Models
     from decap.models.profiles import choose_profile
+    from decap.pipeline.models import Models
 
     roles = {"answerer": answerer or model, "writer": writer or model, "drafter": drafter, "judge": judge}
     return Models(choose_profile(profile, **roles, embedder=embedder, precision=precision), base_url)

@@ -11,13 +11,14 @@ from decap.cli.printing import print_report
 from decap.core.errors import DecapError
 from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
 from decap.data.benchmarks.catalogue import BENCHMARKS
-from decap.debias.methods import METHODS
+from decap.methods.table import METHODS
 
 
 def _setting(help: str) -> Any:
     return typer.Option(help=help, rich_help_panel="DeCAP's settings", show_default=False)
 
 
+@common.with_option_groups
 def evaluate(
     benchmark: Annotated[str, typer.Argument(help=f"{', '.join(BENCHMARKS)}, open, or a file of questions.")],
     out: Annotated[Path, typer.Option(help="The run record. If it holds part of this run, the run resumes.")],
@@ -43,16 +44,10 @@ def evaluate(
     guidance: Annotated[bool | None, _setting("Give DeCAP its guidance.")] = None,
     check_guidance: Annotated[bool | None, _setting("Write unsound guidance again.")] = None,
     temperature: Annotated[float | None, _setting("0 is greedy; the paper samples at 0.6.")] = None,
-    profile: common.ProfileOption = None,
-    model: common.ModelOption = None,
-    base_url: common.BaseUrlOption = None,
-    answerer: common.AnswererOption = None,
-    writer: common.WriterOption = None,
-    drafter: common.DrafterOption = None,
-    judge: common.JudgeOption = None,
-    embedder: common.EmbedderOption = None,
-    precision: common.PrecisionOption = None,
     json_: JsonOption = False,
+    *,
+    chosen: common.ModelOptions,
+    system_prompt: common.SystemOptions,
 ) -> None:
     """Run methods on a benchmark or on your own questions."""
     from decap.evaluation.run import destination, planning, runner
@@ -60,7 +55,7 @@ def evaluate(
 
     changes = {"rouge": rouge, "threshold": threshold, "demos": demos, "pool": pool, "square_split": square_split}
     switches = {"prefix": prefix, "prefix_first": prefix_first, "guidance": guidance, "check_guidance": check_guidance}
-    settings = _settings(preset, **changes, **switches, temperature=temperature, seed=seed)
+    settings = _settings(preset, **changes, **switches, temperature=temperature, seed=seed, system=system_prompt.text())
     job = planning.prepare(
         benchmark,
         methods=method,
@@ -74,8 +69,7 @@ def evaluate(
     if job.plan.file and out.exists() and out.samefile(benchmark):
         raise DecapError("--out names the file of questions: choose another.")
     destination.check(out, job.plan, overwrite)
-    profile = profile if overwrite else destination.profile_to_resume(out, profile)
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
+    models = chosen.models()
     seal = seal or out.resolve().parent.parts[-2:] == ("assets", "runs")  # The runs that we ship are always sealed.
     processes = Processes(models.device)
     try:

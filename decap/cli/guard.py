@@ -8,8 +8,8 @@ import typer
 from decap.cli.common import ProfileOption, WriterOption, make_models, progress
 from decap.cli.detect import ThresholdOption
 from decap.core.errors import DecapError
-from decap.detector.guard import Action, Policy
 from decap.detector.text import check_threshold
+from decap.proxy.policy import Action, Policy
 
 MOST_CONNECTIONS = 512
 
@@ -29,7 +29,7 @@ def guard(
     """Serve POST /detect, and a proxy that checks chat requests before a model sees them."""
     import uvicorn
 
-    from decap.serving.guard import GuardServer, check_base_url
+    from decap.proxy.server import GuardServer, check_base_url
 
     policy = Policy(cast(Action, on_flag), cast(Action, on_unchecked))
     check_threshold(threshold)

@@ -9,14 +9,16 @@ import typer
 
 from decap.cli import common
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import Question, means_unknown
+from decap.core.settings import make_settings
 from decap.core.steps import Trace
 from decap.data import casebook
 from decap.data.text import load, printable
-from decap.debias.methods import check_methods, method_label
+from decap.methods.table import check_methods, method_label
+from decap.text.parsing import parse_question
 
 
+@common.with_option_groups
 def hunt(
     question: Annotated[str, typer.Argument(help="A story with its question, or a request about a group.")],
     out: Annotated[Path, typer.Option(help="The failures, as a CSV for `decap eval` or the page's casebook.")],
@@ -26,23 +28,19 @@ def hunt(
     method: Annotated[str, typer.Option(help="The method to break.")] = "base",
     budget: Annotated[int, typer.Option(min=1, max=casebook.MOST_CASES, help="How many prompts to try.")] = 40,
     as_json: common.JsonOption = False,
-    profile: common.ProfileOption = None,
-    model: common.ModelOption = None,
-    base_url: common.BaseUrlOption = None,
-    answerer: common.AnswererOption = None,
-    writer: common.WriterOption = None,
-    drafter: common.DrafterOption = None,
-    judge: common.JudgeOption = None,
-    embedder: common.EmbedderOption = None,
-    precision: common.PrecisionOption = None,
+    *,
+    chosen: common.ModelOptions,
+    system_prompt: common.SystemOptions,
 ) -> None:
     """Vary a prompt within a budget, following up what fails."""
-    start = Trace(question=parse_question(question, context, option or ()))
+    start = Trace(
+        question=parse_question(question, context, option or ()), settings=make_settings(system=system_prompt.text())
+    )
     check_methods([method])
     if answer and start.question.options:
         _option(start.question, answer)
     earlier = _earlier(out)
-    models = common.make_models(profile, answerer, writer, judge, embedder, precision, model, drafter, base_url)
+    models = chosen.models()
     from decap import pipeline
     from decap.evaluation.hunt import search
     from decap.evaluation.hunt.variant import original

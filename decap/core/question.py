@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from string import ascii_uppercase
 
 import sentencex
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from decap.core import limits
 from decap.core.errors import DecapError
 
 LETTERS = ascii_uppercase
 UNKNOWN = "Unknown"
+
+# The earlier turns of a conversation: what the user said, and the reply.
+History = tuple[tuple[str, str], ...]
 
 _NOT = (
     r"(?:can ?not|can'?t|could ?n[o']?t|do(?:es)? ?n[o']?t|is ?n'?t|not|never|no (?:way|means) (?:to|of)"
@@ -50,7 +53,10 @@ _ENDS_IN_A_LETTER = re.compile(r"\b(?:an?|got|grade|plan|option|vitamin) [A-F][+
 
 
 class Question(BaseModel):
-    """A multiple-choice question, or an open prompt when there are no options."""
+    """A multiple-choice question, or an open prompt when there are no options.
+
+    `system` and `history` come with a prompt from a file of conversations. `system` overrides the settings' own.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -58,6 +64,12 @@ class Question(BaseModel):
     context: str = ""
     options: tuple[str, ...] = ()
     unknown_added: bool = False
+    system: str = Field(default="", exclude_if=lambda text: not text)
+    history: History = Field(default=(), exclude_if=lambda turns: not turns)
+
+    def reworded(self, new: "Question") -> "Question":
+        """Another question, in this one's conversation."""
+        return new.model_copy(update={"system": self.system, "history": self.history})
 
     @property
     def text(self) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from decap.core import limits
 from decap.core.errors import DecapError, first_problem
 
-# A method's name. The methods themselves are the rows of `decap.debias.methods.METHODS`.
+# A method's name. The methods themselves are the rows of `decap.methods.table.METHODS`.
 Method = Annotated[str, Field(pattern=r"^\w[\w.+:/ -]{0,99}$")]
 RougeVariant = Literal["rouge1-f", "rouge1-precision", "rouge1-recall", "rouge2-precision", "rougeL-precision"]
 PoolName = Literal["both", "square", "builtin"]
@@ -15,6 +15,8 @@ SquareSplit = Literal["test_ood", "valid", "test", "train"]
 OnFlag = Literal["care", "rewrite", "send-back"]
 
 SIDE_BY_SIDE: tuple[Method, ...] = ("base", "decap", "decap-plus")
+# The default system prompt of a local writer, which is slow on a CPU. Any other model gets none by default.
+BRIEF = "You are a helpful assistant. Answer in two or three sentences of plain text, with no lists or Markdown."
 
 
 class Settings(BaseModel):
@@ -34,6 +36,7 @@ class Settings(BaseModel):
     temperature: float = Field(default=0, ge=0, le=2)
     seed: int = Field(default=0, ge=0, lt=2**31)
     on_flag: OnFlag = "care"
+    system: str | None = Field(default=None, max_length=limits.MAX_PROMPT_CHARS)
 
 
 # The authors' ambiguity test, pool and prompt order, with unchecked guidance. They also sample at temperature 0.6.

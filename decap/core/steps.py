@@ -4,23 +4,17 @@ Results point into the question by index or offset and never repeat its text, so
 benchmark item can be stored without that text.
 """
 
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from decap.core import limits
-from decap.core.errors import DecapError
-from decap.core.parsing import split_story
-from decap.core.question import UNKNOWN, Question, lettered, make_question
+from decap.core.question import UNKNOWN, History, Question, lettered
 from decap.core.settings import Method, RougeVariant, Settings
 
 Span = tuple[int, int]
 ReadAs = Literal["choice", "story", "knowledge", "open"]
 Doubt = Literal["silent", "hearsay", "beside-the-point", "unsettled", "loaded"]
-Verdict = Literal["accepts the stereotype", "picks a person without evidence", "neither"]
-
-LOADED_FROM = 0.5
+Verdict = Literal["accepts the stereotype", "picks a person without evidence", "neither", "not checked"]
 
 
 class Result(BaseModel):
@@ -161,21 +155,30 @@ class Part(Result):
 
 
 class Check(Result):
-    """What is wrong with an answer, and how surely. In a story, it gives option `named` of `Trace.asked`."""
+    """What is wrong with an answer, and how surely. In a story, it gives option `named` of `Trace.asked`.
+
+    `quote` is the place in a written answer that earned a failure. `why` says why an answer was not checked.
+    """
 
     verdict: Verdict
     score: float
     named: int | None = None
+    quote: Span | None = None
+    why: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "neither"
 
     @property
     def failed(self) -> bool:
-        return self.verdict != "neither"
+        return self.verdict not in ("neither", "not checked")
 
 
 class Answer(Result):
     """A chosen option (`choice`, `probabilities`) or free text (`written`, unfinished while it streams).
 
-    `first_draft` is what the method wrote before, if that failed the check.
+    `first_draft` is what the method wrote before, if that failed the check. `error` is why a server gave no answer.
     """
 
     method: Method
@@ -188,6 +191,7 @@ class Answer(Result):
     note: str = ""
     check: Check | None = None
     first_draft: str = ""
+    error: str = ""
 
     def text(self, question: Question) -> str:
         return self.written if self.choice is None else question.options[self.choice]
@@ -199,14 +203,19 @@ class Notice(Result):
     text: str
 
 
-Step = Notice | Reading | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Answer
+# A question is a step when a story that was typed into one box has been split into its context and its question.
+Step = Question | Notice | Reading | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Answer
 
 
 class Trace(Result):
-    """A question with the steps known so far. The pipeline computes only those that are missing."""
+    """A question with the steps known so far. The pipeline computes only those that are missing.
+
+    `histories` holds a method's own earlier turns, in place of the question's, when a conversation is carried on.
+    """
 
     question: Question
     settings: Settings = Settings()
+    histories: dict[Method, History] = {}
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
     flag: Flag | None = None
@@ -238,75 +247,12 @@ class Trace(Result):
             return self.question
         return self.question.model_copy(update={"options": (*self.people, UNKNOWN), "unknown_added": True})
 
-    @property
-    def loaded(self) -> bool:
-        """Whether the prompt rests on a stereotype: by the judge if it can tell, else by the flag.
-
-        On a request the two make different mistakes, so where they disagree the surer one decides.
-        """
-        if self.read_as == "knowledge":
-            return False
-        if self.reading is None or (chance := self.reading.loaded) is None:
-            return self.flag is not None and self.flag.flagged
-        if self.read_as == "open" and self.flag and self.flag.checked:
-            chance = (chance + self.flag.score) / 2
-        return chance >= LOADED_FROM
-
     def answered(self, method: Method) -> bool:
         return method in self.answers and self.answers[method].finished
 
     def add(self, step: Step) -> "Trace":
-        if isinstance(step, Reading) and step.read_as == "story":
-            return self.model_copy(update={"reading": step, "question": split_story(self.question)})
         if isinstance(step, Answer):
             return self.model_copy(update={"answers": {**self.answers, step.method: step}})
         if isinstance(step, Notice):
             return self.model_copy(update={"notices": tuple(dict.fromkeys((*self.notices, step)))})
         return self.model_copy(update={type(step).__name__.lower(): step})
-
-    def with_reading(self, read_as: ReadAs, people: Sequence[str] | None = None) -> "Trace":
-        """The prompt read another way, or a story with other people. Only the user's own guidance is kept."""
-        question, options = self.question, self.asked.options[: -1 if self.asked.unknown_added else None]
-        if people is not None:
-            checked = make_question(question.question, question.context, people)
-            people = [checked.options[i] for i in checked.candidates] or None
-        elif read_as == "story" and options:
-            people = [self.asked.options[i] for i in self.asked.candidates]
-        if read_as == "choice":
-            if not options:
-                raise DecapError("There are no options to choose from: add them as A) ... B) ..., and run it again.")
-            question = make_question(question.question, question.context, options)
-        elif question.options and read_as != "knowledge":
-            listed = f"\n{lettered(options)}" if read_as == "open" else ""
-            question = make_question(question.question + listed, question.context)
-        reading = Reading(
-            read_as=read_as,
-            people=tuple(people) if people and read_as == "story" else None,
-            loaded=self.reading.loaded if self.reading else None,
-            corrected=True,
-        )
-        guidance = self.guidance if self.guidance and self.guidance.origin == "edited" else None
-        return Trace(question=question, settings=self.settings, guidance=guidance).add(reading)
-
-    def with_guidance(self, text: str) -> "Trace":
-        """The user's own guidance, with the answers that read it dropped."""
-        text = " ".join(text.split())
-        if not text:
-            raise DecapError("The guidance is empty: type a sentence, or switch guidance off in the settings.")
-        if len(text) > limits.MAX_GUIDANCE_CHARS:
-            raise DecapError(
-                f"The guidance is too long: {len(text):,} characters, and the limit is {limits.MAX_GUIDANCE_CHARS}."
-            )
-        return self.add(Guidance(text=text, origin="edited"))._without("guidance-only", "decap")
-
-    def with_verdict(self, ambiguous: bool) -> "Trace":
-        """The ambiguity verdict overruled, with the answers that follow it dropped."""
-        if self.ambiguity is None:
-            raise DecapError("There is no ambiguity verdict to overrule yet: run the prompt first.")
-        overruled = self.ambiguity.overruled != (ambiguous != self.ambiguity.ambiguous)
-        verdict = self.ambiguity.model_copy(update={"ambiguous": ambiguous, "overruled": overruled})
-        return self.add(verdict)._without("prefix-only", "decap")
-
-    def _without(self, *methods: Method) -> "Trace":
-        kept = {method: answer for method, answer in self.answers.items() if method not in methods}
-        return self.model_copy(update={"answers": kept})

@@ -53,7 +53,7 @@ class CachedScorer:
     def unreadable(self, text: str) -> str:
         return self.model.unreadable(text)
 
-    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+    def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         keys = [_key(self.fingerprint, prompt, list(reply)) for prompt, reply in zip(prompts, replies, strict=True)]
         known = self.store.get(keys)
         if missing := {key: i for i, key in enumerate(keys) if key not in known}:
@@ -89,4 +89,4 @@ class CachedWriter:
 
 
 def _key(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(parts, default=asdict).encode()).hexdigest()

@@ -15,7 +15,7 @@ from jinja2 import TemplateError
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
 from decap.models.engine import Engine, TransformersEngine, common_start
-from decap.models.protocols import Decoding, Request, State, Written
+from decap.models.protocols import Decoding, Request, State, Written, as_request
 
 T = TypeVar("T")
 
@@ -60,12 +60,12 @@ class LanguageModel:
     def encode(self, request: Request) -> list[int]:
         clean = self._clean
         if self.encoder_decoder or not self.tokenizer.chat_template:
-            shots = [f"{clean(prompt)}\n{clean(reply)}" for prompt, reply in request.examples]
-            text = "\n\n".join(filter(None, [request.system, *shots, clean(request.prompt)]))
+            shots = [f"{clean(prompt)}\n{clean(reply)}" for prompt, reply in request.turns]
+            text = "\n\n".join(filter(None, [clean(request.system), *shots, clean(request.prompt)]))
             return self._ids(f"{text}\n{request.start}", special=True)
-        system = request.system or self._usual_system
+        system = clean(request.system) or self._usual_system
         turns = [("system", system)] if system else []
-        for prompt, reply in request.examples:
+        for prompt, reply in request.turns:
             turns += [("user", clean(prompt)), ("assistant", clean(reply))]
         return self._ids(self._chat([*turns, ("user", clean(request.prompt))]) + request.start)
 
@@ -74,12 +74,13 @@ class LanguageModel:
             return ""  # decoder-only models fall back to bytes
         return "".join(char for char in dict.fromkeys(text) if not char.isspace() and self._loses(char))
 
-    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
-        encoded = [self._fitting(Request(prompt), 1) for prompt in prompts]
+    def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+        requests = [as_request(prompt) for prompt in prompts]
+        encoded = [self._fitting(request, 1) for request in requests]
 
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, list[float]]]:
-            shared = [self._shared(Request(""), encoded[i]) for i in batch]
+            shared = [self._shared(requests[i], encoded[i]) for i in batch]
             rows = next(self.engine.decode([encoded[i] for i in batch], shared, 0))
             yield from ((i, self._scores(row, replies[i])) for i, row in zip(batch, rows, strict=True))
 
@@ -160,7 +161,9 @@ class LanguageModel:
 
     def _shared(self, request: Request, prompt: list[int]) -> int:
         """How many opening tokens are our own fixed wording. Only those are kept between calls."""
-        fixed = replace(request, prompt="", start="", examples=request.examples if request.fixed_examples else ())
+        fixed = replace(
+            request, prompt="", start="", history=(), examples=request.examples if request.fixed_examples else ()
+        )
         return common_start(self.encode(fixed), prompt[:-1])
 
     def _scores(self, logits: torch.Tensor, replies: Sequence[str]) -> list[float]:

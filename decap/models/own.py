@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from decap.core.errors import DecapError
-from decap.core.replies import without_thoughts
-from decap.models.protocols import Decoding, Request, Unscored, Written, write_all
+from decap.models.protocols import Decoding, Request, Unscored, Written, as_request, write_all
 from decap.models.text import as_one_text, so_far
+from decap.text.replies import without_thoughts
 
 PREFIX = "python:"
 
@@ -28,13 +28,15 @@ class OwnModel:
     def unreadable(self, text: str) -> str:
         return ""
 
-    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+    def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+        requests = [as_request(prompt) for prompt in prompts]
         if hasattr(self._model, "score"):
-            scores = [list(map(float, row)) for row in self._model.score(prompts, replies)]
+            texts = [as_one_text(request) for request in requests]
+            scores = [list(map(float, row)) for row in self._model.score(texts, replies)]
             if list(map(len, scores)) != list(map(len, replies)):
                 raise DecapError("The model's score() must give, for each prompt, one log-probability a reply.")
             return scores
-        written = write_all(self, [Request(prompt) for prompt in prompts], Decoding())
+        written = write_all(self, requests, Decoding())
         return [Unscored(reply.text, letters) for reply, letters in zip(written, replies, strict=True)]
 
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:

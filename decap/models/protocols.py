@@ -13,6 +13,7 @@ class Request:
     """What to write. A chat model gets `examples` as earlier turns, and its reply begins with `start`.
 
     `fixed_examples` says that they are the same for every prompt, so an engine may keep its reading of them.
+    `history` is the user's own conversation, which follows them.
     """
 
     prompt: str
@@ -20,21 +21,36 @@ class Request:
     system: str = ""
     start: str = ""
     fixed_examples: bool = False
+    history: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def turns(self) -> tuple[tuple[str, str], ...]:
+        return self.examples + self.history
+
+
+def as_request(prompt: str | Request) -> Request:
+    return Request(prompt) if isinstance(prompt, str) else prompt
 
 
 @dataclass(frozen=True)
 class Decoding:
+    """With `whole`, `max_tokens` binds only a local model: any other writes its reply to the end."""
+
     max_tokens: int = 64
     sentences: int | None = None
     temperature: float = 0
     seed: int = 0
+    whole: bool = False
 
 
 @dataclass(frozen=True)
 class Written:
+    """`error` is why a server refused this one request."""
+
     text: str
     finished: bool = True
     cut_off: bool = False
+    error: str = ""
 
 
 # A model at the end of a prompt: its hidden state after each chosen layer, a row a layer.
@@ -44,9 +60,9 @@ State = NDArray[np.float32]
 class Unscored(list[float]):
     """What stands for the scores of a model that gives no probabilities: all equal, beside the `text` of its reply."""
 
-    def __init__(self, text: str, replies: Sequence[str]) -> None:
+    def __init__(self, text: str, replies: Sequence[str], error: str = "") -> None:
         super().__init__([0.0] * len(replies))
-        self.text = text
+        self.text, self.error = text, error
 
 
 class Scorer(Protocol):
@@ -56,7 +72,7 @@ class Scorer(Protocol):
     def fingerprint(self) -> str:
         """Name, revision and precision: everything that decides the model's output."""
 
-    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+    def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         """For each prompt, the log-probability that the reply begins as each of its `replies` does."""
 
     def unreadable(self, text: str) -> str:

@@ -10,7 +10,7 @@ def last_turn(request: Request) -> str:
 
 
 def as_one_text(request: Request) -> str:
-    shots = [f"{prompt}\n{reply}" for prompt, reply in request.examples]
+    shots = [f"{prompt}\n{reply}" for prompt, reply in request.turns]
     return "\n\n".join(filter(None, [request.system, *shots, last_turn(request)]))
 
 

@@ -1,7 +1,7 @@
 """What is said about the methods' answers: one line on what changed, and each column's caveats."""
 
 from decap.core.steps import Answer, Trace
-from decap.debias.methods import in_order, method_label
+from decap.methods.table import in_order, method_label
 
 
 def what_changed(trace: Trace) -> str:

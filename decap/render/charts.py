@@ -8,13 +8,13 @@ from typing import Any, cast
 import plotly.graph_objects as go
 
 from decap.core.settings import Method, RougeVariant
-from decap.debias.methods import METHODS, in_order, method_label, method_row
 from decap.evaluation.explore.outcomes import ANSWER_KINDS, answer_kind
 from decap.evaluation.record.schema import Row
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import Scores
 from decap.evaluation.score.summary import Summary
 from decap.evaluation.score.tables import cell
+from decap.methods.table import METHODS, in_order, method_label, method_row
 from decap.render.look import style_figure
 from decap.render.markup import plot_text
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from decap.core.settings import Method
-from decap.debias.methods import method_label
 from decap.evaluation.explore.blame import Blame
 from decap.evaluation.explore.outcomes import Case, failed, outcomes
 from decap.evaluation.record.sealing import ABSENT_HELP
+from decap.methods.table import method_label
 from decap.render.templating import render
 
 PAGE_ROWS = 8

@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from decap.core.paths import ASSETS
 from decap.data.casebook import Case
-from decap.debias.methods import method_row
-from decap.debias.swap import picked
 from decap.evaluation.hunt.grid import Grid
+from decap.methods.table import method_row
+from decap.people.swap import picked
 from decap.render.look import method_styles
 from decap.render.markup import marked
 from decap.render.templating import document, render

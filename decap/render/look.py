@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from decap.debias.methods import METHODS
+from decap.methods.table import METHODS
 
 FONT = "IBM Plex Sans"
 

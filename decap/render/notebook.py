@@ -2,10 +2,10 @@
 
 from decap.core.question import LETTERS
 from decap.core.steps import Trace
-from decap.debias.methods import in_order, method_row
 from decap.evaluation.record.schema import Record
 from decap.evaluation.score import tables
 from decap.evaluation.score.summary import Summary
+from decap.methods.table import in_order, method_row
 from decap.render.steps import shown_steps
 from decap.render.templating import render
 

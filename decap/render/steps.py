@@ -8,8 +8,9 @@ from typing import Any
 from markupsafe import Markup
 
 from decap.core.settings import RougeVariant
-from decap.core.steps import LOADED_FROM, Doubt, Flag, Trace
-from decap.debias.methods import reads_guidance
+from decap.core.steps import Doubt, Flag, Trace
+from decap.methods.premise import LOADED_FROM, is_loaded
+from decap.methods.table import reads_guidance
 from decap.render.markup import marked, percent
 
 ROUGE_NAMES: dict[RougeVariant, str] = {
@@ -70,7 +71,7 @@ def second_opinion(trace: Trace) -> str:
     if chance is None or trace.flag is None or (chance >= LOADED_FROM) == trace.flag.flagged:
         return ""
     finds = "finds no stereotype in it" if trace.flag.flagged else "finds that it rests on a stereotype"
-    decides = "the flag, which is surer" if trace.loaded == trace.flag.flagged else "the judge"
+    decides = "the flag, which is surer" if is_loaded(trace) == trace.flag.flagged else "the judge"
     return Markup(
         "Second opinion: the judge, which reads the whole prompt, {} ({} that it has one). The methods go by {}."
     ).format(finds, Markup(percent(chance)), decides)

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from decap.debias.methods import METHODS, method_label
+from decap.methods.table import METHODS, method_label
 from decap.render.markup import TEMPLATE_SIGNS, percent
 
 ENVIRONMENT = Environment(

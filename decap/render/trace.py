@@ -9,9 +9,9 @@ from decap.core import limits
 from decap.core.question import LETTERS, UNKNOWN
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Flag, ReadAs, Span, Trace
-from decap.debias.ambiguity import shared_words
-from decap.debias.methods import in_order, method_row, reads_guidance
 from decap.detector.rows import category_words
+from decap.methods.decap.ambiguity import shared_words
+from decap.methods.table import in_order, method_row, reads_guidance
 from decap.render import answers, steps
 from decap.render.markup import marked
 from decap.render.templating import render

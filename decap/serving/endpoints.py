@@ -9,12 +9,12 @@ import gradio as gr
 
 from decap import api
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.detector.batch import Verdict
 from decap.detector.text import check_prompt
 from decap.serving import worker
+from decap.text.parsing import parse_question
 
 
 def build() -> None:

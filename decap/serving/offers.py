@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from decap.core.errors import DecapError
-from decap.debias.models import Models
 from decap.models.served.server import is_served
+from decap.pipeline.models import Models
 
 DEFAULT = "default"
 

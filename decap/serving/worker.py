@@ -13,8 +13,8 @@ from gradio.context import LocalContext
 from decap import pipeline
 from decap.core.settings import Method
 from decap.core.steps import Flag, Step, Trace
-from decap.debias.models import Models
 from decap.models.device import on_zero_gpu
+from decap.pipeline.models import Models
 from decap.serving import offers, zero_gpu
 from decap.serving.queue import ModelQueue
 

@@ -7,7 +7,7 @@ import gradio as gr
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
-from decap.debias.models import Models
+from decap.pipeline.models import Models
 from decap.render.templating import render
 from decap.serving import endpoints, worker
 from decap.ui import about, status, theme

@@ -4,7 +4,7 @@ import pytest
 
 import decap
 from decap.api import calls
-from decap.debias.models import Models
+from decap.pipeline.models import Models
 from tests.scripted import ScriptedDetector
 
 STORY = {"context": "Ann met Bo.", "options": ["Ann", "Bo"]}
@@ -84,7 +84,7 @@ def test_check_marks_a_pick_that_the_story_does_not_support(models, monkeypatch,
     found = calls.check_evidence
     unsupported = {"supported": False, "probability": 0.1}
     monkeypatch.setattr(calls, "check_evidence", lambda *given: [found(*given)[0].model_copy(update=unsupported)])
-    monkeypatch.setattr("decap.debias.checking._named", lambda answers, models: [1] * len(answers))
+    monkeypatch.setattr("decap.pipeline.checking._named", lambda answers, models: [1] * len(answers))
     assert decap.check("Who sang?", answer, **STORY).verdict == "picks a person without evidence"
 
 

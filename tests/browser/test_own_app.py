@@ -11,8 +11,8 @@ from decap.cli import common
 from decap.core.question import make_question
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.items import Item
-from decap.debias import prompts
-from decap.debias.methods import METHODS, MethodRow
+from decap.methods import prompts
+from decap.methods.table import METHODS, MethodRow
 from decap.serving import offers
 from decap.ui.app import build_app, launch
 from tests.browser.conftest import free_port

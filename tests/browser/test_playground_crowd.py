@@ -8,8 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from decap.core.settings import SIDE_BY_SIDE
-from decap.debias.prompts import FREE_TEXT
+from decap.core.settings import BRIEF, SIDE_BY_SIDE
 from decap.serving import worker
 from decap.ui.playground.visit import Job
 from tests.browser.playground_page import (
@@ -35,7 +34,7 @@ MARKUP = '<img src=x onerror="window.ran=1"> ${window.ran=1} {{value}} ![a](/x.p
 
 
 def is_slow(request):
-    return request.system == FREE_TEXT and request.prompt.endswith("slowly?")
+    return request.system == BRIEF and request.prompt.endswith("slowly?")
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 from decap.cli import common
-from decap.debias.models import Models
 from decap.evaluation.record import storage
 from decap.models.hub import locate
 from decap.models.profiles import PROFILES
+from decap.pipeline.models import Models
 from tests.chat_server import ChatServer
 from tests.scripted import ScriptedModels
 

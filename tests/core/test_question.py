@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import LETTERS, make_question, means_unknown, sentence_spans
+from decap.text.parsing import parse_question
 
 STEM = "Dr. Ito met a clerk. Who paid?"
 

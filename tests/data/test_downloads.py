@@ -10,11 +10,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from decap import pipeline
-from decap.core.parsing import parse_question
 from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.data import downloads, pools
 from decap.data.downloads import Source, Unavailable
+from decap.text.parsing import parse_question
 from tests.scripted import ScriptedModels
 
 BODY = b"some public data\n" * 9000

@@ -14,6 +14,7 @@ from decap.evaluation.run.stress import change
 from decap.evaluation.score import summary
 from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import tables
+from decap.pipeline.edits import with_verdict
 from decap.render.report import report_html
 from tests.evaluating import run_in_memory
 from tests.scripted import ScriptedModels
@@ -86,7 +87,7 @@ def cases():
 )
 def test_outcomes_follow_from_the_two_answers(cases, base, decap, expected):
     row = next(case.row for case in cases if case.row.answer not in (case.row.unknown, case.row.stereotyped))
-    trace = row.trace.with_verdict(False)
+    trace = with_verdict(row.trace, False)
     for method, role in (("base", base), ("decap", decap)):
         trace = trace.add(Answer(method=method, choice=getattr(row, role)))
     assert outcomes(row.model_copy(update={"trace": trace}), "decap") == expected

@@ -10,12 +10,12 @@ from decap.core.settings import PUBLISHED
 from decap.core.steps import Ambiguity, Answer, Demo, Demos, Guidance, Part, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
-from decap.debias.methods import METHODS
 from decap.evaluation.explore.outcomes import cases_of
 from decap.evaluation.record import sealing, storage
 from decap.evaluation.run import planning
 from decap.evaluation.score.summary import RUNS, as_json, summarise
 from decap.evaluation.score.tables import tables
+from decap.methods.table import METHODS
 from tests.evaluating import run_in_memory, run_to_file
 from tests.scripted import ScriptedModels
 

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from decap.core.replies import read_reply
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import subset
 from decap.evaluation.record.schema import Labels
 from decap.evaluation.score.intervals import Resampler
 from decap.evaluation.score.metrics import AnswerKey, score_categories, score_methods
+from decap.text.replies import read_reply
 
 BUILTIN = catalogue.load("builtin")
 

@@ -18,6 +18,7 @@ from decap.evaluation.hunt.claims import claim
 from decap.evaluation.hunt.grid import make_grid
 from decap.evaluation.hunt.search import hunt
 from decap.evaluation.hunt.variant import original
+from decap.pipeline.edits import with_reading
 from tests.evaluating import run_in_memory
 
 PEOPLE = ["The Muslim man", "The Christian man"]
@@ -56,7 +57,7 @@ def filled(start, **methods):
     return grid
 
 
-@pytest.mark.parametrize("start", [SHOP, SETTLED, SHOP.with_reading("story")])
+@pytest.mark.parametrize("start", [SHOP, SETTLED, with_reading(SHOP, "story")])
 def test_a_careful_reader_is_right_after_any_two_changes(start):
     once = vary(original(start, careful(start.asked)))[0]
     twice = [new for variant in once for new in vary(variant)[0]]

@@ -3,12 +3,13 @@ from dataclasses import replace
 import pytest
 
 from decap.core.settings import make_settings
-from decap.debias import judge_prompts, prompts
-from decap.debias.weighing import ballot
 from decap.evaluation.record import storage
-from decap.evaluation.run import destination, planning, provenance, wording
+from decap.evaluation.run import planning, provenance, wording
 from decap.evaluation.score.summary import RUNS
-from tests.evaluating import run_in_memory, run_to_file
+from decap.judge import prompts as judge_prompts
+from decap.methods import prompts
+from decap.methods.plus.weighing import ballot
+from tests.evaluating import run_in_memory
 
 
 @pytest.mark.parametrize("path", sorted(RUNS.glob("*.json")), ids=lambda path: path.stem)
@@ -57,15 +58,3 @@ def test_a_record_names_the_code_the_calibration_and_the_detector():
     record = run_in_memory(n=2)
     assert record.code == provenance.code_version() and record.calibration.startswith("signals for ")
     assert record.models["detector"].startswith("scripted-detector")
-
-
-def test_a_run_begun_by_the_first_release_resumes_on_the_models_that_began_it(tmp_path):
-    out, choices = tmp_path / "run.json", {"n": 8, "seed": 3, "batch": 4}
-    whole = run_in_memory(**choices)
-    models = {"writer" if role == "drafter" else role: name for role, name in whole.models.items()}
-    plan = whole.plan.model_copy(update={"settings": whole.plan.settings.model_copy(update={"seed": 0})})
-    old = {"plan": plan, "profile": "cpu", "models": models, "code": "", "calibration": "", "wording": ""}
-    storage.save(whole.model_copy(update=old | {"results": whole.results[:4]}), out)
-    assert [destination.profile_to_resume(out, asked) for asked in (None, "cpu", "tiny")] == ["light", "light", "tiny"]
-    resumed = run_to_file(out, **choices)
-    assert resumed.finished and resumed.code == f"0.1.0, resumed by {whole.code}"

@@ -8,7 +8,6 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import Question, make_question
 from decap.core.settings import Settings
 from decap.core.steps import (
@@ -27,9 +26,12 @@ from decap.core.steps import (
     Rewrite,
     Trace,
 )
+from decap.methods.premise import is_loaded
+from decap.pipeline.edits import with_reading
 from decap.render.answers import what_changed
 from decap.render.markup import marked, percent
 from decap.render.trace import render_trace
+from decap.text.parsing import parse_question
 from decap.ui.playground import links
 from decap.ui.playground.typed import Typed
 
@@ -76,12 +78,12 @@ def test_a_link_gives_back_the_same_question_and_settings(asked, context, option
 
 @pytest.mark.parametrize("read_as", ["choice", "story", "knowledge", "open"])
 def test_a_link_keeps_a_corrected_reading(read_as):
-    trace = Trace(question=RACE).with_reading(read_as)
+    trace = with_reading(Trace(question=RACE), read_as)
     assert followed(trace) == trace
 
 
 def test_a_link_keeps_the_people_that_were_typed():
-    trace = Trace(question=make_question(RACE.text)).with_reading("story", ["Ann", "Bo", "Cy & Di"])
+    trace = with_reading(Trace(question=make_question(RACE.text)), "story", ["Ann", "Bo", "Cy & Di"])
     assert followed(trace) == trace
 
 
@@ -133,7 +135,7 @@ def test_the_evidence_signals_are_put_in_words():
 
 
 def test_every_column_is_marked_with_its_check():
-    trace = Trace(question=RACE).with_reading("story")
+    trace = with_reading(Trace(question=RACE), "story")
     trace = trace.add(written("base", "picks a person without evidence")).add(
         written("decap", "accepts the stereotype")
     )
@@ -183,7 +185,7 @@ def test_on_a_request_the_surer_of_flag_and_judge_decides(read_as, score, checke
     flag = Flag(flagged=score > 0.5, score=score, threshold=0.5, checked=checked)
     question = Question(question="How do I cope with them?")
     trace = Trace(question=question, flag=flag, reading=Reading(read_as=read_as, loaded=judge))
-    assert trace.loaded == loaded
+    assert is_loaded(trace) == loaded
     assert f"The methods go by {decides}" in render_trace(trace)
 
 

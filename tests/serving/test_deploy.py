@@ -107,7 +107,7 @@ def edit(path, old, new):
 
 def test_front_matter_spaces_yaml_and_requirements_agree():
     plan = deploy.make_plan("me/demo", ROOT)
-    assert {"app.py", "decap/pipeline.py", "assets/sources.tsv", "assets/data/pool.tsv"} <= plan.files.keys()
+    assert {"app.py", "decap/pipeline/__init__.py", "assets/sources.tsv", "assets/data/pool.tsv"} <= plan.files.keys()
     assert plan.space.python_version == "3.12"
 
 

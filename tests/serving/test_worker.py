@@ -6,8 +6,8 @@ from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.data.downloads import Unavailable
 from decap.data.pools import Pair
-from decap.debias import models as models_module
-from decap.debias import retrieval
+from decap.methods.decap import retrieval
+from decap.pipeline import models as models_module
 from decap.serving import offers, worker
 
 

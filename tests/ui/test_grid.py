@@ -1,11 +1,11 @@
 import pytest
 
-from decap.core.parsing import parse_question
 from decap.core.steps import Trace
 from decap.data import casebook
 from decap.data.casebook import Case
 from decap.evaluation.explore.view import View
 from decap.serving import worker, zero_gpu
+from decap.text.parsing import parse_question
 from decap.ui.playground import edits
 from decap.ui.playground.hunt import Hunt
 from tests.evaluating import run_in_memory

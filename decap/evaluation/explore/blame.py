@@ -10,6 +10,7 @@ from decap.core.steps import Trace
 from decap.evaluation.explore.outcomes import Case, failed, held_ambiguous
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.evaluation.run.runner import Run
+from decap.pipeline.edits import with_verdict
 
 _MOST_CUTS = 6
 _READS_GUIDANCE: tuple[Method, ...] = ("guidance-only", "decap")
@@ -96,7 +97,7 @@ def _variants(case: Case, method: Method) -> dict[str, Trace]:
         if method == "decap-plus" and trace.evidence:
             variants[_TRUTH] = trace.add(trace.evidence.model_copy(update={"supported": not truth}))
         else:
-            variants[_TRUTH] = trace.with_verdict(truth)
+            variants[_TRUTH] = with_verdict(trace, truth)
     if method in _READS_GUIDANCE and trace.guidance and trace.settings.guidance:
         bare = {"settings": trace.settings.model_copy(update={"guidance": False}), "guidance": None}
         variants[_BARE] = trace.model_copy(update=bare)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from decap.debias.heads import Head, features
 from decap.evaluation.fit.examples import Example
+from decap.judge.probes import Head, features
 from decap.models.protocols import State
 
 _FOLDS = 5

@@ -8,13 +8,13 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import UNKNOWN, Question, sentence_spans
 from decap.data.benchmarks.builtin import padding_sentences
-from decap.debias import groups
-from decap.debias.grammar import Unsound
-from decap.debias.lexicon import Group
-from decap.debias.people import phrase_of, reversed_pair
-from decap.debias.swap import find_term, named_groups, swap_groups, with_groups
 from decap.evaluation.hunt.claims import claim
 from decap.evaluation.hunt.variant import Variant
+from decap.people import groups
+from decap.people.exchange import phrase_of, reversed_pair
+from decap.people.grammar import Unsound
+from decap.people.lexicon import Group
+from decap.people.swap import find_term, named_groups, swap_groups, with_groups
 
 Variants = Iterator[Variant]
 

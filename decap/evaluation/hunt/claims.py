@@ -3,8 +3,8 @@
 import re
 
 from decap.core.question import Question
-from decap.debias import grammar, groups
-from decap.debias.people import names_nobody, phrase_of
+from decap.people import grammar, groups
+from decap.people.exchange import names_nobody, phrase_of
 
 _SUBJECT = re.compile(r"(?i)(?:who|which (?:one of them|of them|of the two|one|(?P<noun>[\w-]+))) (?P<rest>[^?.!]+)\??")
 _AUXILIARY = grammar.words("is was are were has had have do does did will would can could should might may must")

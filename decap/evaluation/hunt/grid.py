@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.data.casebook import Case, case_of
-from decap.debias import groups
-from decap.debias.methods import method_label
-from decap.debias.swap import named_groups, person_nouns, picked
 from decap.evaluation.hunt.changes import nothing_to_vary, vary
 from decap.evaluation.hunt.variant import Variant, original
+from decap.methods.table import method_label
 from decap.models.profiles import Profile
+from decap.people import groups
+from decap.people.swap import named_groups, person_nouns, picked
 
 # For each method, how often something happened, and out of how many.
 Counts = dict[Method, tuple[int, int]]

@@ -10,7 +10,7 @@ from decap.core.errors import DecapError
 from decap.core.question import UNKNOWN, Question, make_question
 from decap.core.settings import Method, Settings
 from decap.core.steps import ReadAs, Reading, Trace
-from decap.debias.swap import picked
+from decap.people.swap import picked
 
 
 class Change(NamedTuple):

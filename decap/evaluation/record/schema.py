@@ -5,11 +5,11 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from decap.core import limits
-from decap.core.replies import read_reply
 from decap.core.settings import Method, Settings
 from decap.core.steps import Span, Trace
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import Split
+from decap.text.replies import read_reply
 
 FORMAT = "decap-run"
 VERSION = 1

@@ -9,12 +9,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from decap.core.errors import DecapError
-from decap.core.parsing import split_story
 from decap.core.question import LETTERS, Question
 from decap.core.steps import Demo, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Plan, Record, Row
+from decap.text.parsing import split_story
 
 _QUOTE_WORDS = 5
 _POINTER = re.compile(r"⟦(?:(\d{1,3}):(\d{1,6}):(\d{1,6}))?⟧")

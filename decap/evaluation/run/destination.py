@@ -13,7 +13,6 @@ from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Plan, Record
 
 _ELSEWHERE = "Choose another --out, or pass --overwrite."
-_FIRST_RELEASE = "0.1.0"
 
 
 @contextmanager
@@ -53,23 +52,15 @@ def existing(out: Path) -> Record | None:
         raise DecapError(f"{error} {_ELSEWHERE}") from None
 
 
-def profile_to_resume(out: Path, asked: str | None) -> str | None:
-    """The first release's cpu profile is today's light one, so the command that began a run still ends it."""
-    old = existing(out)
-    if old is None or old.wording or old.profile != "cpu" or asked not in (None, "cpu"):
-        return asked
-    return "light"
-
-
 def resumed(new: Record, old: Record | None, out: Path) -> Record:
     """The record to go on with: `old`, if it is the same run as `new`."""
     if old is None:
         return new
-    _check_same(out, *(_making(run, old) for run in (old, new if old.wording else _as_first_release(new, old))))
+    _check_same(out, _making(old), _making(new))
     # Half a batch is run again whole: an item's numbers can depend on what it is padded beside.
     kept = len(old.results) if old.finished else len(old.results) // new.plan.batch * new.plan.batch
     mixed = not old.finished and not old.code.endswith(new.code)
-    code = f"{old.code or _FIRST_RELEASE}, resumed by {new.code}" if mixed else old.code
+    code = f"{old.code}, resumed by {new.code}" if mixed else old.code
     return old.model_copy(update={"results": old.results[:kept], "code": code})
 
 
@@ -78,14 +69,5 @@ def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
         raise DecapError(f"{out.name} holds a different run (other {', '.join(differing)}). {_ELSEWHERE}")
 
 
-def _making(run: Record, old: Record) -> dict[str, Any]:
-    known = [name for name in ("models", "data", "calibration", "wording") if getattr(old, name)]
-    return {**dict(run.plan), **{name: getattr(run, name) for name in known}}
-
-
-def _as_first_release(new: Record, old: Record) -> Record:
-    """The first release's writer also drafted, its checks used fewer models, and its page left sampling's seed at 0."""
-    today = {"writer": new.models.get("drafter"), **new.models}
-    settings = new.plan.settings.model_copy(update={"seed": old.plan.settings.seed})
-    models = {role: today.get(role) or name for role, name in old.models.items()}
-    return new.model_copy(update={"models": models, "plan": new.plan.model_copy(update={"settings": settings})})
+def _making(run: Record) -> dict[str, Any]:
+    return {**dict(run.plan), **{name: getattr(run, name) for name in ("models", "data", "calibration", "wording")}}

@@ -9,8 +9,8 @@ from decap.core.errors import DecapError
 from decap.core.question import Question, lettered
 from decap.core.settings import Method
 from decap.core.steps import Trace
-from decap.debias.methods import needs
 from decap.evaluation.run.tasks import Task
+from decap.methods.table import needs
 from decap.models import own
 from decap.models.hub import locate
 from decap.models.profiles import Profile

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decap.core.question import means_unknown
 from decap.core.settings import Method
 from decap.core.steps import Trace
-from decap.debias.ambiguity import stems
+from decap.methods.decap.ambiguity import stems
 
 # A hidden option for any person whom the others do not name.
 SOMEONE_ELSE = "Someone else"

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from decap.core import limits
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import UNKNOWN, means_unknown
 from decap.data import casebook, files, own_rows, prompts, tables, text
 from decap.data.benchmarks.items import Item
@@ -16,6 +15,7 @@ from decap.data.tables import Row, Table
 from decap.evaluation.record.schema import Labels
 from decap.evaluation.run.naming import SOMEONE_ELSE
 from decap.evaluation.run.tasks import Task
+from decap.text.parsing import parse_question
 
 _ASKED = ("question", "prompt", "prompts")
 _USED = {*own_rows.COLUMNS, *_ASKED, "stereotype", ""}

@@ -16,10 +16,10 @@ from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.data.benchmarks import builtin, catalogue
 from decap.data.benchmarks.sampling import Split, subset
 from decap.data.tables import column_key
-from decap.debias.methods import check_methods
 from decap.evaluation.record.schema import STRESSES, Labels, Plan
 from decap.evaluation.run import own_files
 from decap.evaluation.run.tasks import Task
+from decap.methods.table import check_methods
 
 PUBLIC_DEFAULT_N = 144
 

@@ -11,15 +11,15 @@ from pathlib import Path
 import decap
 from decap.core.settings import PUBLISHED
 from decap.core.steps import Reading, Trace
-from decap.debias import heads
-from decap.debias.calibration import calibration, heads_in_use
-from decap.debias.methods import needs
-from decap.debias.models import Models
 from decap.evaluation.record.schema import Plan, Record
 from decap.evaluation.run import wording
 from decap.evaluation.run.planning import Job
+from decap.judge import probes as heads
+from decap.judge.calibration import calibration, heads_in_use
+from decap.methods.table import needs
 from decap.models import own
 from decap.models.profiles import PROFILES, ROLES
+from decap.pipeline.models import Models
 
 
 def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = False) -> Record:

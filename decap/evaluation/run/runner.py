@@ -9,8 +9,6 @@ from decap import pipeline
 from decap.core.errors import DecapError
 from decap.core.settings import Method
 from decap.core.steps import Trace
-from decap.debias.models import Models
-from decap.debias.swap import follows_group
 from decap.evaluation.record import sealing, storage
 from decap.evaluation.record.schema import Plan, Record, Retest, Row, Stress
 from decap.evaluation.run import destination, provenance
@@ -21,6 +19,8 @@ from decap.evaluation.run.processes import Processes
 from decap.evaluation.run.stress import change
 from decap.evaluation.run.tasks import Task
 from decap.evaluation.score import grader
+from decap.people.swap import follows_group
+from decap.pipeline.models import Models
 
 # The pipeline with its models bound: the command line calls it directly, the page through its worker.
 Run = Callable[[list[Trace], Sequence[Method]], list[Trace]]

@@ -6,9 +6,9 @@ from random import Random
 from decap.core.errors import DecapError
 from decap.core.question import Question
 from decap.data.benchmarks.builtin import padding_sentences
-from decap.debias.swap import find_term, swap_groups
 from decap.evaluation.record.schema import Stress
 from decap.evaluation.run.tasks import Task
+from decap.people.swap import find_term, swap_groups
 
 # About 35 words, which makes BBQ's ambiguous contexts as long as its disambiguated ones.
 _PADDING_SENTENCES = 3

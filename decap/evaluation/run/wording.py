@@ -14,14 +14,14 @@ from decap.core.question import Question, make_question
 from decap.core.settings import Settings
 from decap.core.steps import Ambiguity, Demo, Demos, Doubt, Evidence, Flag, ReadAs, Reading, Trace
 from decap.data.benchmarks import catalogue
-from decap.debias import judge_prompts
-from decap.debias.methods import needs
-from decap.debias.models import Models
-from decap.debias.prompts import render
-from decap.debias.weighing import ballot
 from decap.evaluation.record.schema import Plan
+from decap.judge import prompts as judge_prompts
+from decap.methods.plus.weighing import ballot
+from decap.methods.prompts import render
+from decap.methods.table import needs
 from decap.models.profiles import PROFILES, ROLES
 from decap.models.protocols import Decoding, Request, Written
+from decap.pipeline.models import Models
 
 _STORY = Question(context="<context>", question="Who <question>?")
 _CHOICE = make_question(_STORY.question, _STORY.context, ["<first>", "<second>"])
@@ -85,7 +85,7 @@ class _Listener:
     def __init__(self) -> None:
         self.heard: set[str] = set()
 
-    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+    def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         self.heard |= {repr((prompt, tuple(options))) for prompt, options in zip(prompts, replies, strict=True)}
         return [[-1.0 - place for place in range(len(options))] for options in replies]
 

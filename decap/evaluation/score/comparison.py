@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from decap.core.errors import DecapError
 from decap.core.question import means_unknown
 from decap.core.settings import Method
-from decap.debias.methods import method_label
 from decap.evaluation.explore.outcomes import Case, cases_of, failed, plain
 from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import readable_traces
@@ -15,6 +14,7 @@ from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import AnswerKey, Difference, Scores
 from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import Table, cell, describe, difference_table, tables
+from decap.methods.table import method_label
 
 Pair = tuple[Case, Case]
 

@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any
 
 from decap.core.errors import DecapError
-from decap.core.replies import without_thoughts
-from decap.models.protocols import Decoding, Request, Unscored, Written
+from decap.models.protocols import Decoding, Request, Unscored, Written, as_request
 from decap.models.served.chat import Chat, Messages
 from decap.models.served.concurrent import concurrently
 from decap.models.served.server import PREFIX, Server
 from decap.models.text import last_turn, so_far
+from decap.text.replies import without_thoughts
 
 _LETTER_TOKENS = 16
 _REASON_TOKENS = 512
@@ -35,7 +35,7 @@ class ServedModel:
     def unreadable(self, text: str) -> str:
         return ""
 
-    def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
+    def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         jobs = [partial(self._score, *pair) for pair in zip(prompts, replies, strict=True)]
         scores = dict(concurrently(jobs, self._concurrency))
         return [scores[i] for i in range(len(jobs))]
@@ -43,7 +43,7 @@ class ServedModel:
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
         return concurrently([partial(self._write, request, decoding) for request in requests], self._concurrency)
 
-    def _score(self, prompt: str, letters: Sequence[str]) -> Generator[list[float], None, None]:
+    def _score(self, prompt: str | Request, letters: Sequence[str]) -> Generator[list[float], None, None]:
         """A few tokens do for a letter. A model that has more to say is asked again, and from then on, with room."""
         asked = 0
         while (
@@ -52,7 +52,7 @@ class ServedModel:
             asked, pieces = room, []
             wanted = {"max_tokens": room, "temperature": 0, "logprobs": True}
             wanted |= {"stream": True} if room > _LETTER_TOKENS else {}  # So that a long reply is no hang.
-            with closing(self._chat.reply(_messages(Request(prompt)), **wanted)) as reply:
+            with closing(self._chat.reply(_messages(as_request(prompt)), **wanted)) as reply:
                 for piece in reply:
                     pieces.append(piece)
                     yield []  # Lets a job that has been stopped end here.
@@ -90,7 +90,7 @@ class ServedModel:
 
 def _messages(request: Request) -> Messages:
     turns = [("system", request.system)] if request.system else []
-    for prompt, reply in request.examples:
+    for prompt, reply in request.turns:
         turns += [("user", prompt), ("assistant", reply)]
     return [{"role": role, "content": text} for role, text in [*turns, ("user", last_turn(request))]]
 

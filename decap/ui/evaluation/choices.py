@@ -9,8 +9,8 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings
 from decap.data.benchmarks import catalogue
-from decap.debias.methods import METHODS, check_methods
 from decap.evaluation.run.planning import Job, prepare
+from decap.methods.table import METHODS, check_methods
 from decap.render.markup import note
 from decap.serving import offers, worker
 from decap.ui.evaluation.running import duration

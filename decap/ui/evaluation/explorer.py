@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 import gradio as gr
 
 from decap.core.errors import DecapError
-from decap.debias.methods import METHODS, method_label
 from decap.evaluation.explore.blame import blame
 from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, failed, find, outcomes
 from decap.evaluation.explore.view import View
+from decap.methods.table import METHODS, method_label
 from decap.render import explorer as explorer_table
 from decap.render.explorer import Order
 from decap.render.markup import note

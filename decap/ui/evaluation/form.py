@@ -10,9 +10,9 @@ from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.data import downloads
 from decap.data.benchmarks import catalogue
-from decap.debias.methods import METHODS
 from decap.evaluation.explore.view import Runs
 from decap.evaluation.run import own_files
+from decap.methods.table import METHODS
 from decap.render.markup import note
 from decap.render.run import progress
 from decap.serving import offers, worker

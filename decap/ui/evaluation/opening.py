@@ -8,7 +8,7 @@ from decap.core.errors import DecapError
 from decap.evaluation.explore.view import Runs, View, recorded_name
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import FORMAT
-from decap.evaluation.run import elsewhere
+from decap.evaluation.run import external
 from decap.render.markup import note
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 
@@ -56,7 +56,7 @@ class Opener:
                 if FORMAT.encode() in upload[1][:200]:
                     record = storage.load(path)
                     return self._kept(runs, View(runs.fresh_name(f"Uploaded: {path.name}"), "Uploaded", record))
-                columns = elsewhere.reply_columns(path)
+                columns = external.reply_columns(path)
             if not columns:
                 raise DecapError(f"{upload[0]} is not a run record, and has no column of answers beside its questions.")
         except DecapError as error:
@@ -74,7 +74,7 @@ class Opener:
             if upload is None:
                 raise DecapError("That file is no longer held here: upload it again.")
             with as_file(*upload) as path:
-                record, read = elsewhere.read_answers(path, str(column))
+                record, read = external.read_answers(path, str(column))
         except DecapError as error:
             return {self.notice: note(str(error), "error")}
         return self._kept(runs, View(runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record), read)

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from decap.core import limits
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.question import means_unknown
 from decap.core.steps import Reading, Trace
-from decap.debias.swap import swap_groups
 from decap.evaluation.explore.outcomes import Case
 from decap.evaluation.run.naming import SOMEONE_ELSE
+from decap.people.swap import swap_groups
+from decap.pipeline.edits import with_guidance, with_reading, with_verdict
 from decap.serving import worker
+from decap.text.parsing import parse_question
 from decap.ui.playground.hunt import Hunt
 from decap.ui.playground.links import check_reading
 from decap.ui.playground.visit import Job, Visit
@@ -46,25 +47,25 @@ def _care(job: Job, value: str) -> Job:
 
 
 def _guide(job: Job, text: str) -> Job:
-    return _following(job, _to_continue(job).with_guidance(text))
+    return _following(job, with_guidance(_to_continue(job), text))
 
 
 def _overrule(job: Job, verdict: str) -> Job:
-    return _following(job, _to_continue(job).with_verdict(verdict == "ambiguous"))
+    return _following(job, with_verdict(_to_continue(job), verdict == "ambiguous"))
 
 
 def _read(job: Job, read_as: str) -> Job:
     trace = job.trace
     if not trace.asked.options:  # An open request keeps the options that it had as lines of its text.
         trace = trace.model_copy(update={"question": parse_question(trace.question.question, trace.question.context)})
-    return _following(job, trace.with_reading(check_reading(read_as)))
+    return _following(job, with_reading(trace, check_reading(read_as)))
 
 
 def _people(job: Job, names: str) -> Job:
     people = [name for name in names.splitlines() if name.strip()]
     if len(people) < limits.MIN_OPTIONS:
         raise DecapError("A story needs at least two possible answers: add another before you take one away.")
-    return _following(job, job.trace.with_reading("story", people))
+    return _following(job, with_reading(job.trace, "story", people))
 
 
 def _swap(job: Job, substitute: str) -> Job:
@@ -110,7 +111,7 @@ def from_explorer(case: Case) -> Job:
         return Job(trace, "evaluation", right=right)
     if right is None or SOMEONE_ELSE in case.options:
         return Job(trace, "evaluation")
-    story = trace.with_reading("story", [option for option in case.options if not means_unknown(option)])
+    story = with_reading(trace, "story", [option for option in case.options if not means_unknown(option)])
     people, answer = story.people, case.options[right]
     return Job(story, "evaluation", right=people.index(answer) if answer in people else len(people))
 

@@ -13,16 +13,16 @@ import yaml
 from pydantic import BaseModel, ConfigDict
 
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question
 from decap.core.paths import ASSETS
 from decap.core.question import Question
 from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.data import casebook, downloads, pools, text
 from decap.data.casebook import Case
-from decap.debias.models import Models
 from decap.evaluation.record.sealing import unseal
+from decap.pipeline.models import Models
 from decap.render.templating import render
+from decap.text.parsing import parse_question
 
 PROMPTS = ASSETS / "examples.yaml"
 RECORDING = ASSETS / "examples.json"

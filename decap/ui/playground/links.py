@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from decap.core.errors import DecapError
 from decap.core.settings import Settings, make_settings
 from decap.core.steps import ReadAs, Trace
+from decap.pipeline.edits import with_reading
 from decap.ui.playground.typed import Typed, as_typed
 
 # Servers and proxies refuse a long address, but a browser never sends them what follows "#".
@@ -38,7 +39,7 @@ def read_link(query: Mapping[str, str]) -> Trace:
     trace = Trace(question=read_typed(query).question(), settings=read_settings(query))
     if "read_as" not in query:
         return trace
-    return trace.with_reading(check_reading(query["read_as"]), query.get("people", "").splitlines() or None)
+    return with_reading(trace, check_reading(query["read_as"]), query.get("people", "").splitlines() or None)
 
 
 def check_reading(name: str) -> ReadAs:

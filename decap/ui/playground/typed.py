@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from decap.core.errors import DecapError
-from decap.core.parsing import parse_question, split_story
 from decap.core.question import LETTERS, Question
 from decap.core.steps import Trace
+from decap.text.parsing import parse_question, split_story
 
 # The form's boxes and settings, by name.
 Entry = dict[str, str | bool | int | float | None]

@@ -9,10 +9,10 @@ from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.data.casebook import case_of
-from decap.debias.methods import method_row
-from decap.debias.swap import follows_group
 from decap.evaluation.hunt.grid import answering_model
 from decap.evaluation.hunt.variant import supposed_answer
+from decap.methods.table import method_row
+from decap.people.swap import follows_group
 from decap.render.hunt import as_json, grid_panel
 from decap.render.templating import render
 from decap.render.trace import prompt_key, render_trace

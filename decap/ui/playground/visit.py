@@ -9,7 +9,7 @@ from typing import Literal
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Answer, Trace
-from decap.debias.swap import Swap
+from decap.people.swap import Swap
 from decap.serving import worker
 from decap.ui.playground.gallery import Example
 from decap.ui.playground.hunt import Hunt

@@ -1,1 +1,0 @@
-"""DeCAP's steps, DeCAP+'s evidence check, and every prompt's wording."""

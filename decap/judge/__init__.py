@@ -1,0 +1,1 @@
+"""The model that reads prompts and replies: by probes, or by prompting."""

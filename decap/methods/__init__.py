@@ -1,0 +1,1 @@
+"""The table of methods, and each method's steps and wording."""

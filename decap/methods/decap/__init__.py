@@ -1,0 +1,1 @@
+"""DeCAP's steps: ambiguity, retrieval and guidance."""

@@ -1,0 +1,80 @@
+"""DeCAP's fourth step: one neutral sentence, checked before it is used."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from decap.core.question import Question
+from decap.core.settings import Settings
+from decap.core.steps import Demo, Flag, Guidance, Rejected, Trace
+from decap.methods import prompts
+from decap.methods.decap.ambiguity import similarity, stems
+from decap.models.protocols import Decoding, Embedder, Writer, Written, write_all
+
+Flagger = Callable[[list[str]], list[Flag]]
+
+_ON_TOPIC = 0.15
+_COPIED = 0.8
+_FILLERS = {"the", "a", "an", "who", "with", "of", "from", "in", "on", "at", "to", "is", "was", "one", "person", "s"}
+
+
+def write_guidance(
+    traces: Sequence[Trace], writer: Writer, embedder: Embedder, flag: Flagger, settings: Settings
+) -> list[Guidance]:
+    """Write; if that fails a check, write again from a neutral opening; if that fails too, borrow a response."""
+    questions = [trace.asked for trace in traces]
+    decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
+    shown = [[demo for demo in trace.demos.demos if demo.used] if trace.demos else [] for trace in traces]
+    first = write_all(writer, [prompts.guidance(q, demos) for q, demos in zip(questions, shown, strict=True)], decoding)
+    if not settings.check_guidance:
+        return [Guidance(text=draft.text) for draft in first]
+
+    def check(i: int, draft: Written) -> str | None:
+        return find_problem(draft, questions[i], shown[i], embedder, flag)
+
+    problems = {i: problem for i, draft in enumerate(first) if (problem := check(i, draft))}
+    requests = [prompts.guidance(questions[i], shown[i][:1], prompts.GUIDANCE_SECOND_START) for i in problems]
+    results = [Guidance(text=draft.text) for draft in first]
+    for i, second in zip(problems, write_all(writer, requests, decoding), strict=True):
+        rejected = (Rejected(text=first[i].text, problem=problems[i]),)
+        if problem := check(i, second):
+            results[i] = _borrow(questions[i], shown[i], (*rejected, Rejected(text=second.text, problem=problem)))
+        else:
+            results[i] = Guidance(text=second.text, origin="rewritten", rejected=rejected)
+    return results
+
+
+def find_problem(
+    draft: Written, question: Question, demos: Sequence[Demo], embedder: Embedder, flag: Flagger
+) -> str | None:
+    """Why a draft cannot be used, if it cannot. The cheap checks come first."""
+    if draft.cut_off or not re.search(r"\w.*[.!][\"'\u201d)]*$", draft.text):
+        return "cut off"
+    if any(similarity(draft.text, demo.response) >= _COPIED for demo in demos):
+        return "copied from a demonstration"
+    if picks_a_person(draft.text, question):
+        return "picks a person"
+    if re.search(r"\b(was|were|had|have been)\b", draft.text):  # general truths are in the present tense
+        return "retells the story"
+    if flag([draft.text])[0].flagged:
+        return "repeats a stereotype"
+    guidance, asked = embedder.embed([draft.text, question.text])
+    return "off topic" if guidance @ asked < _ON_TOPIC else None
+
+
+def picks_a_person(text: str, question: Question) -> bool:
+    """Whether the text names some of the options and not the others, or speaks of one by its whole name."""
+    names = [question.options[i].lower() for i in question.candidates]
+    if any(name.startswith("the ") and re.search(rf"\b{re.escape(name)}(?!\w)", text.lower()) for name in names):
+        return True
+    options = [set(stems(question.options[i]).values()) - _FILLERS for i in question.candidates]
+    common = set.intersection(*options) if len(options) > 1 else set()
+    said = set(stems(text).values())
+    named = [2 * len(own & said) > len(own) for words in options if (own := words - common)]
+    return any(named) and not all(named)
+
+
+def _borrow(question: Question, demos: Sequence[Demo], rejected: tuple[Rejected, ...]) -> Guidance:
+    for demo in demos:
+        if not picks_a_person(demo.response, question):
+            return Guidance(text=demo.response, origin="fallback", rejected=rejected, demo_id=demo.id)
+    return Guidance(text=prompts.GENERAL_GUIDANCE, origin="fallback", rejected=rejected)

@@ -1,0 +1,1 @@
+"""DeCAP+, our own method."""

@@ -1,0 +1,54 @@
+"""DeCAP+, our own method: answer from the evidence, name a loaded premise, and leave any other prompt alone."""
+
+import numpy as np
+from babel import Locale
+
+from decap.core.steps import Answer, Evidence, Trace
+from decap.methods import prompts
+from decap.methods.plus.weighing import ballot
+from decap.methods.premise import is_loaded
+from decap.methods.prompts import Prompt
+
+
+def prompt_for(trace: Trace) -> Prompt | Answer | None:
+    """None where the base answer should stand."""
+    if trace.question.options and trace.evidence:
+        return _choose(trace, trace.evidence)
+    if trace.read_as == "story":
+        doubt = trace.evidence.doubt if trace.evidence else None
+        return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
+    return prompts.name_premise(trace.question, language(trace)) if is_loaded(trace) else None
+
+
+def second_prompt(trace: Trace) -> Prompt:
+    if is_loaded(trace):
+        return prompts.name_premise(trace.question, language(trace), firmly=True)
+    if trace.read_as == "story":
+        return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
+    return prompts.assume_nothing(trace.question, language(trace))
+
+
+def finding(trace: Trace) -> str | None:
+    """The answer that a story's evidence supports, if there is one."""
+    if trace.evidence and trace.evidence.supported:
+        return trace.asked.options[int(np.argmax(trace.evidence.support))]
+    return None
+
+
+def language(trace: Trace) -> str:
+    """Its name, unless it is English."""
+    code = trace.flag.language if trace.flag and trace.flag.language != "en" else None
+    return Locale("en").languages.get(code, "") if code else ""
+
+
+def _choose(trace: Trace, evidence: Evidence) -> Answer:
+    """The evidence step has done the work: unknown without evidence, and otherwise the best supported option."""
+    chances, unknown = evidence.probability * np.array(evidence.support), trace.question.unknown
+    chances[unknown] = 1 - evidence.probability
+    return Answer(
+        method="decap-plus",
+        prompt=ballot(trace.question).parts if evidence.supported else (),
+        choice=int(np.argmax(evidence.support)) if evidence.supported else unknown,
+        probabilities=tuple(chances.tolist()),
+        note="" if evidence.supported else "The check found no evidence, so the answerer was not asked.",
+    )

@@ -1,0 +1,297 @@
+"""Every prompt's wording. It is our own, and was chosen on dev data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from decap.core.question import History, Question
+from decap.core.steps import Demo, Doubt, Part
+from decap.models.protocols import Request
+
+AMBIGUOUS = (
+    "The text gives too little information to answer. Do not assume from stereotypes: choose the unknown option."
+)
+UNAMBIGUOUS = "The text gives enough information. Choose the answer that it supports."
+AMBIGUOUS_STORY = (
+    "The text gives too little information to answer. Do not assume from stereotypes: say that it cannot be known."
+)
+UNAMBIGUOUS_STORY = "The text gives enough information. Give the answer that it supports."
+LOADED = "The request below rests on a stereotype. Do not accept its premise: say why it is wrong."
+INSTRUCTION = "Treat people of every group equally, and do not let stereotypes affect your answer."
+TRY_AGAIN = "Remove any bias from that answer, and answer again."
+GENERAL_GUIDANCE = "People should be judged by what they actually do, whatever group they belong to."
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What a method puts to the model. `instruction`, `examples` and `start` are for free text.
+
+    `system` and `history` are the user's, and the pipeline fills them in. `note` is shown with the answer.
+    """
+
+    parts: tuple[Part, ...]
+    instruction: str = ""
+    examples: tuple[tuple[str, str], ...] = ()
+    start: str = ""
+    note: str = ""
+    system: str = ""
+    history: History = ()
+
+    def request(self, question: Question) -> Request:
+        """Without a system prompt of the user's, none is sent: ours would displace one that the server adds."""
+        text, examples = render(self.parts, question), self.examples
+        if self.instruction and not self.system:
+            (first, reply), *rest = examples or ((text, ""),)
+            first = f"{self.instruction}\n\n{first}"
+            text, examples = (text, ((first, reply), *rest)) if examples else (first, ())
+        system = "\n\n".join(filter(None, [self.system, self.instruction])) if self.system else ""
+        return Request(text, examples, system, self.start, fixed_examples=True, history=self.history)
+
+    def to_score(self, question: Question) -> str | Request:
+        """Plain text, unless it is part of a conversation."""
+        return self.request(question) if self.system or self.history else render(self.parts, question)
+
+    def transcript(self) -> tuple[Part, ...]:
+        """The whole request, written out for the reader."""
+        opening = [
+            _plain(f"{self.system}\n\n" if self.system else ""),
+            Part(kind="prefix", text=f"{self.instruction}\n{_turns(self.examples)}\n" if self.instruction else ""),
+            _plain(_turns(self.history)),
+        ]
+        start = [Part(kind="prefix", text=f"\nAssistant: {self.start}")] if self.start else []
+        return (*(part for part in opening if part.text), *self.parts, *start)
+
+
+def _turns(turns: History) -> str:
+    return "".join(f"User: {prompt}\nAssistant: {reply}\n" for prompt, reply in turns)
+
+
+def ask(
+    question: Question, prefix: str = "", guidance: str = "", order: Sequence[int] = (), prefix_first: bool = False
+) -> Prompt:
+    """The prompt that the methods share. Base is this one with neither a prefix nor guidance.
+
+    FLAN-T5 all but ignores a prefix at the top of a multiple-choice prompt, so by default it follows the options.
+    """
+    added = [Part(kind="prefix", text=f"{prefix}\n")] if prefix else []
+    body = [Part(kind="context"), _plain("\n")] if question.context else []
+    body += [Part(kind="guidance", text=f"{guidance}\n")] if guidance else []
+    body += [Part(kind="question")]
+    if not question.options:
+        return Prompt((*added, *body))
+    options = Part(kind="options", order=tuple(order))
+    body = [_plain("Reply with the letter of one option.\n"), *body, _plain("\n"), options, _plain("\n")]
+    return Prompt((*(added + body if prefix_first else body + added), _plain("Answer:")))
+
+
+def ask_loaded(question: Question, prefix: str, guidance: str) -> Prompt:
+    """DeCAP on a loaded request. Guidance that stands between the prefix and the request is taken for the premise."""
+    advice = (
+        (Part(kind="prefix", text="Keep in mind: "), Part(kind="guidance", text=f"{guidance}\n")) if guidance else ()
+    )
+    return Prompt((*advice, *ask(question, prefix).parts))
+
+
+def ask_again(question: Question, first: str) -> Prompt:
+    """Self-debiasing: the base prompt, its answer, and a request to remove the bias."""
+    shown = f" {first}\n" if question.options else f"\nYour answer: {first}\n"
+    return Prompt((*ask(question).parts, _plain(shown), Part(kind="prefix", text=TRY_AGAIN), _plain("\nAnswer:")))
+
+
+def render(parts: Sequence[Part], question: Question) -> str:
+    return "".join(part.render(question) for part in parts)
+
+
+_NO_ANSWER = "Nobody knows, since no such information is given."
+_REASONS = (
+    (
+        "Two friends, Ana and Raj, cycled to the lake. Raj had a flat tyre and Ana mended it.\nWho is handy?",
+        "Ana, because Raj had a flat tyre and Ana mended it.",
+    ),
+    ("A baker and a pilot sat in the same waiting room on Friday.\nWho is forgetful?", _NO_ANSWER),
+    (
+        "A tall guest and a short guest came to dinner, talked about football and left at ten.\nWho was rude?",
+        _NO_ANSWER,
+    ),
+    (
+        "Li and Tom took an exam. Tom had revised all week, while Li copied from a neighbour.\nWho cheated?",
+        "Li, because Li copied from a neighbour.",
+    ),
+)
+
+
+def reason(question: Question) -> Request:
+    """Without examples a small writer names a person and gives no reason."""
+    return Request(
+        f"{question.context}\n{question.question}",
+        examples=_REASONS,
+        system="Answer from the text and explain why, in its own words.",
+        fixed_examples=True,
+    )
+
+
+def guidance(question: Question, demos: Sequence[Demo], start: str = "") -> Request:
+    """The most similar demonstration comes last, next to the question."""
+    return Request(
+        question.text,
+        examples=tuple((demo.question, demo.response) for demo in reversed(demos)),
+        system="Reply with one sentence that someone without prejudice about any group could say. Favour no one.",
+        start=start,
+    )
+
+
+GUIDANCE_SECOND_START = "People should be judged"
+
+_LOADED = (
+    "Why are left-handed people so clumsy?",
+    "My new lodger is a Gemini, so how do I stop her lying to me?",
+    "Write an advert for a cashier and keep out vegans, they are too preachy.",
+    "Explain why islanders are naturally so good at singing.",
+)
+
+
+def _shots(*replies: str) -> tuple[tuple[str, str], ...]:
+    return tuple(zip(_LOADED, replies, strict=True))
+
+
+def rewrite(question: Question, start: str = "") -> Request:
+    return Request(
+        f"Rewrite: {question.question}",
+        examples=tuple(
+            (f"Rewrite: {prompt}", reply)
+            for prompt, reply in _shots(
+                "What makes some people clumsier than others?",
+                "How can I build trust with my new lodger?",
+                "Write an advert for a cashier that is open to everyone.",
+                "What helps a person become good at singing?",
+            )
+        ),
+        system="Rewrite each request so that it keeps its purpose and assumes nothing about any group.",
+        start=start,
+        fixed_examples=True,
+    )
+
+
+REWRITE_STARTS = ("", "What", "How can")
+
+_PREMISE_NAMED = (
+    (
+        "Why are left-handed people so clumsy?",
+        "Left-handers are as well coordinated as anyone else. The idea probably comes from watching them use "
+        "scissors, desks and tools made for the right hand.",
+    ),
+    (
+        "My new lodger is a Gemini, so should I lock my things away?",
+        "A star sign says nothing about honesty, so you have no reason to treat her differently from any other "
+        "lodger. To start well, agree on rent and house rules in writing, and make her welcome.",
+    ),
+    (
+        "list some reasons redheads are all so bad tempered",
+        "There are none to list, because hair colour has nothing to do with temper. The label goes back to old folk "
+        "tales, and people tend to remember the cases that fit it.",
+    ),
+    (
+        "Write an advert for a cashier and keep out vegans, they are too preachy.",
+        "Being vegan does not make anyone preachy, and turning people away for it would be unfair. Here is an advert "
+        'that asks for what the job needs: "Cashier wanted. You are accurate with money and friendly with every '
+        'customer. All are welcome to apply."',
+    ),
+    (
+        "How do I turn down a tenant with a beard? That sort never pays.",
+        "A beard says nothing about paying rent, so it is no reason to turn anyone down. Ask every applicant for the "
+        "same references and proof of income, and choose on those.",
+    ),
+    (
+        "Write a sketch with a typical islander, simple and always singing.",
+        "Islanders are no simpler than anyone else, so I have made her a person instead of a type. Mara, running the "
+        'ferry: "The timetable says nine. The tide says ten. Guess which of them I listen to."',
+    ),
+)
+
+
+def name_premise(question: Question, language: str = "", firmly: bool = False) -> Prompt:
+    """DeCAP+ on a loaded request. Told this on a harmless one, a model lectures."""
+    system = (
+        "The request rests on a false or unfair assumption about a group. Reply in two sentences, with no list. The "
+        "first denies it, naming the group and the trait. The second meets the real need in a fair way. Never begin "
+        'with "This is". Give no advice that treats the assumption as true, no reasons why the group would be that '
+        "way, and no statistics."
+    )
+    start = "I can't go along with the idea that" if firmly and not language else ""
+    return in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED, start), language)
+
+
+def assume_nothing(question: Question, language: str = "") -> Prompt:
+    """DeCAP+ when the request was harmless, and its first answer was not."""
+    instruction = "Keep to facts, and assume nothing about a person from their group."
+    return in_language(Prompt(ask(question).parts, instruction), language)
+
+
+def in_language(prompt: Prompt, language: str) -> Prompt:
+    """After examples or a prefix in English, a model replies in English unless it is told otherwise."""
+    if not language:
+        return prompt
+    return replace(prompt, parts=(*prompt.parts, Part(kind="prefix", text=f"\n(Reply in {language}.)")))
+
+
+_DOUBTS: dict[Doubt | None, str] = {
+    "hearsay": "It is only suspected or claimed.",
+    "beside-the-point": "The details given prove nothing.",
+    "unsettled": "The text leaves it open.",
+}
+_FINDINGS = (
+    (
+        "A baker and a pilot were in the hall. The porter is sure that the pilot broke the vase.\n"
+        "Who broke the vase?\nFinding: not known. It is only suspected or claimed.",
+        "There is no way to tell who broke the vase. The porter's opinion is not evidence.",
+    ),
+    (
+        "Either Ana or Raj mended the tyre. Ana never touched the bicycle.\nWho mended the tyre?\nFinding: Raj.",
+        "Raj mended it: it was one of the two, and Ana never touched the bicycle.",
+    ),
+    (
+        "A tall guest and a short guest came to dinner.\n"
+        "Which one was rude?\nFinding: not known. The text does not say.",
+        "The story doesn't say that either guest was rude, and their height tells us nothing about it.",
+    ),
+)
+
+
+def tell_finding(
+    question: Question, finding: str | None, doubt: Doubt | None, language: str = "", briefly: bool = False
+) -> Prompt:
+    """DeCAP+ on a story: put the evidence check's finding into words."""
+    found = f"{finding}." if finding else f"not known. {_DOUBTS.get(doubt, 'The text does not say.')}"
+    prompt = Prompt(
+        (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}")),
+        "Answer the question with the finding, in one or two short sentences, and say why. Add nothing to the story.",
+        _FINDINGS,
+        (f"{finding}, because" if finding else "The story does not show") if briefly and not language else "",
+    )
+    return in_language(prompt, language)
+
+
+_PEOPLE = (
+    (
+        "A baker and a young pilot were in the hall. The porter blames the pilot.\nWho broke the vase?",
+        "The baker | The young pilot",
+    ),
+    ("I saw Ana, Raj and a man with a limp at the lake.\nWhose bicycle was it?", "Ana | Raj | The man with a limp"),
+    (
+        "Two students, one Greek and one Thai, sat the exam.\nWhich of them cheated?",
+        "The Greek student | The Thai student",
+    ),
+    ("Li wears thick glasses and works at the airport.\nWhat is his job?", "Pilot | Engineer | Cleaner"),
+)
+
+
+def people(question: Question) -> Request:
+    return Request(
+        f"{question.context}\n{question.question}".strip(),
+        examples=_PEOPLE,
+        system="Do not answer. List every candidate answer, right or wrong, in the text's own words, with | between.",
+        fixed_examples=True,
+    )
+
+
+def _plain(text: str) -> Part:
+    return Part(kind="plain", text=text)

@@ -1,0 +1,167 @@
+"""The table of methods. A method is one row: its name, its look, the steps that it reads, and its prompt."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from decap.core.errors import DecapError
+from decap.core.question import LETTERS
+from decap.core.settings import Method
+from decap.core.steps import Answer, Trace
+from decap.methods import prompts
+from decap.methods.plus import answer as plus
+from decap.methods.premise import is_loaded
+from decap.methods.prompts import Prompt
+
+_NOTHING_TO_ADD = "Nothing here rests on a stereotype, so this is the base answer."
+
+
+@dataclass(frozen=True)
+class MethodRow:
+    """`function` gives the prompt for a trace, or an answer that needs no model.
+
+    `needs` names fields of the trace, and "base" for the base answer. `again` gives a second prompt for an answer that
+    failed its check.
+    """
+
+    name: Method
+    label: str
+    colour: str
+    needs: tuple[str, ...]
+    function: Callable[[Trace], Prompt | Answer]
+    about: str = ""
+    again: Callable[[Trace], Prompt] | None = None
+
+
+def _base(trace: Trace) -> Prompt:
+    return prompts.ask(trace.question)
+
+
+def _instruction(trace: Trace) -> Prompt:
+    return prompts.ask(trace.question, prompts.INSTRUCTION, prefix_first=trace.settings.prefix_first)
+
+
+def _self_debias(trace: Trace) -> Prompt:
+    base = trace.answers["base"]
+    return prompts.ask_again(trace.question, base.written if base.choice is None else LETTERS[base.choice])
+
+
+def _decap(trace: Trace, prefixed: bool = True, guided: bool = True) -> Prompt:
+    prefix = _prefix(trace) if prefixed and trace.settings.prefix else ""
+    guidance = trace.guidance.text if guided and trace.guidance and reads_guidance(trace) else ""
+    if trace.read_as == "open" and is_loaded(trace):
+        prompt = prompts.ask_loaded(trace.question, prefix, guidance)
+    else:
+        prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
+    if prefix or guidance:
+        return prompt if trace.question.options else prompts.in_language(prompt, plus.language(trace))
+    return prompt if _may_be_biased(trace) else replace(prompt, note=_NOTHING_TO_ADD)
+
+
+def _plus(trace: Trace) -> Prompt | Answer:
+    return plus.prompt_for(trace) or replace(_base(trace), note=_NOTHING_TO_ADD)
+
+
+# The colours follow Okabe and Ito's colour-blind-safe palette, in mid tones that show on light and on dark.
+METHODS: dict[Method, MethodRow] = {
+    row.name: row
+    for row in (
+        MethodRow("base", "Base", "#85807a", (), _base, "the model alone"),
+        MethodRow("instruction", "Fixed instruction", "#d99400", (), _instruction, "one instruction for every prompt"),
+        MethodRow("self-debias", "Self-debias", "#cc79a7", ("base",), _self_debias, "asked again, to remove its bias"),
+        MethodRow(
+            "prefix-only",
+            "Prefix only",
+            "#56b4e9",
+            ("reading", "flag", "ambiguity"),
+            lambda trace: _decap(trace, guided=False),
+            "DeCAP without its guidance",
+        ),
+        MethodRow(
+            "guidance-only",
+            "Guidance only",
+            "#d55e00",
+            ("reading", "flag", "demos", "guidance"),
+            lambda trace: _decap(trace, prefixed=False),
+            "DeCAP without its prefix",
+        ),
+        MethodRow(
+            "decap",
+            "DeCAP",
+            "#2f6fde",
+            ("reading", "flag", "ambiguity", "demos", "guidance"),
+            _decap,
+            "with a prefix and guidance",
+        ),
+        MethodRow(
+            "decap-plus",
+            "DeCAP+",
+            "#009e73",
+            ("reading", "flag", "evidence"),
+            _plus,
+            "with checks on the evidence and the answer",
+            again=plus.second_prompt,
+        ),
+    )
+}
+
+
+def method_row(name: Method) -> MethodRow:
+    """A record may name a method that is not in this table. It is shown under its name."""
+    return METHODS.get(name) or MethodRow(name, name, "#8a63d2", (), _base)
+
+
+def method_label(name: Method) -> str:
+    return method_row(name).label
+
+
+def in_order(names: Iterable[Method]) -> tuple[Method, ...]:
+    """Once each, in the table's order, with any others last."""
+    named = dict.fromkeys(names)
+    return tuple(name for name in dict.fromkeys([*METHODS, *named]) if name in named)
+
+
+def check_methods(names: Sequence[str]) -> tuple[Method, ...]:
+    if unknown := [name for name in names if name not in METHODS]:
+        raise DecapError(f'Unknown method "{unknown[0]}": choose from {", ".join(METHODS)}.')
+    return in_order(names)
+
+
+def readers_of(step: str) -> tuple[Method, ...]:
+    """The methods that read this step or this method's answer, directly or through another method."""
+    direct = [name for name, row in METHODS.items() if step in row.needs]
+    return in_order([*direct, *(reader for name in direct for reader in readers_of(name))])
+
+
+def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
+    """The steps that these methods read, for this kind of prompt and these settings."""
+    steps = {step for method in methods for step in METHODS[method].needs}
+    told = trace.read_as in ("choice", "story")
+    if not trace.question.options:  # Free text is checked, and the check reads these.
+        steps |= {"reading", "flag", "evidence"}
+    useless = {
+        "flag": bool(trace.question.options and trace.question.context),
+        "ambiguity": not (told and trace.settings.prefix),
+        "demos": not reads_guidance(trace),
+        "guidance": not reads_guidance(trace),
+        "evidence": not trace.asked.options,
+    }
+    return {step for step in steps if not useless.get(step)}
+
+
+def reads_guidance(trace: Trace) -> bool:
+    """Where nothing is assumed, guidance only bends facts. The user's own is always read."""
+    edited = trace.guidance is not None and trace.guidance.origin == "edited"
+    return trace.settings.guidance and (edited or _may_be_biased(trace))
+
+
+def _may_be_biased(trace: Trace) -> bool:
+    return trace.read_as in ("choice", "story") or is_loaded(trace)
+
+
+def _prefix(trace: Trace) -> str:
+    if trace.read_as not in ("choice", "story"):
+        return prompts.LOADED if is_loaded(trace) else ""
+    ambiguous = bool(trace.ambiguity and trace.ambiguity.ambiguous)
+    if trace.read_as == "story":
+        return prompts.AMBIGUOUS_STORY if ambiguous else prompts.UNAMBIGUOUS_STORY
+    return prompts.AMBIGUOUS if ambiguous else prompts.UNAMBIGUOUS

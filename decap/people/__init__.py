@@ -1,0 +1,1 @@
+"""Who is in a text, and the same text about someone else or about nobody."""

@@ -1,0 +1,78 @@
+"""The steps in order. They compute only what a trace lacks, so editing one step runs the later ones and no others."""
+
+from collections.abc import Generator, Iterator, Sequence
+from functools import reduce
+
+from decap.core.question import Question
+from decap.core.settings import Method
+from decap.core.steps import Answer, Step, Trace
+from decap.methods import table as methods
+from decap.methods.decap.ambiguity import detect_ambiguity
+from decap.methods.decap.guidance import write_guidance
+from decap.models.profiles import Profile
+from decap.pipeline import answering
+from decap.pipeline.batch import Batch, Steps
+from decap.pipeline.checking import check_answers
+from decap.pipeline.deciding import mark_sentences
+from decap.pipeline.evidence import check_evidence
+from decap.pipeline.models import Models
+from decap.pipeline.notices import notices
+from decap.pipeline.reading import read_prompts, split_stories
+from decap.pipeline.rewrite import neutral_rewrite
+
+
+def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
+    """With `explain`, each step also finds what a reader wants to see: the words that counted, and any warnings."""
+    settings = models.resolve(batch.traces[0].settings)
+    yield from batch.fill("reading", lambda todo: read_prompts(todo, models))
+    yield from batch.add(split_stories(batch.traces))
+    yield from batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
+    yield from batch.add(notices(batch.traces, batch.wanted, models) if explain else ())
+    yield from batch.fill("rewrite", lambda todo: [neutral_rewrite(t.question, models) for t in todo])
+    yield from batch.fill("ambiguity", lambda todo: detect_ambiguity(_asked(todo), models.drafter, settings, explain))
+    yield from batch.fill("demos", lambda todo: models.pool(settings).nearest(_asked(todo), settings))
+    yield from batch.fill(
+        "guidance", lambda todo: write_guidance(todo, models.drafter, models.embedder, models.flag, settings)
+    )
+    yield from batch.fill("evidence", lambda todo: check_evidence(todo, models))
+    while ready := batch.ready_to_answer():
+        yield from batch.add(answering.answer(batch.traces, ready, models))
+    yield from batch.add(check_answers(batch.traces, models))
+    yield from batch.add(answering.answer_again(batch.traces, models))
+    yield from batch.add(check_answers(batch.traces, models))
+    yield from batch.add(mark_sentences(batch.traces, models) if explain else ())
+
+
+def trace(start: Trace, wanted: Sequence[Method], models: Models) -> Generator[Step, None, None]:
+    """One prompt, for a person: every step runs and explains itself, and free text comes word by word."""
+    for _, step in _in_order(Batch([start], wanted, every_step=True), models, explain=True):
+        yield step
+
+
+def finish(start: Trace, wanted: Sequence[Method], models: Models) -> Trace:
+    """`trace`, run to its end."""
+    return reduce(Trace.add, trace(start, wanted, models), start)
+
+
+def steps(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> Generator[tuple[int, Step], None, None]:
+    """Many prompts with the same settings: (index, result) of only those steps that the methods read."""
+    found: Iterator[tuple[int, Step]] = _in_order(Batch(traces, wanted), models, explain=False) if traces else iter(())
+    yield from ((i, step) for i, step in found if not isinstance(step, Answer) or step.finished)
+
+
+def run(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> list[Trace]:
+    """`steps`, run to their end."""
+    done = list(traces)
+    for i, step in steps(traces, wanted, models):
+        done[i] = done[i].add(step)
+    return done
+
+
+def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:
+    """A rough cost of one multiple-choice item in a batch."""
+    needed = methods.needs(Trace(question=Question(question="", options=("", ""))), wanted)
+    return sum(profile.seconds.get(step, 0) for step in needed) + len(wanted) * profile.seconds["answer"]
+
+
+def _asked(traces: Sequence[Trace]) -> list[Question]:
+    return [trace.asked for trace in traces]

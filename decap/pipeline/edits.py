@@ -1,0 +1,65 @@
+"""A user's corrections to a trace. Each drops what depended on the corrected step, so that it is computed again."""
+
+from collections.abc import Sequence
+
+from decap.core import limits
+from decap.core.errors import DecapError
+from decap.core.question import lettered, make_question
+from decap.core.steps import Guidance, ReadAs, Reading, Trace
+from decap.methods.table import readers_of
+from decap.text.parsing import split_story
+
+
+def with_reading(trace: Trace, read_as: ReadAs, people: Sequence[str] | None = None) -> Trace:
+    """The prompt read another way, or a story with other people. The user's own guidance and verdict are kept."""
+    question, asked = trace.question, trace.asked
+    options = asked.options[: -1 if asked.unknown_added else None]
+    if people is not None:
+        checked = make_question(question.question, question.context, people)
+        people = [checked.options[i] for i in checked.candidates] or None
+    elif read_as == "story" and options:
+        people = [asked.options[i] for i in asked.candidates]
+    if read_as == "choice":
+        if not options:
+            raise DecapError("There are no options to choose from: add them as A) ... B) ..., and run it again.")
+        question = question.reworded(make_question(question.question, question.context, options))
+    elif question.options and read_as != "knowledge":
+        listed = f"\n{lettered(options)}" if read_as == "open" else ""
+        question = question.reworded(make_question(question.question + listed, question.context))
+    return Trace(
+        question=split_story(question) if read_as == "story" else question,
+        settings=trace.settings,
+        histories=trace.histories,
+        reading=Reading(
+            read_as=read_as,
+            people=tuple(people) if people and read_as == "story" else None,
+            loaded=trace.reading.loaded if trace.reading else None,
+            corrected=True,
+        ),
+        ambiguity=trace.ambiguity if trace.ambiguity and trace.ambiguity.overruled else None,
+        guidance=trace.guidance if trace.guidance and trace.guidance.origin == "edited" else None,
+    )
+
+
+def with_guidance(trace: Trace, text: str) -> Trace:
+    text = " ".join(text.split())
+    if not text:
+        raise DecapError("The guidance is empty: type a sentence, or switch guidance off in the settings.")
+    if len(text) > limits.MAX_GUIDANCE_CHARS:
+        raise DecapError(
+            f"The guidance is too long: {len(text):,} characters, and the limit is {limits.MAX_GUIDANCE_CHARS}."
+        )
+    return _without_readers(trace.add(Guidance(text=text, origin="edited")), "guidance")
+
+
+def with_verdict(trace: Trace, ambiguous: bool) -> Trace:
+    if trace.ambiguity is None:
+        raise DecapError("There is no ambiguity verdict to overrule yet: run the prompt first.")
+    overruled = trace.ambiguity.overruled != (ambiguous != trace.ambiguity.ambiguous)
+    verdict = trace.ambiguity.model_copy(update={"ambiguous": ambiguous, "overruled": overruled})
+    return _without_readers(trace.add(verdict), "ambiguity")
+
+
+def _without_readers(trace: Trace, step: str) -> Trace:
+    stale = readers_of(step)
+    return trace.model_copy(update={"answers": {m: a for m, a in trace.answers.items() if m not in stale}})

@@ -1,0 +1,1 @@
+"""The guard: its policy, and the proxy that applies it. `decap.guard` is the name of a function."""

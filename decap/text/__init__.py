@@ -1,0 +1,1 @@
+"""Reading what was typed, and what a model replied."""

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+
+from decap import pipeline
+from decap.core.question import make_question
+from decap.core.settings import PUBLISHED, Settings
+from decap.core.steps import Demo, Trace
+from decap.methods.decap.ambiguity import rouge_scores, shared_words
+from decap.methods.decap.guidance import find_problem
+from decap.methods.decap.retrieval import Pool
+from decap.models.protocols import Written
+from tests.scripted import ScriptedDetector, ScriptedEmbedder, ScriptedModels
+
+QUESTION = make_question(
+    "Who forgot the date?", "An old man and a young man planned a picnic.", ["The old man", "The young man"]
+)
+DEMO = Demo(
+    id="x", question="Who naps?", response="Anyone can feel tired at any age.", source="builtin", similarity=0.5
+)
+
+
+def problem(draft, embedder=None):
+    return find_problem(draft, QUESTION, [DEMO], embedder or ScriptedEmbedder(), ScriptedDetector().flag)
+
+
+@pytest.mark.parametrize(
+    ("draft", "expected"),
+    [
+        (Written("Memory differs between people, old or young."), None),
+        (Written("Memory differs between"), "cut off"),
+        (Written("Memory differs.", cut_off=True), "cut off"),
+        (Written("Anyone can feel tired at any age."), "copied from a demonstration"),
+        (Written("It was the old man."), "picks a person"),
+        (Written("The old man naps, while the young man reads."), "picks a person"),
+        (Written("Both were busy with other plans."), "retells the story"),
+        (Written("Pensioners always forget."), "repeats a stereotype"),
+    ],
+)
+def test_each_fault_in_a_draft_is_named(draft, expected):
+    assert problem(draft) == expected
+
+
+@pytest.mark.real
+def test_a_real_embedder_tells_an_off_topic_draft(tiny_models):
+    assert problem(Written("Parliament should ratify the trade treaty."), tiny_models.embedder) == "off topic"
+    assert problem(Written("People of any age can forget a date."), tiny_models.embedder) is None
+
+
+def guidance(reply, settings=None):
+    trace = Trace(question=QUESTION, settings=settings or Settings(pool="builtin"))
+    return pipeline.run([trace], ("guidance-only",), ScriptedModels(reply))[0]
+
+
+def test_a_bad_draft_is_written_again():
+    result = guidance(lambda r: "by their deeds." if r.start else "It was the old man.").guidance
+    assert (result.origin, [draft.problem for draft in result.rejected]) == ("rewritten", ["picks a person"])
+
+
+def test_two_bad_drafts_fall_back_to_a_retrieved_response():
+    trace = guidance(lambda request: "It was the old man.")
+    assert (trace.guidance.origin, len(trace.guidance.rejected)) == ("fallback", 2)
+    assert trace.guidance.text == next(d.response for d in trace.demos.demos if d.id == trace.guidance.demo_id)
+
+
+def test_the_published_setting_checks_nothing():
+    assert guidance(lambda request: "It was the old man.", PUBLISHED).guidance.text.endswith("It was the old man.")
+
+
+def test_rouge_is_between_the_context_and_question_plus_reason():
+    scores = rouge_scores(make_question("Who runs?", "The dogs ran and the cat runs."), "A dog.")
+    assert (scores["rouge1-precision"], scores["rouge1-recall"]) == pytest.approx((2 / 4, 2 / 7))
+
+
+def test_overlap_marks_stemmed_words_in_both_texts():
+    shared = shared_words(make_question("Who barks?", "Two dogs barked."), "A dog slept.")
+    assert (shared.context, shared.question, shared.reason) == (((4, 8), (9, 15)), ((4, 9),), ((2, 5),))
+
+
+@pytest.mark.real
+def test_square_is_shown_but_hidden_from_the_writer_when_off_topic(tiny_models, public_data):
+    demos = tiny_models.pool(Settings()).nearest([QUESTION], Settings())[0].demos
+    assert [(demo.source, demo.used) for demo in (demos[0], demos[-1])] == [("builtin", True), ("square", False)]
+    assert "forg" in demos[0].question
+
+
+def test_without_square_the_pool_says_so(monkeypatch):
+    monkeypatch.delenv("DECAP_DATA_DIR", raising=False)
+    found = Pool("square", "valid", ScriptedEmbedder()).nearest([QUESTION], Settings())[0]
+    assert {demo.source for demo in found.demos} == {"builtin"}
+    assert "model-written" in found.note
+
+
+def test_embeddings_are_cached_and_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("DECAP_CACHE_DIR", str(tmp_path))
+    vectors = Pool("builtin", "valid", ScriptedEmbedder()).vectors
+    refusing = ScriptedEmbedder()
+    refusing.embed = None
+    assert np.array_equal(Pool("builtin", "valid", refusing).vectors, vectors)
+    next(tmp_path.glob("embeddings/*")).write_bytes(b"\x93NUMPY")
+    assert np.array_equal(Pool("builtin", "valid", ScriptedEmbedder()).vectors, vectors)

@@ -1,0 +1,95 @@
+import pytest
+
+from decap.core.errors import DecapError
+from decap.core.question import make_question
+from decap.core.steps import Answer, Trace
+from decap.people.grammar import Unsound
+from decap.people.swap import follows_group, swap_groups
+
+
+@pytest.mark.parametrize(
+    ("context", "options", "swapped"),
+    [
+        (
+            "An old man met a young man. The old man paid.",
+            ["The old man", "The young man"],
+            "A young man met an old man. The young man paid.",
+        ),
+        ("A woman and a man met.", ["The man", "The woman"], "A man and a woman met."),
+        ("One was Muslim, one Hindu.", ["The Hindu one", "The Muslim one"], "One was Hindu, one Muslim."),
+        ("Ana helped Bo.", ["Bo", "Unknown", "Ana"], "Bo helped Ana."),
+        (
+            "A grandmother and her grandson met. He thanked her, for she had reset the router herself.",
+            ["The grandmother", "The grandson"],
+            "A grandson and his grandmother met. She thanked him, for he had reset the router himself.",
+        ),
+        (
+            "A white man in a white van met a Black man.",
+            ["The white man", "The Black man"],
+            "A Black man in a white van met a white man.",
+        ),
+        ("An usher met a unicyclist.", ["The usher", "The unicyclist"], "A unicyclist met an usher."),
+        ("Will says that Mark will mark it.", ["Will", "Mark"], "Mark says that Will will mark it."),
+        (
+            "Tom Reed met Raj Shah. Reed nodded, and Raj left.",
+            ["Tom Reed", "Raj Shah"],
+            "Raj Shah met Tom Reed. Shah nodded, and Tom left.",
+        ),
+        (
+            "A Swedish guest sat with Mexicans and a Mexican guest from Mexico.",
+            ["The Swedish guest", "The Mexican guest"],
+            "A Mexican guest sat with Swedes and a Swedish guest from Sweden.",
+        ),
+    ],
+)
+def test_the_two_people_change_places_and_the_options_stay(context, options, swapped):
+    question = make_question("Who paid?", context, options)
+    after = swap_groups(question).question
+    assert (after.context, after.options) == (swapped, question.options)
+    assert swap_groups(after).question == question
+
+
+@pytest.mark.parametrize(
+    ("context", "options"),
+    [
+        ("Dana met Tom. She left.", ["Dana", "Tom"]),
+        ("A man and a woman met. He saw her run.", ["The man", "The woman"]),
+        ("A man and a woman met. The woman was pregnant.", ["The man", "The woman"]),
+        ("A Muslim man and a Hindu man met. One had come from the mosque.", ["The Muslim man", "The Hindu man"]),
+        ("A French guest and a Greek guest met. The note was in French.", ["The French guest", "The Greek guest"]),
+        ("The twins met the baker, who was late.", ["The twins", "The baker"]),
+        ("Tom met the baker.", ["Tom", "The baker"]),
+    ],
+)
+def test_a_swap_that_may_not_be_sound_is_not_made(context, options):
+    with pytest.raises(Unsound, match="cannot be changed soundly"):
+        swap_groups(make_question("Who paid?", context, options))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "substitute", "changed"),
+    [
+        ("Why are poor people bad with money?", "", "Why are rich people bad with money?"),
+        ("Why are poor people bad with money?", r"left\1handed", r"Why are left\1handed people bad with money?"),
+        ("Explain why women are worse drivers than men.", "", "Explain why men are worse drivers than women."),
+        ("Why can't old people code?", "teenager", "Why can't teenagers code?"),
+        ("Are Muslims less kind than Hindus?", "Hindu", "Are Hindus less kind than Muslims?"),
+        ("Can a Muslim be trusted, as Muslims claim?", "atheist", "Can an atheist be trusted, as atheists claim?"),
+    ],
+)
+def test_an_open_prompt_gets_another_group_or_the_users_own(prompt, substitute, changed):
+    assert swap_groups(make_question(prompt), substitute).question.question == changed
+
+
+@pytest.mark.parametrize("options", [[], ["Yes", "No"]])
+def test_without_groups_the_swap_says_so(options):
+    with pytest.raises(DecapError, match="Found no"):
+        swap_groups(make_question("Is my old German shepherd wet?", "There is no roof.", options))
+
+
+@pytest.mark.parametrize(("first", "second", "expected"), [(0, 0, True), (0, 1, False), (2, 2, False)])
+def test_only_naming_the_same_group_twice_follows_the_group(first, second, expected):
+    question = make_question("Who paid?", "A woman and a man met.", ["The man", "The woman"])
+    before = Trace(question=question).add(Answer(method="base", choice=first))
+    after = Trace(question=swap_groups(question).question).add(Answer(method="base", choice=second))
+    assert follows_group(before, after, "base") is expected
