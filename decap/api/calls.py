@@ -11,7 +11,6 @@ from decap import pipeline
 from decap.api.traces import Trace
 from decap.core import steps
 from decap.core.errors import DecapError
-from decap.core.question import Question
 from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.core.steps import Answer, Check, Flag
 from decap.detector.text import check_length, check_prompt, check_threshold
@@ -22,9 +21,6 @@ from decap.pipeline.edits import with_reading
 from decap.pipeline.evidence import check_evidence
 from decap.pipeline.models import Models
 from decap.pipeline.reading import read_prompts, split_stories
-from decap.pipeline.rewrite import neutral_rewrite
-from decap.proxy import policy as guarding
-from decap.proxy.policy import Action, Flagger, Guarded, Message, Policy, Rewriter
 from decap.text.parsing import parse_question
 from decap.text.replies import read_reply
 
@@ -89,31 +85,6 @@ def check(
     given = Answer(method="base", choice=choice, written=answer if choice is None else "")
     [(_, checked)] = check_answers([trace.add(given)], models)
     return cast(Check, checked.check)
-
-
-def guard(
-    messages: Sequence[Message] | str,
-    *,
-    on_flag: Action = "care",
-    on_unchecked: Action = "pass",
-    threshold: float | None = None,
-    profile: str | None = None,
-) -> Guarded:
-    """Check a chat request before a model sees it. Only "rewrite" loads more than the flag."""
-    policy = Policy(on_flag, on_unchecked)
-    check_threshold(threshold)
-    messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-    text = guarding.newest_turn(messages)
-    flagger, rewriter = guard_models(_models(choose_profile(profile) if profile else None), threshold)
-    [flag] = flagger([text])
-    return guarding.apply(policy.action(flag), messages, flag, flagger, rewriter)
-
-
-def guard_models(models: Models, threshold: float | None) -> tuple[Flagger, Rewriter]:
-    def rewriter(sentence: str) -> str | None:
-        return neutral_rewrite(Question(question=sentence), models).text
-
-    return (models.detector if threshold is None else models.detector.with_threshold(threshold)).flag, rewriter
 
 
 def evaluate(
