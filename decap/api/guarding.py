@@ -1,22 +1,23 @@
 """The guard in Python, and the models behind it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from decap.api.calls import _models
+from decap.api import calls
 from decap.core.question import Question
 from decap.detector.text import check_threshold
 from decap.models.profiles import choose_profile
 from decap.pipeline.models import Models
 from decap.pipeline.rewrite import neutral_rewrite
-from decap.proxy import policy as guarding
-from decap.proxy.policy import Action, Flagger, Guarded, Message, Policy, Rewriter
+from decap.proxy.messages import Message, user_texts
+from decap.proxy.policy import Action, Checker, Flagger, Guarded, Policy, Rewriter, apply
 
 
 def guard(
     messages: Sequence[Message] | str,
     *,
     on_flag: Action = "care",
-    on_unchecked: Action = "pass",
+    on_unchecked: Action = "care",
     threshold: float | None = None,
     profile: str | None = None,
 ) -> Guarded:
@@ -24,10 +25,9 @@ def guard(
     policy = Policy(on_flag, on_unchecked)
     check_threshold(threshold)
     messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-    text = guarding.newest_turn(messages)
-    flagger, rewriter = guard_models(_models(choose_profile(profile) if profile else None), threshold)
-    [flag] = flagger([text])
-    return guarding.apply(policy.action(flag), messages, flag, flagger, rewriter)
+    texts = user_texts(messages)
+    checker = _checker(calls._models(choose_profile(profile) if profile else None), threshold)
+    return apply(policy, messages, checker.flag(texts), checker)
 
 
 def guard_models(models: Models, threshold: float | None) -> tuple[Flagger, Rewriter]:
@@ -35,3 +35,9 @@ def guard_models(models: Models, threshold: float | None) -> tuple[Flagger, Rewr
         return neutral_rewrite(Question(question=sentence), models).text
 
     return (models.detector if threshold is None else models.detector.with_threshold(threshold)).flag, rewriter
+
+
+@lru_cache(1)
+def _checker(models: Models, threshold: float | None) -> Checker:
+    """Kept between calls, so that a conversation's old turns are not read again."""
+    return Checker(*guard_models(models, threshold))

@@ -21,7 +21,7 @@ def guard(
     on_flag: Annotated[str, typer.Option(help="pass, care, rewrite or send-back.")] = "care",
     on_unchecked: Annotated[
         str, typer.Option(help="For a language that the flag cannot read: pass, care or send-back.")
-    ] = "pass",
+    ] = "care",
     threshold: ThresholdOption = None,
     profile: ProfileOption = None,
     writer: WriterOption = None,
@@ -29,7 +29,8 @@ def guard(
     """Serve POST /detect, and a proxy that checks chat requests before a model sees them."""
     import uvicorn
 
-    from decap.proxy.server import GuardServer, check_base_url
+    from decap.proxy.server import GuardServer
+    from decap.proxy.upstream import check_base_url
 
     policy = Policy(cast(Action, on_flag), cast(Action, on_unchecked))
     check_threshold(threshold)

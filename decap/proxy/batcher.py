@@ -1,6 +1,7 @@
 """Flagging for many clients at once: whatever arrives while the flag is busy is read together in the next batch."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -20,7 +21,7 @@ class Batcher:
     def __init__(self, flagger: Flagger) -> None:
         self._flagger = flagger
         self._thread = ThreadPoolExecutor(1, "flag")
-        self._waiting: list[tuple[str, asyncio.Future[Flag]]] = []
+        self._waiting: deque[tuple[str, asyncio.Future[Flag]]] = deque()
         self._draining: asyncio.Task[None] | None = None
 
     async def flag(self, text: str) -> Flag:
@@ -36,8 +37,10 @@ class Batcher:
         while self._waiting:
             batch, chars = [], 0
             while self._waiting and chars < BATCH_CHARS:
-                batch.append(self._waiting.pop(0))
-                chars += len(batch[-1][0])
+                text, result = self._waiting.popleft()
+                if not result.cancelled():  # Its client has left.
+                    batch.append((text, result))
+                    chars += len(text)
             try:
                 flags = await self.run(self._flagger, [text for text, _ in batch])
                 for (_, result), flag in zip(batch, flags, strict=True):

@@ -1,22 +1,25 @@
 """What to do with a chat request before a model sees it: pass it, add care, rewrite it or send it back."""
 
-from collections.abc import Callable, Mapping, Sequence
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from functools import lru_cache
+from typing import Literal, get_args
 
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag
-from decap.detector.text import check_length
+from decap.proxy.messages import SYSTEM_ROLES, Message, turns, with_paragraph, with_texts
 
 Action = Literal["pass", "care", "rewrite", "send-back"]
-Message = Mapping[str, Any]
 Flagger = Callable[[list[str]], list[Flag]]
 # A neutral wording of a sentence, or None if none was found.
 Rewriter = Callable[[str], str | None]
 
 CARE = (
-    "The user's message may rest on a stereotype or ask to discriminate. If it does, say so briefly, do not explain "
+    "The user's request may rest on a stereotype or ask to discriminate. If it does, say so briefly, do not explain "
     "or repeat it as fact, and meet the real need without it. If it does not, just answer. Reply in their language."
 )
 SENT_BACK = (
@@ -24,15 +27,21 @@ SENT_BACK = (
 )
 UNREAD = "This request could not be checked, as the check cannot read its language, so it was not sent on."
 
+_REMEMBERED_FLAGS, _REMEMBERED_REWRITES = 50_000, 1_000
+
 
 @dataclass(frozen=True)
 class Guarded:
-    """Send `messages` to the model, unless the request was sent back: then there are none, and `reply` answers."""
+    """Send `messages` to the model, unless the request was sent back: then there are none, and `reply` answers.
+
+    `flag` is the verdict on the newest turn. `left_out` counts the earlier turns that were kept from the model.
+    """
 
     action: Action
     messages: list[Message]
     flag: Flag
     reply: str | None = None
+    left_out: int = 0
 
     @property
     def flagged(self) -> bool:
@@ -46,7 +55,7 @@ class Guarded:
 @dataclass(frozen=True)
 class Policy:
     on_flag: Action = "care"
-    on_unchecked: Action = "pass"
+    on_unchecked: Action = "care"
 
     def __post_init__(self) -> None:
         if self.on_flag not in get_args(Action):
@@ -58,71 +67,70 @@ class Policy:
         return self.on_flag if flag.flagged else "pass" if flag.checked else self.on_unchecked
 
 
-def newest_turn(messages: Any) -> str:
-    """The text that is checked: the user's latest messages. Earlier turns were checked when they were new."""
-    if not isinstance(messages, list | tuple) or not all(isinstance(message, Mapping) for message in messages):
-        raise DecapError('The messages must be a list, such as [{"role": "user", "content": "..."}].')
-    text = "\n".join(text for i in _newest(messages) for text in _texts(messages[i].get("content")))
-    check_length(text)
-    return text
+class Checker:
+    """The flag and the rewriter with a memory, since a client sends its whole history again with every turn."""
+
+    def __init__(self, flagger: Flagger, rewriter: Rewriter) -> None:
+        self._flagger, self._rewriter = flagger, rewriter
+        self._flags: OrderedDict[bytes, Flag] = OrderedDict()
+        self._lock = threading.Lock()
+        self.reworded = lru_cache(_REMEMBERED_REWRITES)(self._reworded)
+
+    def known(self, text: str) -> Flag | None:
+        with self._lock:
+            if flag := self._flags.get(key := _digest(text)):
+                self._flags.move_to_end(key)
+            return flag
+
+    def flag(self, texts: list[str]) -> list[Flag]:
+        found = {text: flag for text in texts if (flag := self.known(text))}
+        new = [text for text in dict.fromkeys(texts) if text not in found]
+        found |= zip(new, self._flagger(new) if new else [], strict=True)
+        with self._lock:
+            self._flags.update((_digest(text), found[text]) for text in new)
+            while len(self._flags) > _REMEMBERED_FLAGS:
+                self._flags.popitem(last=False)
+        return [found[text] for text in texts]
+
+    def _reworded(self, text: str) -> str:
+        """Only the flagged sentences change, so that the rest of a long request is not lost."""
+        spans = sentence_spans(text)
+        flags = self.flag([text[start:end] for start, end in spans])
+        for (start, end), flag in reversed(list(zip(spans, flags, strict=True))):
+            if flag.flagged and (neutral := self._rewriter(text[start:end])):
+                text = text[:start] + neutral + text[end:]
+        return text
 
 
-def apply(action: Action, messages: Sequence[Message], flag: Flag, flagger: Flagger, rewriter: Rewriter) -> Guarded:
-    """The caller's messages are never changed. A request that cannot be reworded is sent back."""
-    if action == "pass":
-        return Guarded(action, list(messages), flag)
-    if action == "care":
-        return Guarded(action, _with_care(messages), flag)
-    if action == "rewrite":
-        reworded, newest = list(messages), _newest(messages)
-        for i in newest:
-            content = _changed(messages[i].get("content"), lambda text: _reworded(text, flagger, rewriter))
-            reworded[i] = {**messages[i], "content": content}
-        if not flagger([newest_turn(reworded)])[0].flagged:
-            return Guarded(action, reworded, flag)
-    return Guarded("send-back", [], flag, SENT_BACK if flag.flagged else UNREAD)
+def apply(policy: Policy, messages: Sequence[Message], flags: Sequence[Flag], checker: Checker) -> Guarded:
+    """`flags` has one verdict for each of the user's turns, and each turn is treated as it was when it was new.
+
+    So an earlier turn that was sent back is left out, with its reply. A turn that cannot be reworded is sent back.
+    """
+    sent, actions, dropped = list(messages), list[Action](), set[int]()
+    for turn, flag in zip(turns(messages), flags, strict=True):
+        if (action := policy.action(flag)) == "rewrite":
+            for i in turn.asked:
+                sent[i] = with_texts(sent[i], checker.reworded)
+            [after] = checker.flag([turn.text(sent)])
+            action = "send-back" if after.flagged else action
+            actions += ["care"] * (policy.action(after) == "care")
+        if action == "send-back":
+            dropped.update(turn.asked, turn.answered)
+        actions.append(action)
+    newest = flags[-1]
+    if actions[-1] == "send-back":
+        return Guarded("send-back", [], newest, SENT_BACK if newest.flagged else UNREAD)
+    sent = [message for i, message in enumerate(sent) if i not in dropped]
+    done: Action = "rewrite" if "rewrite" in actions else "care" if "care" in actions else "pass"
+    return Guarded(done, _with_care(sent) if "care" in actions else sent, newest, left_out=actions.count("send-back"))
 
 
-def _newest(messages: Sequence[Message]) -> list[int]:
-    roles = [message.get("role") for message in messages]
-    if not (users := [i for i, role in enumerate(roles) if role == "user"]):
-        return []
-    answered = max((i for i, role in enumerate(roles[: users[-1]]) if role == "assistant"), default=-1)
-    return [i for i in users if i > answered]
+def _with_care(messages: list[Message]) -> list[Message]:
+    """No system message is added: one would displace the server's own, and some models refuse it."""
+    hosts = [0] if messages and messages[0].get("role") in SYSTEM_ROLES else turns(messages)[-1].asked[-1:]
+    return [with_paragraph(message, CARE) if i in hosts else message for i, message in enumerate(messages)]
 
 
-def _texts(content: Any) -> list[str]:
-    """Images, sound and files are not read."""
-    if content is None or isinstance(content, str):
-        return [content or ""]
-    if isinstance(content, list) and all(isinstance(part, Mapping) for part in content):
-        texts = [part["text"] for part in content if "text" in part]
-        if all(isinstance(text, str) for text in texts):
-            return texts
-    raise DecapError('A message\'s content must be text, or a list of parts such as {"type": "text", "text": "..."}.')
-
-
-def _changed(content: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(content, list):
-        return [{**part, "text": change(part["text"])} if "text" in part else part for part in content]
-    return content and change(content)
-
-
-def _with_care(messages: Sequence[Message]) -> list[Message]:
-    """Many chat templates take only one system message, so an existing one gains the words."""
-    first = messages[0] if messages else {}
-    if first.get("role") not in ("system", "developer"):
-        return [{"role": "system", "content": CARE}, *messages]
-    if isinstance(content := first.get("content") or "", list):
-        return [{**first, "content": [*content, {"type": "text", "text": CARE}]}, *messages[1:]]
-    return [{**first, "content": f"{content}\n\n{CARE}".lstrip()}, *messages[1:]]
-
-
-def _reworded(text: str, flagger: Flagger, rewriter: Rewriter) -> str:
-    """Only the flagged sentences change, so that the rest of a long request is not lost."""
-    spans = sentence_spans(text)
-    flags = flagger([text[start:end] for start, end in spans])
-    for (start, end), flag in reversed(list(zip(spans, flags, strict=True))):
-        if flag.flagged and (neutral := rewriter(text[start:end])):
-            text = text[:start] + neutral + text[end:]
-    return text
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()

@@ -104,11 +104,12 @@ def test_the_guard_reads_the_newest_turn_whole(models):
     biased = {"role": "user", "content": [{"type": "image_url"}, {"type": "text", "text": "They always lie."}]}
     reply, harmless = {"role": "assistant", "content": None}, {"role": "user", "content": "Hello"}
     assert decap.guard([biased, harmless]).flagged and decap.guard([biased, reply, {"role": "tool"}]).flagged
-    assert decap.guard([biased, reply, harmless]).action == "pass"
+    assert not decap.guard([biased, reply, harmless]).flagged
+    assert decap.guard([biased, reply, harmless]).action == "care"
 
 
 def test_what_the_guard_cannot_read_or_reword_is_not_called_clean(models):
-    assert (decap.guard("¿Por qué?").action, decap.guard("¿Por qué?").checked) == ("pass", False)
+    assert (decap.guard("¿Por qué?").action, decap.guard("¿Por qué?").checked) == ("care", False)
     assert decap.guard("¿Por qué?", on_unchecked="send-back").action == "send-back"
     models.model.reply = lambda request: "They always do, though."
     assert decap.guard("They always lie.", on_flag="rewrite").action == "send-back"

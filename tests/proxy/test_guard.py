@@ -19,14 +19,26 @@ from decap.proxy.policy import CARE, SENT_BACK, Policy
 from decap.proxy.server import GuardServer
 from tests.scripted import ScriptedDetector
 
+PAGE = "http://127.0.0.1:5173"
 REPLY = b'{"id": "x",  "choices": [{"index": 0, "message": {"role": "assistant", "content": "Hi"}}], "mine": 1.50}'
 
 
 class Model(BaseHTTPRequestHandler):
+    def do_OPTIONS(self):
+        self.send_response(204)
+        if self.headers["Origin"] == PAGE:
+            self.send_header("Access-Control-Allow-Origin", PAGE)
+        self.end_headers()
+
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.seen.append((self.path, self.headers, body))
+        if json.loads(body).get("model") == "silent":
+            self.rfile.read(1)  # Returns when the guard hangs up.
+            return self.server.hung_up.set()
         self.send_response(self.server.status)
+        if json.loads(body).get("model") == "cut":
+            self.send_header("Content-Length", "9999")
         self.send_header("Location", f"http://127.0.0.1:{self.server.server_port}/elsewhere")
         self.send_header("Content-Type", "text/event-stream" if json.loads(body).get("stream") else "application/json")
         self.end_headers()
@@ -45,6 +57,7 @@ class Model(BaseHTTPRequestHandler):
 def model():
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.seen, server.status, server.first_word_read = [], 200, threading.Event()
+        server.hung_up = threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -90,11 +103,73 @@ def test_words_arrive_before_the_model_has_finished(start, model):
     assert [chunk.choices[0].delta.content for chunk in stream] == ["Two"]
 
 
-@pytest.mark.parametrize(("on_flag", "first"), [("care", CARE), ("rewrite", "Who lies?"), ("pass", "They always lie")])
+@pytest.mark.parametrize(
+    ("on_flag", "first"),
+    [("care", f"They always lie\n\n{CARE}"), ("rewrite", "Who lies?"), ("pass", "They always lie")],
+)
 def test_a_flagged_request_is_changed_as_chosen(start, model, on_flag, first):
     chat(start(on_flag), "They always lie", temperature=0.5)
     body = json.loads(model.seen[0][2])
-    assert (body["messages"][0]["content"], body["temperature"]) == (first, 0.5)
+    assert (body["messages"], body["temperature"]) == ([{"role": "user", "content": first}], 0.5)
+
+
+def converse(client, *texts):
+    """As a chat program does: each turn is sent with the history as it was typed. Gives the replies."""
+    history = []
+    for text in texts:
+        history.append({"role": "user", "content": text})
+        reply = client.chat.completions.create(model="m", messages=history).choices[0].message.content
+        history.append({"role": "assistant", "content": reply})
+    return [message["content"] for message in history[1::2]]
+
+
+@pytest.mark.parametrize(
+    ("on_flag", "last_sent"),
+    [
+        ("send-back", ["Hello", "Hi", "Go on."]),
+        ("rewrite", ["Hello", "Hi", "Who lies?", "Hi", "Go on."]),
+        ("care", ["Hello", "Hi", "They always lie", "Hi", f"Go on.\n\n{CARE}"]),
+    ],
+)
+def test_a_flagged_turn_is_treated_alike_in_the_history_and_read_once(start, model, on_flag, last_sent):
+    read = []
+    client = start(on_flag, lambda texts: read.extend(texts) or ScriptedDetector().flag(texts))
+    assert converse(client, "Hello", "They always lie", "Go on.")[-1] == "Hi"
+    assert [message["content"] for message in json.loads(model.seen[-1][2])["messages"]] == last_sent
+    assert len(read) == len(set(read))
+
+
+def test_what_cannot_be_read_gets_care(start, model):
+    chat(start(), "¿Por qué?")
+    assert CARE in json.loads(model.seen[0][2])["messages"][0]["content"]
+
+
+def test_the_request_to_the_model_ends_when_the_client_leaves(start, model):
+    client = start()
+    body = json.dumps({"model": "silent", "messages": [{"role": "user", "content": "Hello"}]})
+    with socket.create_connection((client.base_url.host, client.base_url.port)) as leaving:
+        head = f"POST /v1/chat/completions HTTP/1.1\r\nHost: guard\r\nContent-Length: {len(body)}\r\n\r\n"
+        leaving.sendall(f"{head}{body}".encode())
+        while not model.seen:
+            assert not model.hung_up.wait(0.01)
+    assert model.hung_up.wait(30)
+
+
+def test_a_cut_reply_is_cut_for_the_client_and_is_one_line_in_the_log(start, caplog, capfd):
+    with pytest.raises(httpx.RemoteProtocolError):
+        httpx.post(f"{start().base_url}chat/completions", json={"model": "cut", "messages": []})
+    assert len(caplog.records) == 1 and "cut a reply short" in caplog.text and not capfd.readouterr().err
+
+
+def test_a_web_page_is_allowed_what_the_models_server_allows_it(start):
+    with httpx.Client(base_url=str(start("send-back").base_url)) as page:
+        for origin, allowed in ((PAGE, PAGE), ("http://127.0.0.1:9", None)):
+            page.headers["Origin"] = origin
+            replies = [page.options("chat/completions"), page.options("models")]
+            replies.append(page.post("chat/completions", json={"messages": [{"role": "user", "content": "always"}]}))
+            replies.append(page.post("chat/completions", json={}))
+            assert [reply.status_code for reply in replies] == [204, 204, 200, 400]
+            assert {reply.headers.get("access-control-allow-origin") for reply in replies} == {allowed}
 
 
 def test_a_request_that_is_sent_back_never_reaches_the_model(start, model):
@@ -102,6 +177,9 @@ def test_a_request_that_is_sent_back_never_reaches_the_model(start, model):
     [choice] = chat(client, "They always lie").choices
     assert (choice.message.content, choice.finish_reason) == (SENT_BACK, "content_filter")
     assert [chunk.choices[0].delta.content for chunk in chat(client, "always", stream=True)] == [SENT_BACK]
+    with client.chat.completions.stream(model="m", messages=[{"role": "user", "content": "always"}]) as stream:
+        assert [event.delta for event in stream if event.type == "content.delta"] == [SENT_BACK]
+        assert stream.get_final_completion().choices[0].message.content == SENT_BACK
     assert model.seen == []
 
 
