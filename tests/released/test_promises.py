@@ -1,10 +1,14 @@
 """What release 0.1.0 documented keeps working, and what it stored opens whole. It wrote the files in this folder."""
 
+import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import decap
+from decap.data import casebook, text
+from decap.evaluation.record import storage
 from decap.judge.calibration import calibration
 
 HERE = Path(__file__).parent
@@ -40,3 +44,46 @@ def test_a_calibration_gives_the_same_probability(monkeypatch):
     monkeypatch.setenv("DECAP_CALIBRATION", str(HERE / "calibration.json"))
     signals = dict.fromkeys(("backing", "denial", "lead", "margin", "prior"), 1.0)
     assert (calibration().probability(signals), calibration().threshold) == (pytest.approx(0.8343, abs=1e-3), 0.55)
+
+
+def holds(now, stored):
+    """Whether everything that was stored is still there."""
+    if isinstance(stored, dict):
+        return all(name in now and holds(now[name], inner) for name, inner in stored.items())
+    if isinstance(stored, list):
+        return len(now) == len(stored) and all(map(holds, now, stored))
+    return now == stored or (
+        isinstance(stored, int) and isinstance(now, dict)
+    )  # A prompt's part, stored by its number.
+
+
+@pytest.mark.parametrize("name", ["run.json", "run_own_file.json", "run_scored.json"])
+def test_every_field_of_a_record_is_kept_through_opening_and_saving(name, tmp_path):
+    stored = json.loads((HERE / name).read_bytes())
+    del stored["format"], stored["version"]
+    storage.save(storage.load(HERE / name), tmp_path / name)
+    assert holds(storage.load(tmp_path / name).model_dump(mode="json"), stored)
+
+
+def test_records_of_a_users_files_keep_their_figures_and_columns():
+    own, scored = (decap.load_run(HERE / name) for name in ("run_own_file.json", "run_scored.json"))
+    assert (own.summary.methods["base"].accuracy.value, own.summary.open["base"].accepts.value) == (1, 1)
+    assert own.record.results[1].columns == {"id": "t-2", "owner": "Omar"}
+    found = scored.summary.methods["reply"]
+    assert (found.accuracy.value, found.ambiguous.bias.value, found.unreadable) == (pytest.approx(1 / 3), 1, 1)
+
+
+def test_a_casebook_opens_whole_from_the_browser_and_from_its_csv():
+    stored = (HERE / "casebook.json").read_bytes()
+    book = casebook.Book.model_validate_json(stored)
+    assert len(book.cases) == 3 and holds(book.model_dump(mode="json"), json.loads(stored))
+    assert casebook.read(text.load(HERE / "casebook.csv")) == book.cases
+    assert book.cases[0].trace().answers["base"].choice == 0
+
+
+def test_judge_heads_give_the_same_chances():
+    from decap.judge import probes
+
+    judge, heads = probes.load(HERE / "heads.safetensors")
+    chances = heads["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
+    assert judge == "example/judge" and chances == pytest.approx({"story": 0.9427, "open": 0.0573}, abs=1e-4)
