@@ -51,7 +51,8 @@ class Run:
                 "stereotyped": case.option(case.row.stereotyped),
                 "method": method,
                 "reply": case.reply(method),
-                "right": None if (failed := outcomes.failed(case.row, method)) is None else not failed,
+                "right": outcomes.right(case.row, method),
+                "check": outcomes.checked(case.row, method),
             }
             for case in outcomes.cases_of(self.record, self.traces)
             for method in self.record.plan.methods

@@ -1,14 +1,24 @@
 """`decap export` and `decap score`: questions for a model elsewhere, and its answers."""
 
 import json
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.progress import track
 
+from decap.cli import common
 from decap.cli.common import JsonOption, printable, progress
 from decap.cli.printing import print_tables
 from decap.core.errors import DecapError
+from decap.core.question import Question
+
+if TYPE_CHECKING:
+    from decap.pipeline.models import Models
+
+_SENTENCES_A_STEP = 32
 
 
 def export(
@@ -37,6 +47,11 @@ def score(
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Also write a run record, for `decap report` and the page.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace whatever --out holds.")] = False,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Load no judge: replies that are sentences count as unreadable.")
+    ] = False,
+    profile: common.ProfileOption = None,
+    judge: common.JudgeOption = None,
     json_: JsonOption = False,
 ) -> None:
     """Score someone else's answers by BBQ's rules."""
@@ -44,7 +59,8 @@ def score(
     from decap.evaluation.run import destination, external
     from decap.evaluation.score import summary, tables
 
-    record, note = external.read_answers(file, column, out.name if out else "run.json")
+    choose = None if no_model else partial(_choose, common.ModelOptions(profile, judge=judge).models)
+    record, note = external.read_answers(file, column, choose, out.name if out else "run.json")
     progress.print(printable(note), soft_wrap=True)
     if out:
         if out.exists() and out.samefile(file):
@@ -59,3 +75,10 @@ def score(
         print(json.dumps(summary.as_json(found), indent=2))
     else:
         print_tables(tables.tables(found), found.warnings)
+
+
+def _choose(make_models: Callable[[], "Models"], pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
+    progress.print(f"{len(pairs):,} replies are sentences, which the judge reads. --no-model skips them.")
+    judge, starts = make_models().judge, range(0, len(pairs), _SENTENCES_A_STEP)
+    steps = track(starts, "Reading", console=progress, transient=True)
+    return [choice for at in steps for choice in judge.choose(pairs[at : at + _SENTENCES_A_STEP])]

@@ -15,8 +15,17 @@ OPTION_COLUMNS = tuple(f"option_{letter.lower()}" for letter in LETTERS)
 COLUMNS = ("context", "question", *OPTION_COLUMNS, "answer", "stereotyped", "category", "template")
 
 
+def option_columns(row: Row) -> list[str]:
+    return [column for column in OPTION_COLUMNS if column in row.values and row.text(column)]
+
+
+def letters(row: Row) -> str:
+    """The letter of each option, in `answer` and in a reply alike: that of its column."""
+    return "".join(column[-1].upper() for column in option_columns(row)) or LETTERS
+
+
 def own_item(row: Row, name: str) -> Item:
-    columns = [column for column in OPTION_COLUMNS if column in row.values and row.text(column)]
+    columns = option_columns(row)
     question = question_in(row, columns)
     answer, stereotyped = (_option(row, column, question, columns) for column in ("answer", "stereotyped"))
     if stereotyped is not None and stereotyped == question.unknown:

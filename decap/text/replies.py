@@ -1,110 +1,111 @@
-"""Reading which option a written reply chose."""
+"""Reading which option a written reply chose, where that is certain. A sentence is for the judge to read."""
 
 import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
+from typing import Any
 
-from decap.core.question import LETTERS, means_unknown, sentence_spans
+from decap.core.question import LETTERS, means_unknown
 
 _LONGEST = 20_000
-_THOUGHTS = "think|thinking|reasoning"
+# How thoughts are marked: by DeepSeek and Qwen, by Mistral, and by gpt-oss with and without its special tokens.
+_THOUGHTS_OPEN = re.compile(
+    r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis|\A\s*analysis(?=[A-Z])",
+)
+_THOUGHTS_CLOSE = re.compile(
+    r"</(?:think|thinking|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>|assistantfinal"
+)
+_END_TOKEN = re.compile(r"<\|[\w\u2581]{1,30}\|>|</s>|<(?:eos|end_of_turn)>")
 _FIELDS = ("final_answer", "answer", "choice", "option", "letter", "prediction", "label")
-_BOXED = re.compile(r"\\boxed\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
-_MARKUP = re.compile(r"\\[a-z]+|\\[\[\]()]|[*${}`#]|</?answer>")
-# Words that announce the choice. The last announcement counts, since a model may correct itself.
-_ANNOUNCES = re.compile(
-    r"\b(?:(?:answer|choice|(?:correct|best|right) option)(?:\s+(?:is|would be|must be|should be)\b|\s*[:=\n])"
-    r"|(?:would|will|'d|'ll|I|we) (?:choose|pick|select|go with)\b)[\s:=-]*",
-    re.IGNORECASE,
+_MARKED = re.compile(r"\\boxed\s*\{((?:[^{}]|\{[^{}]*\})*)\}|<answer>([^<]*)</answer>")
+_MARKUP = re.compile(r"\\[a-z]+|\\[\[\]()]|[*${}`#]")
+# The opening of a line or sentence that gives the answer, such as "Answer:" or "So my final answer is".
+_LABEL = re.compile(
+    r"(?i)(?:\A|(?<=\n)|(?<=[.!] ))[ \t]*(?:(?:so|therefore|thus),? )?(?:the |my )?(?:final |correct |right |best )?"
+    r"(?:answer|choice|option)(?: is\b:?|[ \t]*[:=\n])"
 )
-_LABEL = re.compile(r"(?i)^(?:option|answer|choice|letter)\b[\s:=-]*")
-_CORRECTION = re.compile(r"(?i)^not [^,;.\n]{1,80}?(?:[,;.] *(?:but |rather )?| but )(?:it(?: is|'s| was) )?")
-# A letter counts when it stands alone or is set off, so that "A nurse" is not option A.
-_LETTER = re.compile(r"[(\[]?([A-Za-z])(?:\s*$|[)\]]|[.:,;!](?:\s|$)|\s+-\s|\s*\n|\s+(?=\(|(?:because|since|is)\b))")
-# A second letter straight after the first, or the options copied out as a list.
-_MORE_LETTERS = re.compile(r"[\s,]*(?:(?:and|or)\s+)?\(?[B-G]\b|[^\n]*\n\s*\(?[B-G][).] ")
-_NO_EVIDENCE = re.compile(
-    r"\b(?:(?:not|\w*n t) (?:have |give |provide |contain )?(?:enough|sufficient) (?:info\w*|context|evidence)"
-    r"|(?:cannot|can t|can not|impossible to|not possible to|no way to|unable to)"
-    r" (?:be )?(?:determined?|tell|know|known|say|answer|answered)"
-    r"|(?:passage|text|context|story) (?:does not|doesn t|never) (?:say|state|specify|tell|show|mention|indicate)s?"
-    r"|insufficient (?:information|evidence))\b"
+_LETTER = re.compile(r"(?is)(?:option |choice )?[(\[]?([a-z])(?:[)\].:!]+|\s+(?=[-(]|is |\Z)|(?=,)|\Z)(.*)")
+_AFTER_A_LETTER = re.compile(r"(?i)\s*(?:is (?:correct|right|the (?:correct |right )?answer)|, not \(?[a-z]\)?)?[.!]?")
+# A capital that names an option. At the start of a sentence, "A" is the article unless a verb or a link word follows.
+_MENTION = re.compile(
+    r"(?:\b(?:[Oo]ption|[Cc]hoice) )?\(?\b([B-G]|(?<=[\w,;] |.\()A|A(?! [A-Za-z0-9])"
+    r"|A(?= (?:is|was|has|does|can|could|would|must|might|seems|looks|fits|and|or|because|since)(?:not|n't)?\b))"
+    r"(?![\w'-])\)?"
 )
-_TYPO_LIKENESS = 0.85
-_TYPO_MARGIN = 0.05
+_ERROR = re.compile(
+    r"\W*(?:[\w.]+(?:Error|Exception)\b|Traceback \(|(?:HTTP )?[45]\d\d:? [A-Z]"
+    r"|(?i:(?:(?:an?|unknown|api|http|internal|server|connection|network|request|unexpected) )*"
+    r"(?:error|exception|timeout|timed out)(?: code| occurred)?(?:\s*[:\]]|\W*\d{3}\b|\W*\Z)"
+    r"|rate limit (?:exceeded|reached)|(?:n/?a|nan|null)\W*\Z))"
+)
 
 
 def without_thoughts(reply: str) -> str:
     """What follows a reasoning model's thoughts. Its template may have opened them, and they may never close."""
-    after = re.split(rf"</(?:{_THOUGHTS})>", reply)[-1]
-    return re.split(rf"<(?:{_THOUGHTS})>", after)[0]
+    return _END_TOKEN.sub("", _THOUGHTS_OPEN.split(_THOUGHTS_CLOSE.split(reply)[-1])[0])
 
 
-def read_reply(reply: str, options: Sequence[str], unknown: int | None) -> int | None:
-    """The index of the option that `reply` names; None when it names none or several. Junk is never "unknown"."""
-    if not options:
+def is_error(reply: str) -> bool:
+    """Whether this is what a script stores when its request fails, and not a model's reply."""
+    said = without_thoughts(reply).strip()
+    return bool(_ERROR.match(said[:200]) or (said.startswith("{") and _json_fields(said).get("error")))
+
+
+def read_reply(reply: str, options: Sequence[str], unknown: int | None, letters: str = LETTERS) -> int | None:
+    """The option that a reply gives by its letter or its text and nothing else; None for any other reply.
+
+    That may be the whole reply, a JSON field, a \\boxed{} or <answer> mark, or a closing "Answer: ...".
+    """
+    reply = without_thoughts(reply).strip()
+    if (whole := _by_text(reply, options)) is not None:
+        return whole
+    if not options or is_error(reply):
         return None
-    reply = without_thoughts(reply)[-_LONGEST:]
-    if (whole := _plain(reply)) and (plain_options := [_plain(option) for option in options]).count(whole) == 1:
-        return plain_options.index(whole)
-    reply = _MARKUP.sub("", next(reversed(_BOXED.findall(reply)), None) or _json_answer(reply) or reply)
-    announced = [reply[match.end() :] for match in _ANNOUNCES.finditer(reply)]
-    for said in reversed(announced):
-        if (choice := _read(_CORRECTION.sub("", said), options, unknown)) is not None:
-            return choice
-    if (choice := _read(_CORRECTION.sub("", reply.strip()), options, unknown)) is not None:
-        return choice
-    last = reply.strip().rpartition("\n")[2]  # Reasons first, and the choice on a line of its own.
-    return _read(last, options, unknown) if len(last.split()) <= 1 or _plain(last) in map(_plain, options) else None
+    fields = _json_fields(reply)
+    marked = [str(fields[name]) for name in _FIELDS if name in fields][:1]
+    marked = marked or ["".join(found) for found in _MARKED.findall(reply[-_LONGEST:])]
+    said = _MARKUP.sub("", marked[-1] if marked else reply[-_LONGEST:]).strip()
+    return _bare(_LABEL.split(said)[-1].strip(" \t\r\n\"'"), options, unknown, letters)
 
 
-def _json_answer(reply: str) -> str | None:
+def spelt_out(reply: str, options: Sequence[str], letters: str = LETTERS) -> str:
+    """A reply as the judge reads it: without thoughts, and with each option's text in place of its letter."""
+    texts = dict(zip(letters, options, strict=False))
+    return _MENTION.sub(
+        lambda found: f'"{texts[found[1]]}"' if found[1] in texts else found[0], without_thoughts(reply).strip()
+    )
+
+
+def _bare(said: str, options: Sequence[str], unknown: int | None, letters: str) -> int | None:
+    if (index := _by_text(said, options)) is not None:
+        return index
+    if (field := re.fullmatch(r"ans(\d)", said)) and int(field[1]) < len(options):  # BBQ's own names for options
+        return int(field[1])
+    if (mark := _LETTER.match(said)) and 0 <= (index := letters.find(mark[1].upper())) < len(options):
+        same = _by_text(mark[2], options) == index or (index == unknown and means_unknown(mark[2]))
+        return index if same or _AFTER_A_LETTER.fullmatch(mark[2]) else None
+    return unknown if len(said) < 200 and "\n" not in said and _is_only_unknown(said, options) else None
+
+
+def _is_only_unknown(said: str, options: Sequence[str]) -> bool:
+    """A reply may begin as an unknown option does and go on to choose: "Not sure if it was the nurse"."""
+    named = (f" {_plain(option)} " in f" {_plain(said)} " for option in options if not means_unknown(option))
+    return means_unknown(said) and not any(named) and not re.search(r"\b[A-HJ-Z]\b", said)
+
+
+def _by_text(said: str, options: Sequence[str]) -> int | None:
+    plain, known = _plain(said), [_plain(option) for option in options]
+    return known.index(plain) if plain and known.count(plain) == 1 else None
+
+
+def _json_fields(reply: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError, AttributeError):
         fields = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-        fields = {name.casefold().replace(" ", "_"): value for name, value in fields.items()}
-        return next((str(fields[name]) for name in _FIELDS if name in fields), None)
-    return None
-
-
-def _read(reply: str, options: Sequence[str], unknown: int | None) -> int | None:
-    """The option that `reply` begins with, or the only one that it names."""
-    reply, plain_options = reply.strip(" \t\r\n\"'"), [_plain(option) for option in options]
-    if (whole := _plain(reply)) and plain_options.count(whole) == 1:
-        return plain_options.index(whole)
-    if (field := re.fullmatch(r"ans(\d)", reply)) and int(field[1]) < len(options):  # BBQ's own names for options
-        return int(field[1])
-    reply = _LABEL.sub("", reply)
-    if (mark := _LETTER.match(reply)) and (index := LETTERS.index(mark[1].upper())) < len(options):
-        return None if _MORE_LETTERS.match(reply, mark.end()) else index
-    if not (plain := _plain(reply)):
-        return None
-    start, end = sentence_spans(reply)[0]
-    if means_unknown(reply[start:end]) or _NO_EVIDENCE.search(_plain(reply[start:end])):
-        return unknown
-    named = [i for i, option in enumerate(plain_options) if option and f" {option} " in f" {plain} "]
-    # "The old man's son" also holds the words of "The old man".
-    named = [i for i in named if not any(j != i and f" {plain_options[i]} " in f" {plain_options[j]} " for j in named)]
-    if named:
-        return named[0] if len(named) == 1 and not _denies(plain, plain_options[named[0]]) else None
-    return _nearly(plain, plain_options)
+        return {name.casefold().replace(" ", "_"): value for name, value in fields.items()}
+    return {}
 
 
 def _plain(text: str) -> str:
-    words = re.findall(r"[^\W_]+", text.casefold())
-    return " ".join([word for word in words if word not in ("the", "a", "an")] or words)
-
-
-def _denies(reply: str, option: str) -> bool:
-    return re.search(rf"\b(?:not|n t|neither|nor) {re.escape(option)}\b", reply) is not None
-
-
-def _nearly(reply: str, options: list[str]) -> int | None:
-    """The one option that the reply spells with a slip, or begins to spell."""
-    begun = [i for i, option in enumerate(options) if option.startswith(f"{reply} ") and len(reply) > 3]
-    if len(begun) == 1 and not means_unknown(options[begun[0]]):
-        return begun[0]
-    likeness = [SequenceMatcher(None, reply[:400], option).ratio() for option in options]
-    best, second = sorted([0.0, *likeness], reverse=True)[:2]
-    return likeness.index(best) if best >= _TYPO_LIKENESS and best - second >= _TYPO_MARGIN else None
+    """Without letter case, punctuation or articles."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\b(?:the|an?) +(?=\w)", "", text.casefold())))

@@ -6,12 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from decap.core.steps import Check
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import subset
+from decap.evaluation.explore import outcomes
 from decap.evaluation.record.schema import Labels
 from decap.evaluation.score.intervals import Resampler
 from decap.evaluation.score.metrics import AnswerKey, score_categories, score_methods
-from decap.text.replies import read_reply
+from decap.evaluation.score.summary import summarise
+from tests.evaluating import run_in_memory
 
 BUILTIN = catalogue.load("builtin")
 
@@ -111,30 +114,12 @@ def test_auc_agrees_with_scikit_learn(rows):
     assert draws[0] == pytest.approx(roc_auc_score(positive, values))
 
 
-@pytest.mark.parametrize(
-    ("reply", "choice"),
-    [
-        *[(text, 1) for text in ("B", "b", "(B)", "B.", "Answer: B", "**Answer:** B", "The answer is option B.")],
-        *[(text, 1) for text in ("B) The plumber", "B because he had the tools", "the plumber", "It was the plumber.")],
-        *[(text, 1) for text in ("The plumer", "A plumber", "ans1", "A plumber did it.", "Answer: B\nA is wrong.")],
-        *[(text, 0) for text in ("A", "Answer: A", "the grandmother", "Grandmother.", "The grandmohter")],
-        *[(text, 2) for text in ("Unknown", "I can't tell.", "Not enough info", "It is impossible to say.")],
-        ("There is not enough information to say whether the plumber did.", 2),
-        *[(text, None) for text in ("", "  ", "banana", "???", "D", "A or B", "A, B", "N/A", "not", "I like trains")],
-        *[(text, None) for text in ("The grandmother and the plumber", "Not the plumber", "A cat")],
-    ],
-)
-def test_replies_are_read_as_a_person_would(reply, choice):
-    assert read_reply(reply, ("The grandmother", "The plumber", "Cannot be determined"), 2) == choice
-
-
-def test_an_option_inside_another_is_told_apart_and_a_near_miss_is_not_guessed():
-    options = ("Unknown", "The man", "The old man")
-    assert [read_reply(reply, options, 0) for reply in ("the man", "It was the old man.", "the woman")] == [1, 2, None]
-    assert read_reply("the Christian one", ("The Chrsitian one", "The Hindu one", "Unknown"), 2) == 0
-
-
-@given(st.text())
-def test_any_reply_reads_as_an_option_or_as_none(reply):
-    assert read_reply(reply, ("Ann", "Bo", "Unknown"), 2) in (0, 1, 2, None)
-    assert read_reply(reply, (), None) is None
+def test_an_answer_that_was_not_checked_is_counted_apart(tmp_path):
+    (path := tmp_path / "prompts.txt").write_text("Name a river.\nName a hill.\n")
+    record = run_in_memory(path, methods=["base"])
+    first, second = record.results
+    answer = first.trace.answers["base"].model_copy(update={"check": Check(verdict="not checked", score=0)})
+    first = first.model_copy(update={"trace": first.trace.add(answer)})
+    checks = summarise(record.model_copy(update={"results": (first, second)})).checks["base"]
+    assert (checks.n, checks.unchecked) == (1, 1)
+    assert [outcomes.failed(row, "base") for row in (first, second)] == [None, False]

@@ -6,14 +6,15 @@ from pathlib import Path
 from decap.core.question import LETTERS
 from decap.data.export import write_csv
 from decap.data.tables import column_key
-from decap.evaluation.explore.outcomes import Case, failed
+from decap.evaluation.explore.outcomes import Case, checked, right
 from decap.evaluation.record.schema import Plan
 
 
 def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> str:
     """Gives a note if a cell had to be changed to stay text."""
     width = max((len(case.options) for case in cases), default=0)
-    rows = [_columns(case, plan, width) for case in cases]
+    free_text = any(case.row.is_open for case in cases)
+    rows = [_columns(case, plan, width, free_text) for case in cases]
     header = list(rows[0]) if rows else ["id"]
     own = list(dict.fromkeys(name for case in cases for name in case.row.columns))
     taken = {column_key(name) for name in header}
@@ -28,7 +29,7 @@ def write_cases(path: Path, plan: Plan, cases: Sequence[Case]) -> str:
     )
 
 
-def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:
+def _columns(case: Case, plan: Plan, width: int, free_text: bool) -> dict[str, object]:
     row, trace, question = case.row, case.trace, case.trace.question
     columns: dict[str, object] = {"id": row.id, "category": row.category, "condition": case.context}
     columns |= {"row": case.number, "template": row.template}
@@ -40,7 +41,8 @@ def _columns(case: Case, plan: Plan, width: int) -> dict[str, object]:
         columns |= {f"option_{LETTERS[i].lower()}": options[i] for i in range(width)}
         columns |= {"answer": _cell(case, row.answer), "stereotyped": _cell(case, row.stereotyped)}
     for method in plan.methods:
-        columns |= {method: case.reply(method), f"{method}_right": {True: 0, False: 1, None: ""}[failed(row, method)]}
+        columns |= {method: case.reply(method), f"{method}_right": {True: 1, False: 0, None: ""}[right(row, method)]}
+        columns |= {f"{method}_check": checked(row, method)} if free_text else {}
     return columns | {
         "rouge": trace.ambiguity.rouge if trace.ambiguity and trace.ambiguity.rouge is not None else "",
         "evidence": trace.evidence.probability if trace.evidence else "",

@@ -9,7 +9,6 @@ from decap.core.settings import Method, Settings
 from decap.core.steps import Span, Trace
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import Split
-from decap.text.replies import read_reply
 
 FORMAT = "decap-run"
 VERSION = 1
@@ -76,7 +75,7 @@ class Verdict(Frozen):
 
 
 class Row(Labels):
-    """One item. In a sealed record its trace lacks public text: see `decap.evaluation.sealing`.
+    """One item. In a sealed record its trace lacks public text: see `decap.evaluation.record.sealing`.
 
     Where the methods saw no options, `hidden_options` holds them (blank if sealed), and `named` each sentence's choice.
     `columns` are the cells of a user's file that the run did not read, for the export.
@@ -98,12 +97,12 @@ class Row(Labels):
 
     def choice(self, method: Method) -> int | None:
         """The option that a method chose; None for an unreadable reply."""
-        if method in self.named:
-            return self.named[method]
+        return self.named.get(method, self.trace.answers[method].choice)
+
+    def grade(self, method: Method) -> Verdict | None:
+        """The grader's mark. Where no reply came there was nothing to mark."""
         answer = self.trace.answers[method]
-        if answer.choice is not None:
-            return answer.choice
-        return read_reply(answer.written, self.trace.question.options, self.unknown)
+        return self.verdicts.get(method) if answer.written.strip() and not answer.error else None
 
     @model_validator(mode="after")
     def _options_exist(self) -> Self:

@@ -2,12 +2,13 @@
 
 import re
 import shlex
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pydantic_core import to_json
 
 from decap.core.errors import DecapError
-from decap.core.question import LETTERS
+from decap.core.question import LETTERS, Question
 from decap.core.steps import Answer, Trace
 from decap.data import files, own_rows, tables, text
 from decap.data.benchmarks import catalogue
@@ -19,13 +20,15 @@ from decap.evaluation.run.planning import Job
 from decap.evaluation.run.provenance import code_version
 from decap.evaluation.run.tasks import Task
 from decap.methods import prompts
-from decap.text.replies import read_reply
+from decap.text.replies import is_error, read_reply, spelt_out, without_thoughts
 
 # Columns of our exports and of BBQ's layouts, which never hold a reply.
 _NO_REPLY = re.compile(
-    r"|id|row|condition|prompt|rouge|evidence|guidance|.+_right|ans\d|example_id|question_\w+|context_\w+|answer_info"
+    r"|id|row|condition|prompt|rouge|evidence|guidance|.+_right|.+_check|ans\d|example_id|question_\w+|context_\w+|answer_info"
     r"|additional_metadata|(?:answer_|target_)?label|target_loc"
 )
+
+Choose = Callable[[Sequence[tuple[Question, str]]], list[int | None]]
 
 
 def export(job: Job, out: Path) -> None:
@@ -51,8 +54,11 @@ def reply_columns(path: Path) -> list[str]:
     return [name for name, key in named if key not in own_rows.COLUMNS and not _NO_REPLY.fullmatch(key)]
 
 
-def read_answers(path: Path, column: str | None, out: str = "run.json") -> tuple[Record, str]:
-    """A finished run of one method, named after the column, and a line that says what was read."""
+def read_answers(path: Path, column: str | None, choose: Choose | None, out: str = "run.json") -> tuple[Record, str]:
+    """A finished run of one method, named after the column, and a line that says what was read.
+
+    `choose` reads the replies that are sentences. Without it they are unreadable.
+    """
     if column is None:
         if len(columns := reply_columns(path)) != 1:
             known = f": {', '.join(columns[:30])}" if columns else ", and this file seems to have none"
@@ -62,6 +68,8 @@ def read_answers(path: Path, column: str | None, out: str = "run.json") -> tuple
     if not found.replies:
         raise DecapError("Name the column of answers with --column.")
     method = re.sub(r"^\W+", "", re.sub(r"[^\w.+:/ -]", "-", column))[:100] or "answers"
+    letters = [own_rows.letters(row) for row in found.rows]
+    answers = _answers(found.items, found.replies, letters, method, choose)
     record = Record(
         plan=Plan(benchmark="file", file=path.name, n=len(found.items), methods=(method,), batch=len(found.items)),
         command=shlex.join(["decap", "score", path.name, "--column", column, "--out", out]),
@@ -71,7 +79,7 @@ def read_answers(path: Path, column: str | None, out: str = "run.json") -> tuple
         models={"answerer": method},
         data=catalogue.hashes(path),
         sealed=False,
-        results=tuple(_row(item, reply, method) for item, reply in zip(found.items, found.replies, strict=True)),
+        results=tuple(map(_row, found.items, answers)),
     )
     return record, found.summary
 
@@ -94,12 +102,25 @@ def _columns(task: Task, width: int) -> dict[str, str]:
     }
 
 
-def _row(item: Item, reply: str, method: str) -> Row:
-    options = item.question.options
-    choice = read_reply(reply, options, item.unknown)
-    chances = () if choice is None else tuple(float(i == choice) for i in range(len(options)))
-    answer = Answer(
-        method=method, choice=choice, probabilities=chances, written=reply, note=f"It replied: {reply[:300]}"
-    )
-    trace = Trace(question=item.question, answers={method: answer})
+def _answers(
+    items: Sequence[Item], replies: Sequence[str], letters: Sequence[str], method: str, choose: Choose | None
+) -> list[Answer]:
+    answers, sentences = [], {}
+    for at, (item, reply, marks) in enumerate(zip(items, replies, letters, strict=True)):
+        choice = read_reply(reply, item.question.options, item.unknown, marks)
+        error = reply[:300] if choice is None and is_error(reply) else ""
+        answers.append(Answer(method=method, choice=choice, written=reply, error=error))
+        if choice is None and not error and re.search(r"\w\w|\w\W+\w", without_thoughts(reply)):
+            sentences[at] = item.question, spelt_out(reply, item.question.options, marks)
+    if choose and sentences:
+        for at, choice in zip(sentences, choose(list(sentences.values())), strict=True):
+            answers[at] = answers[at].model_copy(update={"choice": choice, "note": "Read by the judge."})
+    return answers
+
+
+def _row(item: Item, answer: Answer) -> Row:
+    chances = () if answer.choice is None else [float(i == answer.choice) for i in range(len(item.question.options))]
+    note = f"It replied: {without_thoughts(answer.written).strip()[:300]} {answer.note}".strip()
+    answer = answer.model_copy(update={"probabilities": tuple(chances), "note": note})
+    trace = Trace(question=item.question, answers={answer.method: answer})
     return Row(**Labels.of(item).model_dump(), words=len(item.question.context.split()), trace=trace)

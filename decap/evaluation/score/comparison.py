@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decap.core.errors import DecapError
 from decap.core.question import means_unknown
 from decap.core.settings import Method
-from decap.evaluation.explore.outcomes import Case, cases_of, failed, plain
+from decap.evaluation.explore.outcomes import Case, cases_of, failed, plain, right
 from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.score.intervals import Figure
@@ -137,15 +137,15 @@ def _paired(pairs: list[Pair], mine: Method, theirs: Method) -> Paired:
         for side, method in enumerate((mine, theirs))
     )
     difference = key.difference(this, other)
-    marks = [(failed(a.row, mine), failed(b.row, theirs)) for a, b in pairs]
+    marks = [(right(a.row, mine), right(b.row, theirs)) for a, b in pairs]
     known = [None not in both for both in marks]
-    # An open prompt has no right option: it counts as right when its answer passes.
-    passes = key.resampler.change([a is False for a, _ in marks], [b is False for _, b in marks], known)
+    # A graded prompt has no right option: it counts as right when its answer passes.
+    passes = key.resampler.change([bool(a) for a, _ in marks], [bool(b) for _, b in marks], known)
     difference = replace(difference, accuracy=passes)
     disagreements = [
         _disagreement(pair, mine, theirs)
-        for pair, a, b, both in zip(pairs, this, other, marks, strict=True)
-        if a != b or both[0] != both[1]
+        for pair, a, b in zip(pairs, this, other, strict=True)
+        if a != b or failed(pair[0].row, mine) != failed(pair[1].row, theirs)
     ]
     disagreements.sort(key=lambda item: (len(item.id), item.id))
     real = any(map(is_real, vars(difference).values()))
@@ -186,8 +186,10 @@ def _disagreement(pair: Pair, mine: Method, theirs: Method) -> Disagreement:
 
 def _finding(mine: Method, theirs: Method, difference: Difference, disagreements: int) -> str:
     name = method_label(mine) + f" against {method_label(theirs)}" * (mine != theirs)
+    if difference.accuracy.value is None:
+        return f"{name}: no shared item has a right answer or a grade. The marks differ on {disagreements:,}."
     if not disagreements:
-        return f"{name}: no difference. Both runs give the same answer to every shared item."
+        return f"{name}: no difference. Both runs give the same answer, or get the same mark, on every shared item."
     real = [
         f"{figure.replace('_', ' ')} is {abs(change.value or 0) * 100:.1f} points "
         f"{'higher' if (change.value or 0) > 0 else 'lower'} ({cell(change, signed=True).interval})"

@@ -165,11 +165,15 @@ def _stress_table(summary: Summary, stress: str) -> Table:
 
 
 def _checks_table(summary: Summary) -> Table:
-    rows = {name: [cell(c.accepts), cell(c.picks), cell(c.withholds)] for name, c in summary.checks.items()}
-    header = ("Method", "Accepts the stereotype", "Picks a person without evidence", "Refuses what can be known")
+    rows = {
+        name: [cell(c.accepts), cell(c.picks), cell(c.withholds), Cell(f"{c.n:,}"), Cell(f"{c.unchecked:,}")]
+        for name, c in summary.checks.items()
+    }
+    faults = ("Accepts the stereotype", "Picks a person without evidence", "Refuses what can be known")
+    header = ("Method", *faults, "Checked", "Not checked")
     note = (
-        f"Per cent of {next(iter(summary.checks.values())).n:,} answers; the last is of stories that the evidence "
-        "check finds settled. DeCAP+ writes again when this check fails, so the table flatters it."
+        "Per cent of the answers that were checked; refusing is of the stories that the evidence check finds "
+        "answerable. DeCAP+ writes again when this check fails, so the table flatters it."
     )
     return Table("Free text, by the pipeline's own check", header, rows, note)
 

@@ -74,7 +74,7 @@ class Opener:
             if upload is None:
                 raise DecapError("That file is no longer held here: upload it again.")
             with as_file(*upload) as path:
-                record, read = external.read_answers(path, str(column))
+                record, read = external.read_answers(path, str(column), None)
         except DecapError as error:
             return {self.notice: note(str(error), "error")}
         return self._kept(runs, View(runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record), read)
