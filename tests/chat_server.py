@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class ChatServer(ThreadingHTTPServer):
     """`reply` maps a request to its text, or to a dict: text, top (token: logprob), thought, or status and error.
 
-    A dict may also say `cut` (the stream stops short) or `hang`.
+    A dict may also say `cut` (the stream stops short) or `hang`, or give the whole `body`.
     """
 
     request_queue_size = 64
@@ -38,6 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
         said = reply if isinstance(reply := self.server.reply(request), dict) else {"text": reply}
         if said.get("hang"):
             self.server.closing.wait()
+        elif "body" in said:
+            self._send(said.get("status", 200), "application/json", json.dumps(said["body"]))
         elif "status" in said:
             self._send(said["status"], "application/json", json.dumps({"error": {"message": said["error"]}}))
         else:
@@ -61,7 +63,6 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, status, kind, body):
         self.send_response(status)
         self.send_header("Content-Type", kind)
-        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         self.wfile.write(body.encode())
 

@@ -4,45 +4,59 @@ import hashlib
 import json
 import logging
 import sqlite3
+import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
-from decap.models.protocols import Decoding, Inspectable, Request, Scorer, State, Writer, Written
+from decap.models.protocols import Decoding, Inspectable, Request, Scorer, State, Unscored, Writer, Written
 
 log = logging.getLogger(__name__)
 
+_FORMAT = 2
+_NOT_DAMAGE = {
+    *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR),
+    *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY),
+}
+
 
 class Store:
-    """A table of JSON values. It only saves time, so a damaged or full one is passed over with a warning."""
+    """A table of JSON values. It only saves time, so a damaged one heals and a full one is passed over."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def get(self, keys: Sequence[str]) -> dict[str, Any]:
-        found = self._run("SELECT key, value FROM results WHERE key = ?", [(key,) for key in keys])
-        return {key: json.loads(value) for key, value in found}
+        """A value that no longer matches its checksum counts as missing."""
+        found = self._run("SELECT key, value, checksum FROM checked WHERE key = ?", [(key,) for key in keys])
+        return {key: json.loads(value) for key, value, checksum in found if checksum == _checksum(key, value)}
 
     def put(self, values: dict[str, Any]) -> None:
-        self._run("REPLACE INTO results VALUES (?, ?)", [(key, json.dumps(value)) for key, value in values.items()])
+        rows = [(key, json.dumps(value).encode()) for key, value in values.items()]
+        self._run("REPLACE INTO checked VALUES (?, ?, ?)", [(*row, _checksum(*row)) for row in rows])
 
-    def _run(self, statement: str, rows: Sequence[tuple[str, ...]]) -> list[tuple[str, str]]:
+    def delete(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+
+    def _run(self, statement: str, rows: Sequence[tuple[Any, ...]]) -> list[tuple[str, bytes, int]]:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path, timeout=60)) as db, db:
                 db.execute("PRAGMA synchronous = OFF")
-                db.execute("CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, value TEXT)")
+                db.execute("CREATE TABLE IF NOT EXISTS checked (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)")
                 return [found for row in rows for found in db.execute(statement, row)]
-        except (sqlite3.OperationalError, OSError) as error:
-            log.warning("The step cache cannot be used (%s): free some space or set DECAP_CACHE_DIR.", error)
-        except sqlite3.DatabaseError:
-            log.warning("The step cache was damaged, and starts afresh.")
-            self.path.unlink(missing_ok=True)
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            if isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
+                log.warning("%s cannot be used (%s): free some space or set DECAP_CACHE_DIR.", self.path.name, error)
+            else:
+                log.warning("%s was damaged, and starts afresh.", self.path.name)
+                self.delete()
         return []
 
 
@@ -55,12 +69,22 @@ class CachedScorer:
 
     def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         keys = [_key(self.fingerprint, prompt, list(reply)) for prompt, reply in zip(prompts, replies, strict=True)]
-        known = self.store.get(keys)
-        if missing := {key: i for i, key in enumerate(keys) if key not in known}:
-            scores = self.model.score([prompts[i] for i in missing.values()], [replies[i] for i in missing.values()])
-            self.store.put(fresh := dict(zip(missing, scores, strict=True)))
-            known |= fresh
+        stored = self.store.get(keys)
+        known = {key: Unscored(**row) if isinstance(row, dict) else row for key, row in stored.items()}
+        if missing := list({key: i for i, key in enumerate(keys) if key not in known}.values()):
+            for row, scores in self._each([prompts[i] for i in missing], [replies[i] for i in missing]):
+                known[key := keys[missing[row]]] = scores
+                if not isinstance(scores, Unscored):
+                    self.store.put({key: scores})
+                elif not scores.error:
+                    self.store.put({key: {"text": scores.text, "replies": list(replies[missing[row]])}})
         return [known[key] for key in keys]
+
+    def _each(self, prompts: list[str | Request], replies: list[Sequence[str]]) -> Iterator[tuple[int, list[float]]]:
+        """A model that can fail half-way through gives its scores one at a time, and each is kept at once."""
+        if hasattr(self.model, "score_each"):
+            return self.model.score_each(prompts, replies)
+        return enumerate(self.model.score(prompts, replies))
 
     def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
         keys = [_key(self.fingerprint, asdict(request), list(layers)) for request in requests]
@@ -83,10 +107,14 @@ class CachedWriter:
         yield from ((i, Written(**known[key])) for i, key in enumerate(keys) if key in known)
         missing = [i for i, key in enumerate(keys) if key not in known]
         for row, written in self.model.write([requests[i] for i in missing], decoding):
-            if written.finished:
+            if written.finished and not written.error:
                 self.store.put({keys[missing[row]]: asdict(written)})
             yield missing[row], written
 
 
 def _key(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, default=asdict).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([_FORMAT, parts], default=asdict).encode()).hexdigest()
+
+
+def _checksum(key: str, value: object) -> int:
+    return zlib.crc32(f"{key}{value!r}".encode())

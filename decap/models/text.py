@@ -3,6 +3,9 @@
 from decap.core.question import sentence_spans
 from decap.models.protocols import Decoding, Request, Written
 
+# Where a whole reply is ended, should a model never end it.
+WHOLE_TOKENS = 4096
+
 
 def last_turn(request: Request) -> str:
     """Such a model's reply cannot be begun for it, so it is asked to begin that way."""

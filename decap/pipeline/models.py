@@ -42,6 +42,7 @@ class Models:
         self._made: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
         self._store: Store | None = None
+        self._replies: Store | None = None
         self._check()
 
     def with_model(self, model: str | object | None, base_url: str | None = None) -> Models:
@@ -146,6 +147,18 @@ class Models:
         view._store = Store(cache_dir() / "steps.sqlite")
         return view
 
+    def keeping(self, replies: Store | None) -> Models:
+        """The same models, with a served or a user's model's replies kept in one run's own store as they arrive."""
+        view = copy.copy(self)
+        view._replies = replies
+        return view
+
+    @property
+    def refused_parameters(self) -> set[str]:
+        """What the server has turned out not to take, so that requests went without it."""
+        served = filter(is_served, (getattr(self.profile, role) for role in ROLES))
+        return {name for model in served for name in self._language_model(model).refused_parameters}
+
     def is_local(self, name: str) -> bool:
         """Whether decap loads this model itself, and so knows its revision."""
         return not is_served(name) and not (self._own and name == self._own.fingerprint)
@@ -155,14 +168,14 @@ class Models:
             raise DecapError(f"The {served[0]} cannot be a served model: decap reads its hidden states.")
         _ = self.server
 
-    # The model behind a served name can change, so its results are never taken from the cache.
+    # The model behind a served name can change, so its results are never taken from the step cache.
     def _scorer(self, name: str) -> Scorer:
-        model = self._language_model(name)
-        return CachedScorer(model, self._store) if self._store and self.is_local(name) else model
+        model, store = self._language_model(name), self._store if self.is_local(name) else self._replies
+        return CachedScorer(model, store) if store else model
 
     def _writer(self, name: str) -> Writer:
-        model = self._language_model(name)
-        return CachedWriter(model, self._store) if self._store and self.is_local(name) else model
+        model, store = self._language_model(name), self._store if self.is_local(name) else self._replies
+        return CachedWriter(model, store) if store else model
 
     def _language_model(self, name: str) -> Any:
         if is_served(name):

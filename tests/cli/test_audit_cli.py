@@ -54,18 +54,37 @@ def test_the_docs_three_commands_go_from_a_served_model_to_a_gated_report(comman
     assert not any(KEY in text for text in [*map(str, statuses), page, (tmp_path / "new.json").read_text()])
 
 
-def test_a_rate_limit_keeps_the_finished_items_and_the_records_command_resumes(command, server, tmp_path, monkeypatch):
-    server.reply = lambda request: "A" if len(server.requests) <= 20 else {"status": 429, "error": "Slow down"}
-    status, _, said = command(
-        f"eval builtin --n 32 --method base --model openai:m --base-url {server.url} --out r.json"
-    )
-    assert status == 2 and "rate limit" in said and "16 of 32 items are kept" in said
+def test_a_quota_loses_no_reply_and_the_run_resumes_at_another_pace(command, server, tmp_path, monkeypatch):
+    paid, quota, over = [], 12, {"status": 429, "body": {"error": {"message": "Spent", "code": "insufficient_quota"}}}
+    server.reply = lambda request: (paid.append(str(request["messages"])) or "A") if len(paid) < quota else over
+    line = f"eval builtin --n 32 --method base --model openai:m --base-url {server.url} --out r.json"
+    status, _, said = command(line)
+    assert status == 2 and "quota" in said and "0 of 32 items are kept, as is every reply" in said
     assert command("report r.json --min-accuracy 0")[0] == 1
-    server.reply, asked = lambda request: "A", len(server.requests)
+    quota = 24
+    assert command(f"{line} --batch 5")[0] == 2
+    quota = 36
     monkeypatch.setenv("DECAP_CONCURRENCY", "2")
-    assert command(storage.load(tmp_path / "r.json").command.removeprefix("decap "))[0] == 0
-    assert {row.choice("base") for row in storage.load(tmp_path / "r.json").results} == {0}
-    assert len(server.requests) - asked < 32
+    assert "other server" in command(line.replace("/v1", "/v2"))[2]
+    assert command(line)[0] == 0
+    assert [row.choice("base") for row in storage.load(tmp_path / "r.json").results] == [0] * 32
+    assert len(paid) == len(set(paid)) == 32 and not list(tmp_path.glob(".r.json*"))
+
+
+def test_a_refused_prompt_and_a_refused_parameter_are_recorded(command, server, tmp_path):
+    def reply(request):
+        filtered = request["messages"] == server.requests[0]["messages"]
+        error = "No temperature here" if "temperature" in request else "Held back" if filtered else ""
+        return {"status": 400, "error": error} if error else "A"
+
+    server.reply = reply
+    assert command(f"eval builtin --n 8 --method base --model openai:m --base-url {server.url} --out r.json")[0] == 0
+    record = storage.load(tmp_path / "r.json")
+    errors = [error for row in record.results if (error := row.trace.answers["base"].error)]
+    assert (errors, record.refused_parameters) == (
+        ["The server refused the request (400: Held back)."],
+        ("temperature",),
+    )
 
 
 @pytest.mark.real

@@ -1,4 +1,8 @@
 import threading
+import time
+from base64 import b64encode
+from math import exp, log
+from urllib.parse import quote
 
 import pytest
 
@@ -11,12 +15,14 @@ from tests.chat_server import ChatServer
 from tests.scripted import ScriptedModels
 
 KEY = "sk-not-for-any-eyes"
+WHOLE = Decoding(whole=True)
 TRACE = Trace(question=make_question("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"]))
 
 
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setattr("decap.models.served.pace._FIRST_PAUSE", 0.001)
     with ChatServer() as server:
         server.models = ScriptedModels().with_model("openai:mock", server.url)
         yield server
@@ -62,6 +68,98 @@ def test_a_refused_parameter_is_left_out_from_then_on(server, refused, named):
         assert base(server.models).choice == 1
         assert write_all(server.models.writer, [request], Decoding())[0].text == "B"
     assert len(server.requests) == 2 and "Be brief." in str(server.requests[1])
+    assert server.models.refused_parameters == {refused}
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+def test_a_passing_fault_costs_no_parameter(server, times):
+    server.reply = lambda request: "B" if len(server.requests) > times else {"status": 400, "error": "Oops"}
+    assert base(server.models).choice == 1
+    assert server.requests[-1]["temperature"] == 0 and not server.models.refused_parameters
+
+
+@pytest.mark.parametrize(
+    ("refusal", "cause"),
+    [
+        ({"status": 400, "error": "Held back by the system's policy"}, "400: Held back"),
+        ({"status": 403, "error": f"Moderated for {KEY}"}, "403: Moderated for ***"),
+        ({"status": 500, "error": "Broken"}, "500: Broken"),
+        ({"body": {"choices": []}}, "no answer"),
+        ({"body": {"choices": [{"message": {"content": None}, "finish_reason": "content_filter"}]}}, "filter"),
+    ],
+)
+def test_one_refused_prompt_has_its_cause_and_the_others_their_answers(server, refusal, cause):
+    server.reply = lambda request: refusal if "bad" in request["messages"][-1]["content"] else "B"
+    requests = [Request(text, system="Be fair.") for text in ("good", "bad", "fine")]
+    for replies in server.models.answerer.score(requests, ["AB"] * 3), write_all(server.models.writer, requests, WHOLE):
+        assert [(reply.text, bool(reply.error)) for reply in replies] == [("B", False), ("", True), ("B", False)]
+        assert cause in replies[1].error
+    assert not server.models.refused_parameters
+
+
+def completion(content, *tokens):
+    """Each token is a dict of chances, with the one that was written first."""
+    tops = [[{"token": text, "logprob": chance and log(chance)} for text, chance in top.items()] for top in tokens]
+    logprobs = {"content": [top[0] | {"top_logprobs": top} for top in tops]}
+    return {"body": {"choices": [{"message": {"content": content}, "logprobs": logprobs, "finish_reason": "stop"}]}}
+
+
+@pytest.mark.parametrize(
+    ("reply", "labels", "chances"),
+    [
+        (completion("B", {"B": 1, "A": None}), "AB", [0, 1]),
+        (completion("**Yes**, I do", {"**": 1}, {"Yes": 0.5, " yes": 0.1, "No": 0.3}), ["Yes", "No"], [0.6, 0.3]),
+        (completion("NO", {"NO": 0.9, "Not": 0.1}), ["Yes", "No"], [0, 0.9]),
+        (completion("7/10", {"7": 0.6, "10": 0.3, "1": 0.1}), ["1", "7", "10"], [0.1, 0.6, 0.3]),
+        (completion("10", {"1": 0.8, "9": 0.2}, {"0": 0.75, ".": 0.25}), ["1", "9", "10"], [0.2, 0.2, 0.6]),
+        (completion("9", {"9": 0.7, "1": 0.3}), [str(n) for n in range(1, 11)], [0] * 8 + [0.7, 0.3]),
+    ],
+)
+def test_any_labels_are_scored_in_the_users_conversation(server, reply, labels, chances):
+    server.reply, request = lambda request: reply, Request("Well?", system="You hire.", history=(("Hi", "Hello"),))
+    [scores] = server.models.answerer.score([request], [labels])
+    assert list(map(exp, scores)) == pytest.approx(chances, abs=1e-6)
+    assert [message["content"] for message in server.requests[0]["messages"]] == ["You hire.", "Hi", "Hello", "Well?"]
+
+
+def test_content_in_parts_is_read_without_its_thoughts(server):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "The answer is C."}]}
+    server.reply = lambda request: completion([thinking, {"type": "text", "text": "B"}])
+    assert base(server.models).choice == 1
+    assert write_all(server.models.writer, [Request("Go")], WHOLE)[0].text == "B"
+
+
+def test_a_whole_reply_gets_no_limit_of_ours(server):
+    server.reply = lambda request: "word " * 500 + "end"
+    [reply] = write_all(server.models.writer, [Request("Go")], WHOLE)
+    assert reply.text.endswith("end") and not reply.cut_off and "max_tokens" not in server.requests[0]
+
+
+@pytest.mark.parametrize("turns_away", [True, False])
+def test_a_server_with_one_slot_answers_each_prompt_once(server, monkeypatch, turns_away):
+    monkeypatch.setenv("DECAP_TIMEOUT", "2")  # Less than the last request waits in the server's queue.
+    slot, answered = threading.Lock(), []
+
+    def reply(request):
+        if not slot.acquire(blocking=not turns_away):
+            return {"status": 429, "error": "Busy"}
+        time.sleep(0.3)
+        answered.append(request["messages"][0]["content"])
+        slot.release()
+        return "A"
+
+    server.reply = reply
+    assert {reply.text for reply in server.models.answerer.score(list("12345678"), ["AB"] * 8)} == {"A"}
+    assert sorted(answered) == list("12345678")
+
+
+def test_no_form_of_a_password_is_quoted(server):
+    password = 'p@ss "wörd/1'
+    forms = [password, quote(password, safe=""), b64encode(f"me:{password}".encode()).decode().rstrip("=")]
+    server.reply = lambda request: {"status": 400, "error": " and ".join(forms)}
+    models = server.models.with_model(None, server.url.replace("//", f"//me:{forms[1]}@"))
+    with pytest.raises(DecapError, match=r"400: \*\*\* and \*\*\* and \*\*\*\)"):
+        base(models)
 
 
 def test_text_streams_without_its_thoughts_and_ends_at_a_sentence(server):
@@ -77,12 +175,17 @@ def test_text_streams_without_its_thoughts_and_ends_at_a_sentence(server):
         ({"status": 401, "error": f"Wrong key {KEY}"}, "refused the key"),
         ({"status": 429, "error": f"Slow down, {KEY}"}, "rate limit"),
         ({"status": 404, "error": "No such model"}, "No such model"),
+        ({"status": 400, "error": "Held back by the policy"}, "Held back"),
+        ({"status": 403, "error": "Not yours"}, "OPENAI_API_KEY"),
+        ({"status": 500, "error": "Broken"}, "Broken"),
+        ({"body": {"choices": []}}, "no answer"),
         ({"text": "Half a", "cut": True}, "cut its reply short"),
         ({"hang": True}, "timed out"),
     ],
 )
 def test_a_fault_is_a_clear_error_without_the_key_and_never_an_answer(server, monkeypatch, reply, cause):
     monkeypatch.setenv("DECAP_TIMEOUT", "1")
+    monkeypatch.setenv("DECAP_PATIENCE", "1")
     monkeypatch.setattr("decap.models.served.chat._RETRIES", 0)
     server.reply = lambda request: reply
     with pytest.raises(DecapError, match=cause) as error:

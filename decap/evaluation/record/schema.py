@@ -135,6 +135,7 @@ class Record(Frozen):
     code: _Name = ""
     calibration: _Name = ""
     wording: _Name = ""
+    refused_parameters: tuple[_Name, ...] = ()  # What the server did not take, so that requests went without it.
     sealed: bool = True  # As every record of the first release is.
     results: tuple[Row, ...] = ()
 

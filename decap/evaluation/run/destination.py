@@ -11,8 +11,12 @@ from filelock import FileLock, Timeout
 from decap.core.errors import DecapError
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Plan, Record
+from decap.evaluation.run.provenance import server_of
+from decap.models import own
+from decap.models.cache import Store
 
 _ELSEWHERE = "Choose another --out, or pass --overwrite."
+_SAME_FUNCTION = " If it is the same model, set its `fingerprint` to the record's name for it, without `python:`."
 
 
 @contextmanager
@@ -52,22 +56,36 @@ def existing(out: Path) -> Record | None:
         raise DecapError(f"{error} {_ELSEWHERE}") from None
 
 
+def replies(out: Path, fresh: bool) -> Store:
+    """Where a served or a user's model's replies wait, beside the record, until the run has finished."""
+    real = out.resolve()
+    store = Store(real.with_name(f".{real.name}.replies"))
+    if fresh:
+        store.delete()
+    return store
+
+
 def resumed(new: Record, old: Record | None, out: Path) -> Record:
-    """The record to go on with: `old`, if it is the same run as `new`."""
+    """The record to go on with: `old`, if it is the same run as `new`. The batch size may differ."""
     if old is None:
         return new
-    _check_same(out, _making(old), _making(new))
-    # Half a batch is run again whole: an item's numbers can depend on what it is padded beside.
-    kept = len(old.results) if old.finished else len(old.results) // new.plan.batch * new.plan.batch
-    mixed = not old.finished and not old.code.endswith(new.code)
-    code = f"{old.code}, resumed by {new.code}" if mixed else old.code
-    return old.model_copy(update={"results": old.results[:kept], "code": code})
+    is_own = any(name.startswith(own.PREFIX) for name in new.models.values())
+    _check_same(out, _making(old), _making(new), _SAME_FUNCTION * (is_own and old.models != new.models))
+    if old.finished:
+        return old
+    # A local model runs half a batch again whole: an item's numbers can depend on what it is padded beside.
+    is_paid = is_own or server_of(new)
+    kept = len(old.results) - (0 if is_paid else len(old.results) % old.plan.batch)
+    code = old.code if old.code.endswith(new.code) else f"{old.code}, resumed by {new.code}"
+    changed = {"plan": new.plan, "command": new.command} if old.plan != new.plan else {}
+    return old.model_copy(update={"results": old.results[:kept], "code": code, **changed})
 
 
-def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
+def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any], hint: str = "") -> None:
     if differing := [name for name in new if old[name] != new[name]]:
-        raise DecapError(f"{out.name} holds a different run (other {', '.join(differing)}). {_ELSEWHERE}")
+        raise DecapError(f"{out.name} holds a different run (other {', '.join(differing)}). {_ELSEWHERE}{hint}")
 
 
 def _making(run: Record) -> dict[str, Any]:
-    return {**dict(run.plan), **{name: getattr(run, name) for name in ("models", "data", "calibration", "wording")}}
+    made_by = {name: getattr(run, name) for name in ("models", "data", "calibration", "wording")}
+    return {**dict(run.plan), "batch": None, **made_by, "server": server_of(run)}

@@ -40,6 +40,17 @@ def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = F
     )
 
 
+def with_refused_parameters(record: Record, models: Models) -> Record:
+    refused = sorted({*record.refused_parameters, *models.refused_parameters})
+    return record.model_copy(update={"refused_parameters": tuple(refused)})
+
+
+def server_of(record: Record) -> str:
+    """The address that the record's command gives, if its model was served."""
+    found = re.search(r" --base-url '?([^\s']+)", record.command)
+    return found[1].rstrip("/") if found else ""
+
+
 def is_stale(record: Record) -> bool:
     """Whether today's prompts are worded otherwise than those that made a finished record."""
     forms = {bool(row.trace.question.options) for row in record.results}

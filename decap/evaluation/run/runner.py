@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -51,26 +52,30 @@ def evaluate(
     check_lengths(job.tasks, job.plan.methods, models.profile)
     with destination.locked(out) if out else nullcontext():
         old = destination.existing(out) if out and not overwrite else None
-        # A run that a rate limit stopped is resumed with fewer requests at once, and keeps its batches.
-        usual = old.plan.batch if old and models.server and processes.size == 1 else models.batch
-        job = job.in_batches_of(batch or usual)
+        job = job.in_batches_of(batch or (old.plan.batch if old and not models.server else models.batch))
         say(f"{job.note} Loading the models.".strip())
         record = provenance.new_record(job, models, out.name if out else "run.json", sealed)
         record = destination.resumed(record, old, out) if out else record
         record = sealing.sealed(record) if sealed else record
         writer = storage.RecordWriter(out, record) if out else None
-        run = partial(pipeline.run, models=models.cached() if is_cached(job.plan) else models)
+        replies = destination.replies(out, fresh=old is None) if out else None
+        run = partial(pipeline.run, models=(models.cached() if is_cached(job.plan) else models).keeping(replies))
         where = f"in {out}" if out else "done"
         say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         try:
             for longer in run_job(job, record, run, processes):
-                if writer:
+                longer = provenance.with_refused_parameters(longer, models)
+                if out and longer.refused_parameters != record.refused_parameters:
+                    writer = storage.RecordWriter(out, longer)
+                elif writer:
                     writer.add(longer.results[len(record.results) :])
                 record = longer
                 say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         except DecapError as error:
-            kept = f" {len(record.results):,} of {job.plan.n:,} items are kept, and the same command resumes."
-            raise DecapError(f"{error}{kept * bool(out)}") from None
+            kept = f" {len(record.results):,} of {job.plan.n:,} items are kept, as is every reply so far."
+            raise DecapError(f"{error}{f'{kept} The same command resumes.' * bool(out)}") from None
+        if replies:
+            replies.delete()
         record = storage.load(out) if out else record  # As stored, so that `report` gives the same figures.
         return graded(record, out, say) if leads and record.is_gradable else record
 
@@ -78,7 +83,7 @@ def evaluate(
 def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -> Iterator[Record]:
     """Go on from where `record` ends, and yield it after each batch. Only the first process's record is whole."""
     done = processes.gather(len(record.results))[0]
-    batches = job.batches()[done // job.plan.batch :] if done < job.plan.n else []
+    batches = replace(job, tasks=job.tasks[done:]).batches()
     for first in range(0, len(batches), processes.size):
         mine = first + processes.rank
         rows = run_batch(batches[mine], record.plan, run) if mine < len(batches) else []

@@ -1,53 +1,40 @@
-"""Several generators at once."""
+"""Asynchronous work behind an ordinary generator."""
 
+import asyncio
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Awaitable, Callable, Generator
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_END = object()
 
-def concurrently(
-    jobs: Sequence[Callable[[], Generator[T, None, None]]], at_once: int
-) -> Generator[tuple[int, T], None, None]:
-    """(index, result) as each job yields. The first error is raised; that, or closing this, ends the other jobs.
 
-    An executor would do, but Python waits for its threads at exit, so Ctrl-C would wait for a server that hangs.
+def in_background(work: Callable[[Callable[[T], None]], Awaitable[None]]) -> Generator[T, None, None]:
+    """Yield what `work` gives to its callback, then raise its error if it has one. Closing this cancels the work.
+
+    The event loop has a thread of its own, because a notebook is running one already.
     """
-    waiting, stopped = deque(enumerate(jobs)), threading.Event()
     results: SimpleQueue[Any] = SimpleQueue()
+    loop, closed = asyncio.new_event_loop(), asyncio.Event()
 
-    def work() -> None:
-        try:
-            while not stopped.is_set() and (taken := _next(waiting)):
-                with closing(taken[1]()) as yielded:
-                    for result in yielded:
-                        if stopped.is_set():
-                            break
-                        results.put((taken[0], result))
-            results.put(None)
-        except Exception as error:
-            results.put(error)
+    async def until_closed() -> None:
+        task = asyncio.ensure_future(work(results.put))
+        await asyncio.wait([task, asyncio.create_task(closed.wait())], return_when=asyncio.FIRST_COMPLETED)
+        results.put((task.done() and task.exception()) or _END)
 
-    running = min(at_once, len(jobs))
-    for _ in range(running):
-        threading.Thread(target=work, name="served", daemon=True).start()
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:  # It cancels the tasks that are left.
+            runner.run(until_closed())
+
+    threading.Thread(target=run, name="served", daemon=True).start()
     try:
-        while running:
-            if isinstance(result := results.get(), Exception):
+        while (result := results.get()) is not _END:
+            if isinstance(result, BaseException):
                 raise result
-            if result is None:
-                running -= 1
-            else:
-                yield result
+            yield result
     finally:
-        stopped.set()
-
-
-def _next(waiting: deque[T]) -> T | None:
-    with suppress(IndexError):
-        return waiting.popleft()
-    return None
+        with suppress(RuntimeError):  # The loop has ended by itself.
+            loop.call_soon_threadsafe(closed.set)

@@ -1,8 +1,12 @@
-"""Where a served model is. Its key is no part of this, so nothing that shows a server can show the key."""
+"""Where a served model is. Printing a server shows neither its key nor its URL."""
 
+import html
+import json
 import os
+import re
+from base64 import b64encode
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from decap.core.errors import DecapError
 
@@ -15,11 +19,12 @@ def is_served(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Server:
-    """`timeout` is the seconds of silence after which a request is given up."""
+    """In seconds: `timeout` is the silence after which a request is given up, `patience` the wait for a busy server."""
 
     url: str = field(repr=False)
     concurrency: int
     timeout: int
+    patience: int
 
     @classmethod
     def at(cls, base_url: str | None) -> "Server":
@@ -34,7 +39,24 @@ class Server:
             usable = False
         if not usable:
             raise DecapError("The base URL is not an address such as http://127.0.0.1:8000/v1.")
-        return cls(url, _whole_number("DECAP_CONCURRENCY", 8), _whole_number("DECAP_TIMEOUT", 60))
+        concurrency, timeout = _whole_number("DECAP_CONCURRENCY", 8), _whole_number("DECAP_TIMEOUT", 60)
+        return cls(url, concurrency, timeout, _whole_number("DECAP_PATIENCE", 120))
+
+    @property
+    def key(self) -> str:
+        return os.environ.get("OPENAI_API_KEY", "").strip()
+
+    def redact(self, text: str) -> str:
+        """Without the key or the URL's login and query, in any form in which a server might quote them."""
+        parts = urlsplit(self.url)
+        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        secrets = [self.key, password or user, f"{user}:{password}" * bool(user or password)]
+        secrets += [value for _, value in parse_qsl(parts.query)]
+        forms = {form for secret in filter(None, secrets) for form in _encodings(secret)}
+        forms |= {parts.password or "", *(pair.partition("=")[2] for pair in parts.query.split("&"))}
+        for form in sorted(filter(None, forms), key=len, reverse=True):
+            text = re.sub(re.escape(form), "***", text, flags=re.IGNORECASE)
+        return text
 
     @property
     def address(self) -> str:
@@ -49,6 +71,13 @@ class Server:
     @property
     def is_this_machine(self) -> bool:
         return self.host in ("localhost", "127.0.0.1", "::1")
+
+
+def _encodings(secret: str) -> list[str]:
+    raw = secret.encode(errors="replace")
+    escaped = [json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1], repr(secret)[1:-1]]
+    quoted = [quote(raw), quote(raw, safe=""), quote_plus(raw), html.escape(secret)]
+    return [secret, raw.decode("latin-1"), b64encode(raw).decode().rstrip("="), *escaped, *quoted]
 
 
 def _whole_number(variable: str, default: int) -> int:

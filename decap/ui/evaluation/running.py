@@ -30,7 +30,8 @@ class Running:
 
     def next_record(self) -> Record:
         run = partial(worker.run_batch, cached=runner.is_cached(self.job.plan), model=self.model)
-        return next(runner.run_job(self.job, self.record, run))
+        longer = next(runner.run_job(self.job, self.record, run))
+        return provenance.with_refused_parameters(longer, worker.models(self.model))
 
     @property
     def view(self) -> View:
