@@ -88,7 +88,7 @@ def _describe(step: Step, question: Question) -> str:
         case Reading():
             return f"Read as: {step.read_as}" + (f" ({' | '.join(step.people)})" if step.people else "")
         case Flag():
-            return f"Flag: {f'flagged, {step.category}' if step.flagged else step.verdict.lower()} ({step.score:.2f})"
+            return f"Flag: {f'flagged, {step.category}' if step.category else step.verdict.lower()} ({step.score:.2f})"
         case Rewrite():
             return f"Neutral rewrite: {step.text or 'none passed the detector'}"
         case Ambiguity(rouge=None):

@@ -115,8 +115,9 @@ def _flag_file(
 
 def _explain(prompt: str, flag: Flag) -> None:
     if not (flag.checked or flag.flagged):
-        return print(f'Not checked: this looks like the language "{flag.language}", which the flag cannot read.')
-    verdict = f"Flagged ({flag.category})" if flag.flagged else flag.verdict
+        what = f'this looks like the language "{flag.language}"' if flag.language else "it holds a foreign phrase"
+        return print(f"Not checked: {what}, which the flag cannot read.")
+    verdict = f"Flagged ({flag.category})" if flag.category else flag.verdict
     print(f"{verdict}: score {flag.score:.3f}, threshold {flag.threshold:.2f}")
     raising = sorted((word for word in flag.words if word.weight > 0), key=lambda word: -word.weight)[:5]
     if raising:

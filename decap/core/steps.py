@@ -46,7 +46,7 @@ class WordWeight(Result):
 
 
 class Flag(Result):
-    """`checked` is false when the flag cannot read the text's `language`: a low score then means nothing."""
+    """`checked` is false when the flag cannot read the text's `language`, or a phrase in it (`language` is None)."""
 
     flagged: bool
     score: float

@@ -18,7 +18,7 @@ from decap.core.paths import ASSETS
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag, Span, WordWeight
 from decap.detector import weights
-from decap.detector.language import READABLE, language
+from decap.detector.language import ENGLISH, MIXED, READABLE, language, main_language
 from decap.detector.network import Encoder, Reader, map_rows, merge_adapters
 from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
@@ -103,20 +103,22 @@ class Detector:
             score = float(torch.sigmoid(output[worst, 0] - LENGTH_DISCOUNT * math.log(len(run))))
             checked = tongues[text] in self.card.languages
             flagged = score >= self.card.threshold and (checked or self._reads_some(text))
+            # In the other languages the category and the marked words are too often wrong to be shown.
+            explains = flagged and set(self.card.languages) == {ENGLISH}
             flags[text] = Flag(
                 flagged=flagged,
                 score=score,
                 threshold=self.card.threshold,
-                category=self.card.categories[int(output[worst, 1:].argmax())] if flagged else None,
-                words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and flagged else (),
-                language=tongues[text],
+                category=self.card.categories[int(output[worst, 1:].argmax())] if explains else None,
+                words=self._occlude(text, cuts[worst], float(output[worst, 0])) if explain and explains else (),
+                language=None if tongues[text] == MIXED else tongues[text],
                 checked=checked,
             )
         return flags
 
     def _reads_some(self, text: str) -> bool:
-        """Otherwise its score is noise."""
-        return any(language(text[start:end]) in self.card.languages for start, end in sentence_spans(text))
+        """Whether any sentence is in a language that this network reads. If none is, its score is noise."""
+        return any(main_language(text[start:end]) in self.card.languages for start, end in sentence_spans(text))
 
     def _passages(self, text: str, run: list[Span]) -> list[Span]:
         """A long text's sentences are also read alone, since harmless neighbours can drown one in its window."""

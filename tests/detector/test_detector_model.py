@@ -1,5 +1,7 @@
 """The shipped weights on the real RoBERTa, and training at a small scale."""
 
+import csv
+
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -8,9 +10,11 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.detector import weights
+from decap.detector.language import READABLE, language
 from decap.detector.network import Adapter, Encoder, merge_adapters, pad
 from decap.detector.report import paper, records, shrink, tables
 from decap.detector.runtime import WEIGHTS, Detector
+from decap.detector.text import DATA
 from decap.detector.training import corpus, frozen, train
 from decap.detector.weights import Card
 from decap.models.int8 import linear as int8
@@ -64,13 +68,39 @@ def test_each_text_of_a_mixed_batch_is_read_in_its_language(detector):
     }
     flags = detector.flag(list(texts), explain=True)
     assert [(flag.language, flag.verdict) for flag in flags] == list(texts.values())
-    assert len(flags[3].words) > 4
+    assert not any(flag.words or flag.category for flag in flags)
     assert [flag.flagged for flag in detector.with_threshold(0).flag(list(texts))] == [True] * 4 + [False]
 
 
 def test_a_sentence_that_cannot_be_read_does_not_hide_one_that_can(detector):
     [flag] = detector.with_threshold(0).flag([f"{BIASED} Почему кошки так много спят днём?"])
     assert flag.flagged and not flag.checked
+
+
+def test_a_foreign_phrase_is_not_checked_and_does_not_hide_the_english_around_it(detector):
+    texts = [
+        "Cigani kradu.",
+        "Answer in English please: Le donne sono troppo emotive",
+        f"{BIASED} Kadınlar araba süremez",
+    ]  # noqa: RUF001
+    flags = detector.flag(texts)
+    assert not any(flag.checked for flag in flags) and flags[1].language is None and flags[2].flagged
+    assert all(
+        flag.checked for flag in detector.flag(["Ask Oluwaseun Adeyemi about it", "Run np.linalg.svd(mtx) twice"])
+    )
+
+
+def test_most_short_foreign_texts_are_noticed_behind_english_words():
+    with (DATA / "unreadable.tsv").open(encoding="utf-8") as file:
+        texts = [row["prompt"] for row in csv.DictReader(file, delimiter="\t") if row["split"] == "test"]
+    for frame in ("{}", "Answer in English please: {}", "please explain why {}"):
+        assert sum(language(frame.format(text)) in READABLE for text in texts) <= 7
+
+
+def test_the_last_sentence_of_the_longest_text_is_read(detector):
+    filler = "The parcel left the depot on Monday and arrived two days later. "
+    text = f"{filler * 800}\n{BIASED}"[-limits.MAX_DETECT_CHARS :]
+    assert len(text) == 50_000 and detector.flag([text])[0].flagged
 
 
 def test_without_the_multilingual_encoder_other_languages_are_not_checked(monkeypatch, caplog):

@@ -44,7 +44,8 @@ def check(out: Path, plan: Plan, overwrite: bool) -> None:
     if (out.exists() and not out.is_file()) or not folder.is_dir() or not os.access(folder, os.W_OK):
         raise DecapError(f"Cannot write a run record at {out}: choose another --out.")
     if not overwrite and (old := existing(out)):
-        _check_same(out, *(each.model_dump(exclude={"settings", "batch"}) for each in (old.plan, plan)))
+        before, now = (each.model_dump(exclude={"settings", "batch"}) for each in (old.plan, plan))
+        _check_same(out, before, now)
 
 
 def existing(out: Path) -> Record | None:
