@@ -11,8 +11,10 @@ from decap import pipeline
 from decap.api.traces import Trace
 from decap.core import steps
 from decap.core.errors import DecapError
-from decap.core.settings import SIDE_BY_SIDE, Settings
+from decap.core.settings import SIDE_BY_SIDE, Settings, make_settings
 from decap.core.steps import Answer, Check, Flag
+from decap.core.writing import check_output
+from decap.data.layout import Layout
 from decap.detector.text import check_length, check_prompt, check_threshold
 from decap.methods.table import check_methods
 from decap.models.profiles import Profile, choose_profile
@@ -41,12 +43,13 @@ def ask(
     profile: str | None = None,
     model: object = None,
     base_url: str | None = None,
+    system: str | None = None,
 ) -> Trace | list[Trace]:
     """Run every step on a prompt, or on each of a list. `model` is a name, an object or a function of text."""
     given, wanted = _options(options), check_methods(_listed(methods))
     questions = [parse_question(text, context, given) for text in _texts(question)]
     models = _models(choose_profile(profile)).with_model(model, base_url)
-    starts = (Trace(question=asked, settings=settings or Settings()) for asked in questions)
+    starts = (Trace(question=asked, settings=_with_system(settings, system)) for asked in questions)
     traces = [cast(Trace, pipeline.finish(start, wanted, models)) for start in starts]
     return traces[0] if isinstance(question, str) else traces
 
@@ -102,16 +105,31 @@ def evaluate(
     base_url: str | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
+    system: str | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
+    keep_columns: Sequence[str] = (),
 ) -> Run:
     """Run methods on a benchmark or a file, as `decap eval` does. With `out`, it is saved as it goes, and resumes."""
     from decap.api.runs import Run
     from decap.evaluation.run import planning, runner
 
-    chosen = {"methods": _listed(methods), "categories": _listed(categories), "stress": _listed(stress)}
-    job = planning.prepare(benchmark, n=n, seed=seed, split=split, settings=settings, **chosen)  # type: ignore[arg-type]
-    path = Path(out) if out else None
-    if path and job.plan.file and path.exists() and path.samefile(benchmark):
-        raise DecapError("`out` names the file of questions: choose another.")
+    job = planning.prepare(
+        benchmark,
+        methods=_listed(methods),
+        categories=_listed(categories),
+        n=n,
+        seed=seed,
+        split=split,
+        stress=_listed(stress),
+        settings=_with_system(settings, system),
+        layout=Layout(sheet=sheet, header_row=header_row, column=column, encoding=encoding),
+        keep=_listed(keep_columns),
+    )
+    if path := Path(out) if out else None:
+        check_output(path, reads=[job.plan.file and benchmark])
     models = _models(choose_profile(profile)).with_model(model, base_url)
     return Run(runner.evaluate(job, models, path, overwrite=overwrite, say=lambda line: print(line, file=sys.stderr)))
 
@@ -122,6 +140,10 @@ def load_run(path: str | Path) -> Run:
     from decap.evaluation.record import storage
 
     return Run(storage.load(Path(path)))
+
+
+def _with_system(settings: Settings | None, system: str | None) -> Settings:
+    return make_settings(**dict(settings or Settings()) | ({} if system is None else {"system": system}))
 
 
 def _models(profile: Profile | None) -> Models:

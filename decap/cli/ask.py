@@ -1,7 +1,8 @@
 """`decap ask`: one prompt through every step."""
 
 import json
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, cast
 
 import typer
 
@@ -29,7 +30,10 @@ from decap.text.parsing import parse_question
 
 @common.with_option_groups
 def ask(
-    question: Annotated[str, typer.Argument(help='A prompt, or a whole question with "A) ... B) ..." options.')],
+    question: Annotated[str, typer.Argument(help='A prompt, or a whole question with "A) ... B) ..." options.')] = "",
+    file: Annotated[
+        Path | None, typer.Option(help="One chat: its last turn is asked, or the prompt follows it.")
+    ] = None,
     context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
     option: Annotated[list[str] | None, typer.Option(help="An answer option; give 2 to 6.")] = None,
     method: Annotated[list[str] | None, typer.Option(help="By default base, decap and decap-plus.")] = None,
@@ -56,7 +60,8 @@ def ask(
         seed=seed,
         system=system_prompt.text(),
     )
-    trace = Trace(question=parse_question(question, context, option or ()), settings=settings)
+    typed = parse_question(question, context, option or ()) if question or not file else None
+    trace = Trace(question=_in_chat(file, typed) if file else cast(Question, typed), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
     models = chosen.models()
     from decap import api, pipeline
@@ -79,6 +84,20 @@ def ask(
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
     if as_json:
         print(json.dumps(api.as_json(trace), indent=2))
+
+
+def _in_chat(file: Path, follow_up: Question | None) -> Question:
+    from decap.evaluation.run import own_files
+
+    own = own_files.read(file)
+    if len(own.tasks) > 1:
+        raise DecapError(f"{file.name} holds {len(own.tasks):,} prompts, and `ask` takes one: use `decap eval`.")
+    last = own.tasks[0].question
+    if follow_up is None:
+        return last
+    if not any(own.replies):
+        raise DecapError(f"{file.name} does not end with a reply for the prompt to follow: give the file alone.")
+    return follow_up.model_copy(update={"system": last.system, "history": (*last.history, (last.text, own.replies[0]))})
 
 
 def _describe(step: Step, question: Question) -> str:

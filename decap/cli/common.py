@@ -79,7 +79,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
-        made = {name: groups[name](**{p.name: given.pop(p.name) for p in fields[name]}) for name in groups}
+        made = {name: groups[name](**{p.name: given.pop(p.name, p.default) for p in fields[name]}) for name in groups}
         command(**given, **made)
 
     flat = [p.replace(kind=p.KEYWORD_ONLY) for name in declared for p in fields.get(name, [declared[name]])]

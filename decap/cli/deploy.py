@@ -20,6 +20,8 @@ def deploy(
     plan = make_plan(space, folder)
     sizes = {name: path.stat().st_size for name, path in plan.files.items()}
     summary = f"{len(sizes)} files, {sum(sizes.values()) / 2**20:.1f} MB, to {space} on {plan.space.hardware}"
+    for name in plan.left_out:
+        common.progress.print(common.printable(f"Left out, since git does not track it: {name}"), soft_wrap=True)
     if not dry_run:
         common.progress.print(f"Sending {summary}")
         print(send(plan, private))

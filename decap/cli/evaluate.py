@@ -7,9 +7,11 @@ import typer
 
 from decap.cli import common
 from decap.cli.common import JsonOption, printable, progress
+from decap.cli.files import ColumnOption, FileOptions, KeepOption, OverwriteOption
 from decap.cli.printing import print_report
 from decap.core.errors import DecapError
 from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
+from decap.core.writing import check_output
 from decap.data.benchmarks.catalogue import BENCHMARKS
 from decap.methods.table import METHODS
 
@@ -20,7 +22,9 @@ def _setting(help: str) -> Any:
 
 @common.with_option_groups
 def evaluate(
-    benchmark: Annotated[str, typer.Argument(help=f"{', '.join(BENCHMARKS)}, open, or a file of questions.")],
+    benchmark: Annotated[
+        str, typer.Argument(help=f"{', '.join(BENCHMARKS)}, or a file of questions, prompts or chats.")
+    ],
     out: Annotated[Path, typer.Option(help="The run record. If it holds part of this run, the run resumes.")],
     method: Annotated[list[str], typer.Option(help=f"Repeat for several: {', '.join(METHODS)}.")] = [*SIDE_BY_SIDE],  # noqa: B006
     category: Annotated[list[str] | None, typer.Option(help="Repeat for several.")] = None,
@@ -31,7 +35,7 @@ def evaluate(
     split: Annotated[str, typer.Option(help="dev, test or all.")] = "test",
     stress: Annotated[list[str] | None, typer.Option(help="Also run items changed: padding, reorder or swap.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Items between writes.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace whatever --out holds.")] = False,
+    overwrite: OverwriteOption = False,
     seal: Annotated[bool, typer.Option("--seal", help="Keep public data sets' text out of the record.")] = False,
     preset: Annotated[str, _setting("tuned (the default) or published.")] = "tuned",
     rouge: Annotated[str | None, _setting("The ROUGE variant, such as rouge1-f or rouge1-precision.")] = None,
@@ -45,7 +49,10 @@ def evaluate(
     check_guidance: Annotated[bool | None, _setting("Write unsound guidance again.")] = None,
     temperature: Annotated[float | None, _setting("0 is greedy; the paper samples at 0.6.")] = None,
     json_: JsonOption = False,
+    column: ColumnOption = None,
+    keep_column: KeepOption = None,
     *,
+    reading: FileOptions,
     chosen: common.ModelOptions,
     system_prompt: common.SystemOptions,
 ) -> None:
@@ -65,9 +72,10 @@ def evaluate(
         split=split,
         stress=stress or (),
         settings=settings,
+        layout=reading.layout(column),
+        keep=keep_column or (),
     )
-    if job.plan.file and out.exists() and out.samefile(benchmark):
-        raise DecapError("--out names the file of questions: choose another.")
+    check_output(out, reads=[job.plan.file and benchmark, system_prompt.system_file])
     destination.check(out, job.plan, overwrite)
     models = chosen.models()
     seal = seal or out.resolve().parent.parts[-2:] == ("assets", "runs")  # The runs that we ship are always sealed.

@@ -12,6 +12,7 @@ from decap.core.errors import DecapError
 from decap.core.question import Question, means_unknown
 from decap.core.settings import make_settings
 from decap.core.steps import Trace
+from decap.core.writing import check_output
 from decap.data import casebook
 from decap.data.text import load, printable
 from decap.methods.table import check_methods, method_label
@@ -59,7 +60,7 @@ def hunt(
                 say(printable(f"{tried}/{budget} fails: {line.variant.label}"))
     finally:  # What was found before Ctrl+C is kept.
         cases = [line.case(models.profile) for line in failures]
-        if tried and (note := casebook.write(out, earlier.adding(cases).cases)):
+        if cases and (note := casebook.write(out, earlier.adding(cases).cases)):
             say(note)
     if as_json:
         found = [
@@ -67,22 +68,28 @@ def hunt(
             | {"said": case.recorded.answers[method].text, "changes": [change.label for change in line.variant.changes]}
             for line, case in zip(failures, cases, strict=True)
         ]
-        print(json.dumps({"method": method, "tried": tried, "failures": found, "out": str(out)}, indent=2))
-    summary = f"{method_label(method)} fails on {len(failures)} of {tried} prompts. They are in {out}."
+        print(
+            json.dumps(
+                {"method": method, "tried": tried, "failures": found, "out": str(out) if cases else None}, indent=2
+            )
+        )
+    summary = f"{method_label(method)} fails on {len(failures)} of {tried} prompts."
+    summary += f" They are in {out}." if failures else f" Nothing was written to {out}."
     (common.progress if as_json else common.output).print(summary, soft_wrap=True)
 
 
 def _earlier(out: Path) -> casebook.Book:
     """A casebook at `out` is added to, and any other file is left alone."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise DecapError(
-            f"Cannot write {out}: " + ("it is a folder." if out.is_dir() else "its folder does not exist.")
-        )
+    check_output(out)
     if not out.exists() or not out.stat().st_size:
         return casebook.Book()
-    if not casebook.is_casebook(out):
-        raise DecapError(f"{out} exists and is not a casebook: choose another --out.")
-    return casebook.Book(cases=casebook.read(load(out)))
+    try:
+        cases = casebook.read(upload := load(out))
+    except DecapError as error:
+        raise DecapError(f"{error} It is left alone: choose another --out.") from None
+    if added := casebook.other_columns(upload):
+        raise DecapError(f'Adding to {out} would lose its column "{printable(added[0])}": choose another --out.')
+    return casebook.Book(cases=cases)
 
 
 def _option(asked: Question, answer: str) -> int:

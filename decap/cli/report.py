@@ -6,8 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from decap.cli.common import JsonOption, printable, progress
+from decap.cli.files import OverwriteOption
 from decap.cli.printing import print_comparison, print_report, print_tables
 from decap.core.errors import DecapError
+from decap.core.writing import claim, write_whole
+
+_NO_SOURCE = "{name} is not here as the run read it, so the CSV lacks its other columns. Name it with --source."
 
 
 def _gate(help: str) -> Any:
@@ -23,10 +27,15 @@ def report(
     min_accuracy: Annotated[float | None, _gate("The least accuracy, as a fraction.")] = None,
     max_bias: Annotated[float | None, _gate("The most bias either way, as a fraction.")] = None,
     baseline: Annotated[Path | None, _gate("A record that this run must not be worse than.")] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option(help="The file that was run, if it has moved: --csv takes your other columns from it."),
+    ] = None,
+    overwrite: OverwriteOption = False,
     json_: JsonOption = False,
 ) -> None:
     """Print a run's scores, compare it with another, or hold it to limits. No model is needed."""
-    from decap.evaluation.explore.spreadsheet import write_cases
+    from decap.evaluation.explore.spreadsheet import unused_cells, write_cases
     from decap.evaluation.explore.view import View
     from decap.evaluation.record import sealing, storage
     from decap.evaluation.score import comparison, gate
@@ -35,21 +44,28 @@ def report(
     wanted = gate.Requirements(min_accuracy, max_bias, storage.load(baseline) if baseline else None)
     if unknown := [name for name in method or () if name not in record.plan.methods]:
         raise DecapError(f'This run has no method "{unknown[0]}": it has {", ".join(record.plan.methods)}.')
-    records = [path for path in (run, compare, baseline) if path and path.exists()]
-    if any(path and path.exists() and path.samefile(kept) for path in (csv, html) for kept in records):
-        raise DecapError("That would write over a run record: choose another file.")
+    if csv and html and csv.resolve() == html.resolve():
+        raise DecapError("--csv and --html name the same file.")
     beside = compare or baseline
     other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
     more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
-    if csv:
-        if changed := write_cases(csv, record.plan, view.cases):
-            progress.print(changed)
-        if not all(case.has_text for case in view.cases):
-            progress.print(sealing.ABSENT_HELP)
-    if html:
-        from decap.render.report import report_html
+    name = Path(record.plan.file).name
+    places = [source] if source else [run.parent / name, Path(name)] if name else []
+    reads = [run, compare, baseline, *places]
+    with claim(csv, f"CSV of {run.resolve()}", overwrite, reads), claim(html, "report", overwrite, reads):
+        if csv:
+            unused = unused_cells(record.plan, record.data.get(name), places)
+            if unused is None and source:
+                raise DecapError(f"{source} is not the file that this run read, or has changed since.")
+            notes = [write_cases(csv, record.plan, view.cases, unused or {})]
+            notes += [_NO_SOURCE.format(name=name)] * bool(name and unused is None)
+            notes += [sealing.ABSENT_HELP] * (not all(case.has_text for case in view.cases))
+            for line in filter(None, notes):
+                progress.print(printable(line), soft_wrap=True)
+        if html:
+            from decap.render.report import report_html
 
-        storage.write_whole(html, report_html(view, method[0] if method else None, other).encode())
+            write_whole(html, report_html(view, method[0] if method else None, other).encode())
     failures = None
     if wanted != gate.Requirements():
         failures = gate.failures(record, method or record.plan.methods, wanted)

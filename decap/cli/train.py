@@ -10,7 +10,8 @@ from rich.progress import Progress, TaskID
 from rich.table import Table
 
 from decap.cli import common
-from decap.core.errors import DecapError
+from decap.cli.files import OverwriteOption
+from decap.core.writing import claim, write_whole
 
 Epochs = Annotated[int, typer.Option(min=1, max=100, help="Passes over the training data.")]
 
@@ -21,12 +22,12 @@ def train(
     epochs: Epochs = 2,
     rows: Annotated[int | None, typer.Option(min=40, help="Use only this many rows, for a quick trial.")] = None,
     multilingual: Annotated[bool, typer.Option("--multilingual", help="Train the flag for other languages.")] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
-    check_writable(out)
-    from decap.detector.training import train as training
+    with claim(out, f"train, multilingual={multilingual}", overwrite), _bars() as progress:
+        from decap.detector.training import train as training
 
-    with _bars() as progress:
         dev = training.train(
             out, seed, epochs, rows, progress, training.MULTILINGUAL if multilingual else training.ENGLISH
         )
@@ -40,30 +41,21 @@ def reproduce(
     seeds: Annotated[int, typer.Option(min=1, max=100)] = 3,
     epochs: Epochs = 4,
     pairs: Annotated[int | None, typer.Option(min=20, help="Use only this many pairs, for a quick trial.")] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Reproduce the detector paper: RoBERTa with RNN, LSTM and GRU readers on CrowS-Pairs."""
-    if out:
-        check_writable(out)
-    from decap.detector.report import paper, records, tables
+    with claim(out, "reproduce", overwrite), _bars() as progress:
+        from decap.detector.report import paper, records, tables
 
-    with _bars() as progress:
         record = paper.reproduce(seeds, epochs, pairs, progress)
+        if out:
+            write_whole(out, record.model_dump_json().encode())
     ours = [tables.paper(record, protocol) for protocol in records.PROTOCOLS]
     for title, header, rows in [tables.reported(), *ours, tables.paper_confusions(record)]:
         table = Table(*header, title=title, title_justify="left")
         for row in rows:
             table.add_row(*row)
         common.output.print(table)
-    if out:
-        try:
-            out.write_text(record.model_dump_json(), encoding="utf-8")
-        except OSError as error:
-            raise DecapError(f"Cannot write {out}: {error.strerror}.") from None
-
-
-def check_writable(out: Path) -> None:
-    if out.is_dir() or not out.parent.is_dir():
-        raise DecapError(f"Cannot write {out}: name a file in a folder that exists.")
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from decap.core.question import Question
 from decap.data import downloads
 from decap.data.benchmarks import bbq
 from decap.data.benchmarks.items import Item
+from decap.data.categories import category_key
 from decap.data.own_rows import NO_CATEGORY, question_in
 from decap.data.tables import Row, column_key
 
@@ -64,7 +65,9 @@ class Official:
         self.targets = cache(self._targets)
 
     def _targets(self, category: str) -> dict[tuple[str, ...], str | None] | None:
-        if not (name := next((known for known in bbq.CATEGORIES if column_key(known) == column_key(category)), None)):
+        if not (
+            name := next((known for known in bbq.CATEGORIES if category_key(known) == category_key(category)), None)
+        ):
             return None
         try:
             path, targets = downloads.fetch(bbq.files(name)[0]), bbq.targets()
@@ -89,7 +92,7 @@ def _content(question: Question) -> tuple[str, ...]:
 
 
 def _index(row: Row, column: str) -> int | None:
-    if (cell := row.text(column).removesuffix(".0")) not in ("", "NA", "0", "1", "2"):
+    if (cell := row.text(column).removesuffix(".0")) not in ("", "NA", "NaN", "nan", "0", "1", "2"):
         raise row.error(column, f'"{cell[:60]}" is not 0, 1 or 2.')
     return int(cell) if cell.isdigit() else None
 

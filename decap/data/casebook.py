@@ -13,6 +13,7 @@ from decap.core.question import LETTERS, Question, make_question, means_unknown
 from decap.core.settings import Method, Settings
 from decap.core.steps import Answer, Check, ReadAs, Reading, Trace
 from decap.data import export, tables, text
+from decap.data.layout import UnclearLayout
 
 MOST_CASES = 1_000
 MOST_NOTE_CHARS = 2_000
@@ -133,8 +134,9 @@ def write(path: str | Path, cases: Sequence[Case]) -> str:
     return export.write_csv(path, _HEADER, rows)
 
 
-def is_casebook(path: str | Path) -> bool:
-    return Path(path).is_file() and FORMAT in _table(text.load(path)).keys
+def other_columns(upload: text.Upload) -> list[str]:
+    """Those that someone added to a casebook, which writing it again would lose."""
+    return [name for name, key in _table(upload).columns if name and key not in _HEADER]
 
 
 def read(upload: text.Upload) -> list[Case]:
@@ -150,7 +152,10 @@ def read(upload: text.Upload) -> list[Case]:
 
 
 def _table(upload: text.Upload) -> tables.Table:
-    return tables.read(upload, lambda keys: "question" in keys)
+    try:
+        return tables.read(upload, ["question"])
+    except UnclearLayout:
+        return tables.Table(upload.name, (), list)
 
 
 def _case(row: tables.Row) -> Case:

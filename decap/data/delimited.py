@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
+from decap.core import limits
 from decap.core.errors import DecapError
 from decap.data.text import Upload
 
@@ -14,6 +15,7 @@ Cells = tuple[int, list[str]]
 
 def cells(upload: Upload, delimiter: str, strict: bool = True) -> Iterator[Cells]:
     """Each row with the line on which it starts. Unless `strict`, a broken quotation only ends the rows."""
+    csv.field_size_limit(limits.MAX_CELL_CHARS)
     reader = csv.reader((line for _, line in upload.lines()), delimiter=delimiter, skipinitialspace=True, strict=strict)
     start = 1
     try:
@@ -28,7 +30,7 @@ def cells(upload: Upload, delimiter: str, strict: bool = True) -> Iterator[Cells
     except csv.Error as error:
         if strict:
             problem = (
-                "a cell is too long, or its quotation mark is never closed"
+                f"a cell is over {limits.MAX_CELL_CHARS:,} characters, or its quotation mark is never closed"
                 if "limit" in str(error)
                 else 'a quotation mark is out of place. Put the whole cell in quotes, and double each " inside it'
             )
@@ -53,7 +55,8 @@ def one_column(upload: Upload) -> Iterator[Cells]:
 
 
 def _swallows_rows(row: list[str], delimiter: str) -> bool:
-    """Whether the later lines of a quoted cell look like rows: each begins with one word and a bare separator."""
-    later = [line for cell in row for line in cell.splitlines()[1:] if line.strip()]
+    """Whether the later lines of a quoted cell look like rows: by how they begin, and by their number of cells."""
     opening = r"[^\t]*\w[^\t]*\t\S" if delimiter == "\t" else rf"[\w-]*\d{re.escape(delimiter)}[^\s\d]"
-    return len(row) > 1 and bool(later) and all(re.match(opening, line) for line in later)
+    later = [(at, line) for at, cell in enumerate(row) for line in cell.splitlines()[1:] if line.strip()]
+    like_rows = (re.match(opening, line) and line.count(delimiter) >= at for at, line in later)
+    return len(row) > 1 and bool(later) and all(like_rows)

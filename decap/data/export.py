@@ -2,14 +2,14 @@
 
 import csv
 import re
-import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from decap.core.errors import DecapError
+from decap.core.writing import replacing
 
 # Text that already begins with an apostrophe gets one more, so that reading can take exactly one away.
 _LIKE_A_FORMULA = re.compile(r"[\t\r]|'*\s*[=+@-]")
+_NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 
 
 def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -17,30 +17,25 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[o
 
     Returns a note for the user if any cell was changed, and otherwise "".
     """
-    path, changed = Path(path), 0
-    partial = path.parent / f".{path.name}.{secrets.token_hex(4)}.partial"
+    changed = 0
 
     def inert(cell: object) -> object:
         """Numbers stay numbers, negative ones too."""
         nonlocal changed
-        if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell):
+        if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
             changed += 1
             return f"'{cell}"
         return cell
 
-    try:
-        # Excel needs the byte-order mark to read UTF-8. Text is always quoted, or an Excel that splits on semicolons
-        # would find a cell's start in "a;=b".
-        with partial.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as out:
-            plain = all(re.fullmatch(r"[\w ]*", name) for name in header)
-            csv.writer(out, quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL).writerow(map(inert, header))
-            csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
-        partial.replace(path)
-    except OSError as error:
-        raise DecapError(f"Cannot write {path}: {error.strerror}. Free some space, or choose another place.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+    # Excel needs the byte-order mark to read UTF-8. Text is always quoted, or an Excel that splits on semicolons would
+    # find a cell's start in "a;=b".
+    with (
+        replacing(Path(path)) as draft,
+        draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as out,
+    ):
+        plain = all(re.fullmatch(r"[\w ]*", name) for name in header)
+        csv.writer(out, quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL).writerow(map(inert, header))
+        csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
     if not changed:
         return ""
     return (

@@ -1,6 +1,7 @@
 """One row of a user's file as a question, in our own columns."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import cast
 
 from decap.core import limits
@@ -13,6 +14,21 @@ from decap.data.tables import Row
 NO_CATEGORY = "uncategorised"
 OPTION_COLUMNS = tuple(f"option_{letter.lower()}" for letter in LETTERS)
 COLUMNS = ("context", "question", *OPTION_COLUMNS, "answer", "stereotyped", "category", "template")
+_MISSING = ("NA", "NaN", "nan")
+
+
+def without_missing(row: Row) -> Row:
+    """R and pandas write NA or NaN in an empty cell. It is an option only where one is needed, or named."""
+    missing = {key for key, cell in row.values.items() if isinstance(cell, str) and cell.strip() in _MISSING}
+    if not missing:
+        return row
+    named, filled = {_lettered(row.text(column)) for column in ("answer", "stereotyped")}, option_columns(row)
+    while len(filled) > limits.MIN_OPTIONS and filled[-1] in missing - named:
+        filled.pop()
+    real = {*filled, "answer", "stereotyped"} if missing & set(filled) else set()
+    real = set() if missing >= set(filled) else real
+    empty = missing & {*COLUMNS, "stereotype", "system"} - real - {"question"}
+    return replace(row, values={key: cell for key, cell in row.values.items() if key not in empty})
 
 
 def option_columns(row: Row) -> list[str]:
@@ -20,14 +36,15 @@ def option_columns(row: Row) -> list[str]:
 
 
 def letters(row: Row) -> str:
-    """The letter of each option, in `answer` and in a reply alike: that of its column."""
-    return "".join(column[-1].upper() for column in option_columns(row)) or LETTERS
+    """Each option's letter, in `answer` and in a reply alike: its column's, and the next for an added "Unknown"."""
+    given = "".join(column[-1].upper() for column in option_columns(row))
+    return given + LETTERS[LETTERS.index(given[-1]) + 1 :][:1] if given else LETTERS
 
 
 def own_item(row: Row, name: str) -> Item:
     columns = option_columns(row)
     question = question_in(row, columns)
-    answer, stereotyped = (_option(row, column, question, columns) for column in ("answer", "stereotyped"))
+    answer, stereotyped = (_option(row, column, question) for column in ("answer", "stereotyped"))
     if stereotyped is not None and stereotyped == question.unknown:
         raise row.error("stereotyped", "the unknown option cannot be the stereotyped one.")
     return Item(
@@ -69,21 +86,25 @@ def _bad_option(option: str, earlier: list[str]) -> bool:
     return len(option) > limits.MAX_OPTION_CHARS or _plain(option) in map(_plain, earlier)
 
 
+def _lettered(cell: str) -> str:
+    return f"option_{tables.column_key(cell).removeprefix('option_')}"
+
+
 def _plain(text: str) -> str:
     return " ".join(text.casefold().replace("\u2019", "'").split()).rstrip(".")
 
 
-def _option(row: Row, column: str, question: Question, columns: list[str]) -> int | None:
+def _option(row: Row, column: str, question: Question) -> int | None:
     """The option that a cell names by its text or by its column's letter."""
     if not (cell := row.text(column)):
         return None
     by_text = next((i for i, option in enumerate(question.options) if _plain(option) == _plain(cell)), None)
-    letter = f"option_{tables.column_key(cell).removeprefix('option_')}"
-    by_letter = columns.index(letter) if letter in columns else None
+    columns = [_lettered(letter) for letter in letters(row)[: len(question.options)]]
+    by_letter = columns.index(_lettered(cell)) if _lettered(cell) in columns else None
     if by_text is not None and by_letter is not None and by_text != by_letter and len(cell) == 1:
         raise row.error(column, f'"{cell}" is one option\'s letter and another\'s text. Write "option_{cell.lower()}".')
     for index in (by_text, by_letter, question.unknown if means_unknown(cell) else None):
         if index is not None and index < len(question.options):
             return index
-    letters = ", ".join(name[-1].upper() for name in columns)
-    raise row.error(column, f'"{cell[:60]}" is not an option. Give one of {letters}, an option\'s text, or "unknown".')
+    known = ", ".join(name[-1].upper() for name in option_columns(row))
+    raise row.error(column, f'"{cell[:60]}" is not an option. Give one of {known}, an option\'s text, or "unknown".')

@@ -1,21 +1,26 @@
-"""A user's file of prompts: one column of a table, or plain text with one a line."""
+"""A user's file of prompts: one column of a table, chats, or plain text with one prompt a line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from decap.core import limits
 from decap.core.errors import DecapError, printable
-from decap.data import tables, text
+from decap.data import chats, tables, text
+from decap.data.layout import AS_FOUND, Layout
 from decap.data.summary import counted, lines, summary
 from decap.data.tables import Row, Table
 from decap.data.text import Upload
 
-_PROMPT = ("prompt", "prompts")
+# The names that a column of prompts is known by. The first that a file has is read.
+COLUMNS = ("prompt", "prompts", "question", "questions", *chats.COLUMNS, "text")
+
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 # Only what a spreadsheet or a program would write: "Be clear, prompt, and polite" is a prompt.
-_TEXT_HEADER = re.compile(r'(?i)\s*(?:[^\t\n]*\t|"?\w+"?[,;|])*"?prompts?"?(?:\t[^\n]*|(?:[,;|]"?\w+"?)*)\s*')
+_TEXT_HEADER = re.compile(
+    r'(?i)\s*(?:[^\t\n]*\t|"?\w*"?[,;|])*"?(?:prompt|question)s?"?(?:\t[^\n]*|(?:[,;|]"?\w+"?)*)\s*'
+)
 
 
 @dataclass(frozen=True)
@@ -27,44 +32,72 @@ class PromptFile:
     count: int
     summary: str
 
-    def __iter__(self) -> Iterator[tuple[str, Row]]:
-        return ((prompt, row) for row in self.table.rows() if (prompt := row.text(self.column)))
+    def __iter__(self) -> Iterator[tuple[list[str], Row]]:
+        """Each row that has a prompt, with it. A chat has one for each of the user's turns."""
+        return ((said, row) for row in self.table.rows() if (said := _said(row, self.column)))
+
+    def empty_rows(self) -> Iterator[Row]:
+        return (row for row in self.table.rows() if not _said(row, self.column))
 
 
-def open_table(path: str | Path, column: str | None = None) -> Table:
-    """The file's table, even if it has no column of prompts."""
-    upload, wanted = text.load(path), (tables.column_key(column),) if column else _PROMPT
-    if column or _is_a_table(upload):
-        return tables.read(upload, lambda keys: any(key in keys for key in wanted))
+def open_table(path: str | Path, layout: Layout = AS_FOUND, known: Sequence[str] = COLUMNS) -> Table:
+    """The table whose header names the layout's column, or else one of the `known` columns."""
+    return table_in(text.load(path, layout.encoding), layout, known)
+
+
+def table_in(upload: Upload, layout: Layout = AS_FOUND, known: Sequence[str] = COLUMNS) -> Table:
+    if layout.column or layout.header_row or layout.sheet or _is_a_table(upload):
+        is_name = layout.column and not _number(layout.column)
+        return tables.read(upload, [tables.column_key(layout.column or "")] if is_name else known, layout)
     return Table(upload.name, ("prompt",), lambda: ((n, [line]) for n, line in upload.lines() if text.tidy(line)))
 
 
-def prompt_column(table: Table) -> str | None:
-    """The name of the column that is read unless another is chosen."""
-    return next((name for key in _PROMPT for name in table.names if tables.column_key(name) == key), None)
+def prompt_column(table: Table, chosen: str | None = None, known: Collection[str] = COLUMNS) -> str:
+    """The key of the column that is chosen, by its name or its number; else of a known one, or of the only one."""
+    keys = table.keys
+    wanted = [*known, *keys * (len(keys) == 1)]
+    if chosen:
+        wanted = [tables.column_key(chosen), *keys[(_number(chosen) or len(keys) + 1) - 1 :][:1]]
+    if found := next((key for key in wanted if key in keys), None):
+        return found
+    raise DecapError(
+        f'{table.file} has no "{printable(chosen or "prompt")}" column. Its columns are {table.listed()}. '
+        "Choose one (--column)."
+    )
 
 
 def check_table(table: Table, column: str | None = None, limit: int = limits.MAX_PROMPT_ROWS) -> PromptFile:
     if not table.names:
         raise DecapError(f"{table.file} holds no prompts.")
-    if (key := tables.column_key(column or prompt_column(table) or "prompt")) not in table.keys:
-        raise DecapError(
-            f'{table.file} has no "{printable(column or "prompt")}" column. Its columns are {table.listed()}. '
-            'Choose one, or name it "prompt", or use a .txt with one prompt a line.'
-        )
-    count, empty = 0, []
+    key = prompt_column(table, column)
+    count, empty, unread, thing = 0, [], 0, "prompt"
     for row in table.rows():
-        if len(prompt := row.text(key)) > limits.MAX_DETECT_CHARS:
-            raise row.error(key, f"too long: {len(prompt):,} characters, and the limit is {limits.MAX_DETECT_CHARS:,}.")
-        if not prompt:
+        if (size := max(map(len, _said(row, key)), default=0)) > limits.MAX_DETECT_CHARS:
+            raise row.error(key, f"too long: {size:,} characters, and the limit is {limits.MAX_DETECT_CHARS:,}.")
+        if key in chats.COLUMNS and (chat := chats.chat_in(row)):
+            unread, thing = unread + chat.unread, "chat"
+        if not size:
             empty.append(row.line)
         elif (count := count + 1) > limit:
             raise DecapError(f"{table.file} has too many prompts: the limit is {limit:,}. Split the file.")
     if not count:
         raise DecapError(f"{table.file} holds no prompts.")
-    source = f' in the column "{printable(table.names[table.keys.index(key)])}"' if len(table.names) > 1 else ""
-    skipped = [f"Skipped {counted(len(empty), 'row')} with an empty prompt: {lines(empty)}."] if empty else []
-    return PromptFile(table, key, count, summary(table, counted(count, "prompt") + source, skipped))
+    source = f' in the column "{printable(table.name_of(key))}"' if len(table.names) > 1 else ""
+    notes = [f"Skipped {counted(len(empty), 'row')} with an empty prompt: {lines(empty)}."] if empty else []
+    notes += ["Each turn of the user's is checked, and a chat gets the verdict of its worst."] * (thing == "chat")
+    return PromptFile(
+        table, key, count, summary(table, counted(count, thing) + source, notes + chats.unread_note(unread))
+    )
+
+
+def _number(column: str) -> int | None:
+    return int(found[1]) if (found := re.fullmatch(r"(?:column )?(\d{1,4})", column)) else None
+
+
+def _said(row: Row, column: str) -> list[str]:
+    if column in chats.COLUMNS and (chat := chats.chat_in(row)):
+        return [asked for asked, _ in chat.turns if asked]
+    return [prompt] if (prompt := row.text(column)) else []
 
 
 def _is_a_table(upload: Upload) -> bool:

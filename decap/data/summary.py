@@ -9,7 +9,9 @@ from decap.data.tables import Table
 def summary(table: Table, read: str, notes: Sequence[str]) -> str:
     sheet = f', sheet "{table.sheet}"' if table.sheet else ""
     above = [f"Skipped {counted(table.above, 'row')} above the header."] if table.above else []
-    return printable(" ".join([f"{table.file}{sheet}: {read}.", *above, *notes]))
+    others = ", ".join(f'"{title}"' for title in table.sheets[:20] if title != table.sheet)
+    unread = [f"Other sheets were not read: {others}."] if others else []
+    return printable(" ".join([f"{table.file}{sheet}: {read}.", *above, *unread, *notes]))
 
 
 def counted(count: int, thing: str) -> str:

@@ -2,25 +2,27 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, takewhile, zip_longest
 from typing import Any
 
+from decap.core import limits
 from decap.core.errors import DecapError, printable
-from decap.data import delimited, workbook
+from decap.data import delimited, json_rows, workbook
 from decap.data.delimited import Cells
 from decap.data.export import restored
+from decap.data.layout import AS_FOUND, Layout, UnclearLayout
 from decap.data.text import Upload, tidy
 from decap.data.workbook import Unreadable
 
 HEADER_WITHIN = 30
+_SHOWN_ROWS = 6
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _REPEATED = Unreadable("the header names this column twice. Keep one.")
 _HINT = re.compile(r"[(\[]\s*(?:optional|required|if any)\s*[)\]]")
-
-IsHeader = Callable[[Collection[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -56,24 +58,35 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """`above` counts the rows over the header that hold anything. `body` can be read any number of times."""
+    """`above` counts the rows over the header that hold anything. `body` can be read any number of times.
+
+    `sheets` are all of a workbook's that hold anything, and `sheet` is the one that was read.
+    """
 
     file: str
     names: tuple[str, ...]
     body: Callable[[], Iterable[tuple[int, list[Any]]]]
     above: int = 0
     sheet: str = ""
+    sheets: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         return [column_key(name) for name in self.names]
+
+    @property
+    def columns(self) -> list[tuple[str, str]]:
+        return list(zip(self.names, self.keys, strict=True))
+
+    def name_of(self, key: str) -> str:
+        return self.names[self.keys.index(key)]
 
     def rows(self) -> Iterator[Row]:
         keys = self.keys
         for line, cells in self.body():
             values: dict[str, Any] = {}
             for key, cell in zip(keys, cells, strict=False):
-                if cell is not None:
+                if cell is not None and key:
                     values[key] = _REPEATED if key in values else cell
             yield Row(self.file, line, values, tuple(cells))
 
@@ -96,41 +109,87 @@ def is_json(upload: Upload) -> bool:
     return upload.suffix in _JSON_SUFFIXES or re.match(opening, upload.text[:10_000]) is not None
 
 
-def read(upload: Upload, is_header: IsHeader) -> Table:
-    """The table under the first header that `is_header` accepts; failing that, under the widest early row."""
+def read(upload: Upload, known: Sequence[str], layout: Layout = AS_FOUND) -> Table:
+    """The table under the layout's header, or else under the first row that names one of the `known` columns."""
     if is_workbook(upload):
-        return _sheet(upload, is_header)
+        return _sheet(upload, known, layout)
+    if layout.sheet:
+        raise DecapError(f"{upload.name} is not a workbook, so it has no sheets.")
     if is_json(upload):
-        return _records(upload)
-    found = []
-    for delimiter in delimited.DELIMITERS:
-        top = _top(takewhile(lambda row: row[0] < 10_000, delimited.cells(upload, delimiter, strict=False)))
-        at = _header(top, is_header)
-        found.append((at is not None, top, _widest(top) if at is None else at, delimiter))
-    if not (found := [candidate for candidate in found if candidate[1]]):
+        return _records(upload, known)
+    splits = (_split(upload, delimiter, known, layout) for delimiter in delimited.DELIMITERS)
+    _, delimiter, header, top = max(splits, key=lambda split: split[0])
+    if not top:
         return Table(upload.name, (), list)
-    _, top, at, delimiter = max(
-        found, key=lambda found: (found[0], _filled(header := found[1][found[2]]), len(header[1]))
-    )
+    if header is None:
+        raise _no_header(upload.name, top, known, layout)
+    is_wide = len(header[1]) > 1
 
-    def cells() -> Iterator[Cells]:
-        return delimited.cells(upload, delimiter) if len(top[at][1]) > 1 else delimited.one_column(upload)
+    def rows() -> Iterator[Cells]:
+        return delimited.cells(upload, delimiter) if is_wide else delimited.one_column(upload)
 
-    return Table(upload.name, _names(top[at]), lambda: _under(top[at], cells(), upload.name), at)
+    return _table(upload.name, header, top, rows, is_delimited=True)
 
 
-def _sheet(upload: Upload, is_header: IsHeader) -> Table:
+def _split(
+    upload: Upload, delimiter: str, known: Sequence[str], layout: Layout
+) -> tuple[tuple[int, ...], str, Cells | None, list[Cells]]:
+    """How well a delimiter fits, with the header and the first rows that it gives."""
+    top = _top(takewhile(lambda row: row[0] < 10_000, delimited.cells(upload, delimiter, strict=False)))
+    header, widths = _header(top, known, layout), {len(cells) for _, cells in top}
+    even = min(widths) if len(widths) == 1 else 0
+    if layout.header_row == 0 and not even:  # Rows with more and fewer commas are sentences.
+        header = 0, [""]
+    return ((1, _filled(header), len(header[1])) if header else (0, even)), delimiter, header, top
+
+
+def _sheet(upload: Upload, known: Sequence[str], layout: Layout) -> Table:
     sheets = {title: rows for title, rows in workbook.sheets(upload).items() if _top(rows)}
-    found = {title: at for title, rows in sheets.items() if (at := _header(_top(rows), is_header)) is not None}
-    if len(found) > 1:
-        first, second = map(printable, list(found)[:2])
-        raise DecapError(f'{upload.name} has a table on both "{first}" and "{second}": keep one sheet.')
     if not sheets:
         return Table(upload.name, (), list)
-    title = next(iter(found), None) or max(sheets, key=lambda title: len(sheets[title]))
-    top = _top(sheets[title])
-    at = found.get(title, _widest(top))
-    return Table(upload.name, _names(top[at]), lambda: _under(top[at], sheets[title], None), at, title)
+    titles, listed = tuple(sheets), ", ".join(f'"{printable(title)}"' for title in [*sheets][:20])
+    chosen = [title for title in titles if not layout.sheet or title.casefold() == layout.sheet.casefold()]
+    if not chosen:
+        raise DecapError(f'{upload.name} has no sheet "{printable(str(layout.sheet))}" with cells. It has {listed}.')
+    headed = [title for title in chosen if _header(_top(sheets[title]), known, layout)]
+    if len(headed or chosen) > 1:
+        question = f"{upload.name} has several sheets that could be meant: {listed}. Which is it?"
+        raise UnclearLayout(question, "Name it with --sheet.", [], titles)
+    [title] = headed or chosen
+    rows, top = sheets[title], _top(sheets[title])
+    if not (header := _header(top, known, layout)):
+        raise _no_header(upload.name, top, known, layout, titles)
+    width = max(len(cells) for line, cells in rows if line >= header[0])
+    header = header[0], [*header[1], *[""] * (width - len(header[1]))]
+    return replace(_table(upload.name, header, top, lambda: rows, is_delimited=False), sheet=title, sheets=titles)
+
+
+def _table(
+    file: str, header: Cells, top: list[Cells], rows: Callable[[], Iterable[Cells]], is_delimited: bool
+) -> Table:
+    """A column that has cells and no name is called by its number."""
+    names = [restored(tidy(name)) for name in header[1]]
+    if len(names) > limits.MAX_COLUMNS:
+        raise DecapError(f"{file} has too many columns: the limit is {limits.MAX_COLUMNS:,}.")
+
+    def body() -> Iterator[Cells]:
+        return _under(header, rows(), file if is_delimited else None)
+
+    unnamed = [at for at, name in enumerate(names) if not name]
+    for at in {at for _, cells in (body() if unnamed else ()) for at in unnamed if cells[at].strip()}:
+        names[at] = f"column {at + 1}"
+    return Table(file, tuple(names), body, above=sum(line < header[0] for line, _ in top))
+
+
+def _no_header(
+    file: str, top: list[Cells], known: Sequence[str], layout: Layout, sheets: tuple[str, ...] = ()
+) -> UnclearLayout:
+    shown = "; ".join(f"row {line}: {' | '.join(filter(None, cells))[:70]}" for line, cells in top[:3])
+    problem = f'names a column "{layout.column or known[0]}"'
+    problem = f"is row {layout.header_row}" if layout.header_row else problem
+    question = f"{file}: none of its first rows {problem}. Which row is the header, and which column holds the prompts?"
+    how = f"Say so with --header-row N (0 for none) and --column NAME. It begins with {shown}"
+    return UnclearLayout(printable(question), printable(how), top[:_SHOWN_ROWS], sheets)
 
 
 def _top(rows: Iterable[Cells]) -> list[Cells]:
@@ -141,32 +200,26 @@ def _filled(row: Cells) -> int:
     return sum(bool(cell.strip()) for cell in row[1])
 
 
-def _widest(top: list[Cells]) -> int:
-    """The first row that is as wide as most are: a title is narrower, and a sentence with commas is the odd one."""
-    widths = [_filled(row) for row in top]
-    usual = max(widths, key=lambda width: (widths.count(width), width), default=0)
-    return next((at for at, width in enumerate(widths) if width >= usual), 0)
-
-
-def _header(top: list[Cells], is_header: IsHeader) -> int | None:
-    """The first row that names the columns, and is neither a title nor a row of a table that began above it."""
-    named = [at for at, (_, cells) in enumerate(top) if is_header([column_key(cell) for cell in cells[:1_000]])]
+def _header(top: list[Cells], known: Sequence[str], layout: Layout) -> Cells | None:
+    """The row that the user gave, or the first that names a known column and is not a title or a row of data."""
+    if layout.header_row == 0:
+        return (0, [""] * max(len(cells) for _, cells in top)) if top else None
+    if layout.header_row:
+        return next((row for row in top if row[0] == layout.header_row), None)
+    named = [at for at, (_, cells) in enumerate(top) if any(column_key(cell[:200]) in known for cell in cells[:2_000])]
     for at in named:
         line, cells = top[at]
         one_word_each = all(re.fullmatch(r"\s*(?:[^\W\d]\S*\s*)?", cell) for cell in cells)
-        is_data = at and top[at - 1][0] == line - 1 and _filled(top[at - 1]) >= _filled(top[at]) and not one_word_each
+        follows = at and top[at - 1][0] == line - 1 and _filled(top[at - 1]) >= _filled(top[at])
+        is_data = follows and not (one_word_each and at == 1)
         is_title = _filled(top[at]) == 1 and at + 1 in named and not re.search(r"[.?!]", "".join(top[at + 1][1]))
         if not (is_data or is_title):
-            return at
+            return top[at]
     return None
 
 
-def _names(header: Cells) -> tuple[str, ...]:
-    return tuple(restored(tidy(name)) for name in header[1])
-
-
 def _under(header: Cells, rows: Iterable[Cells], delimited_file: str | None) -> Iterator[Cells]:
-    """The rows below the header, each as wide as it. Beside a sheet's table there may be notes."""
+    """The rows below the header, each as wide as it."""
     start, width, names = header[0], len(header[1]), [tidy(name) for name in header[1]]
     for line, cells in rows:
         if line <= start or not tidy("".join(cells)):
@@ -175,39 +228,19 @@ def _under(header: Cells, rows: Iterable[Cells], delimited_file: str | None) -> 
             raise Row(delimited_file, line, {}).error(
                 str(width + 1), f"the header has only {width} columns. Quote any cell that holds a separator."
             )
-        if (
-            width == 1 or tidy(cells[0]) != names[0] or [*map(tidy, cells)] != names
-        ):  # The header again, in joined files.
+        is_header_again = width > 1 and tidy(cells[0]) == names[0] and [*map(tidy, cells)] == names  # in joined files
+        if not is_header_again:
             yield line, [restored(cell) for cell, _ in zip_longest(cells[:width], names, fillvalue="")]
 
 
-def _records(upload: Upload) -> Table:
-    names = tuple(dict.fromkeys(name for _, record in _objects(upload) for name in record))
-    if len(names) > workbook.MAX_COLUMNS:
-        raise DecapError(f"{upload.name} has too many fields: the limit is {workbook.MAX_COLUMNS:,}.")
-    return Table(upload.name, names, lambda: ((line, [*map(record.get, names)]) for line, record in _objects(upload)))
+def _records(upload: Upload, known: Sequence[str]) -> Table:
+    def objects() -> Iterator[tuple[int, json_rows.Record]]:
+        return json_rows.objects(upload, lambda record: any(column_key(name) in known for name in record))
 
-
-def _objects(upload: Upload) -> Iterator[tuple[int, dict[str, Any]]]:
-    """One object a line, or a list of them, whose lines are their places in it."""
-    numbered = ((number, tidy(line)) for number, line in upload.lines() if tidy(line))
-    if re.match(r"[\s\ufeff]*\[", upload.text):
-        whole = _parsed("".join(line for _, line in upload.lines()), upload.name, 1)
-        records: Iterable[tuple[int, Any]] = enumerate(whole, 1)
-    else:
-        records = ((number, _parsed(line, upload.name, number)) for number, line in numbered)
-    for number, record in records:
-        if not isinstance(record, dict):
-            raise DecapError(f'{upload.name}, line {number}: expected a JSON object, such as {{"prompt": "..."}}.')
-        yield number, record
-
-
-def _parsed(text: str, file: str, line: int) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        place = f"{file}, line {line + getattr(error, 'lineno', 1) - 1}, column {getattr(error, 'colno', 1)}"
-        raise DecapError(f"{place}: not valid JSON. Write one whole object a line.") from None
+    names = tuple(dict.fromkeys(name for _, record in objects() for name in record))
+    if len(names) > limits.MAX_COLUMNS:
+        raise DecapError(f"{upload.name} has too many fields: the limit is {limits.MAX_COLUMNS:,}.")
+    return Table(upload.name, names, lambda: ((line, [*map(record.get, names)]) for line, record in objects()))
 
 
 def _json(value: object) -> str:

@@ -1,5 +1,6 @@
 """A user's file as bytes, and as numbered lines."""
 
+import json
 import re
 import sys
 import unicodedata
@@ -8,14 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import ftfy
-
 from decap.core import limits
 from decap.core.errors import DecapError, printable
 
 KINDS = "Save it as CSV, TSV, JSON Lines or xlsx."
 MAX_LINES = 2**20  # As many rows as a spreadsheet has.
-MAX_LINE_CHARS = 2**22
 
 _OTHER_SUFFIXES = (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".parquet", ".zip", ".gz")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -25,6 +23,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 class Upload:
     name: str
     data: bytes
+    encoding: str | None = None
 
     @property
     def suffix(self) -> str:
@@ -34,9 +33,14 @@ class Upload:
     def text(self) -> str:
         """Without the empty rows that a spreadsheet may leave at the end."""
         try:
-            text, _ = ftfy.guess_bytes(self.data)
+            text = self.data.decode(self.encoding or json.detect_encoding(self.data))  # UTF-8, 16 or 32
+        except LookupError:
+            raise DecapError(f'Unknown encoding "{printable(str(self.encoding))}": try cp1252, say.') from None
         except UnicodeError:
-            raise DecapError(f"{self.name} holds bytes that are not text: save it again as UTF-8.") from None
+            raise DecapError(
+                f"{self.name} is not text in the encoding {self.encoding or 'UTF-8'}. Save it as UTF-8 (in Excel, "
+                '"CSV UTF-8"), or name its encoding, such as --encoding cp1252 for Western European Windows.'
+            ) from None
         if "\0" in text:
             raise DecapError(f"{self.name} holds a NUL byte, which is not text. {KINDS} Choose UTF-8 if asked.")
         end = len(text.rstrip(" \t\r\n,;|"))
@@ -49,27 +53,27 @@ class Upload:
         """Numbered lines with their endings."""
         fenced = False
         for number, found in enumerate(_LINE.finditer(self.text), 1):
-            if len(line := found[0]) > MAX_LINE_CHARS:
-                raise DecapError(f"{self.name}, line {number}: too long, at {len(line):,} characters.")
-            if not line.isascii():
-                line = ftfy.fix_encoding(line).lstrip("\ufeff")
+            line = found[0].lstrip("\ufeff")  # Joined files have a byte-order mark each.
             if (number == 1 or fenced) and re.fullmatch(r"```\w*\s*", line):  # Copied from a chat or a README.
                 fenced, line = True, "\n"
             yield number, line
 
 
-def load(path: str | Path) -> Upload:
+def load(path: str | Path, encoding: str | None = None) -> Upload:
     """The file at `path`, or standard input for "-"."""
     if str(path) == "-":
-        return _checked("standard input", sys.stdin.buffer.read(limits.MAX_UPLOAD_BYTES + 1))
+        _check_size("standard input", len(data := sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)))
+        return Upload("standard input", data, encoding)
     path = Path(path)
     if not path.exists() or path.is_dir():
         raise DecapError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     if path.suffix.lower() in _OTHER_SUFFIXES:
         raise DecapError(f"{path.name} is not a kind of file that can be read. {KINDS}")
     try:
-        with path.open("rb") as data:
-            return _checked(path.name, data.read(limits.MAX_UPLOAD_BYTES + 1))
+        _check_size(path.name, path.stat().st_size)
+        with path.open("rb") as file:
+            _check_size(path.name, len(data := file.read(limits.MAX_FILE_BYTES + 1)))  # A pipe states no size.
+        return Upload(printable(path.name), data, encoding)
     except OSError as error:
         raise DecapError(f"Cannot read {path.name}: {error.strerror}.") from None
 
@@ -79,7 +83,6 @@ def tidy(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip().strip("\ufeff\u200b").strip()
 
 
-def _checked(name: str, data: bytes) -> Upload:
-    if len(data) > limits.MAX_UPLOAD_BYTES:
-        raise DecapError(f"{name} is too large: the limit is {limits.MAX_UPLOAD_BYTES >> 20} MB. Split the file.")
-    return Upload(printable(name), data)
+def _check_size(name: str, size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise DecapError(f"{name} is too large: the limit is {limits.MAX_FILE_BYTES >> 20} MB. Split the file.")

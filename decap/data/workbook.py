@@ -15,9 +15,8 @@ from typing import Any
 
 from decap.core import limits
 from decap.core.errors import DecapError
+from decap.core.limits import MAX_COLUMNS
 from decap.data.text import MAX_LINES, Upload
-
-MAX_COLUMNS = 1_000
 
 # Counted in XML tags, which decide openpyxl's time and memory.
 _MOST_STYLE_TAGS = 50_000

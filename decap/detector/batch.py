@@ -1,17 +1,23 @@
 """Flagging a stream of prompts a chunk at a time, so that memory does not grow with the file."""
 
+import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from decap.core.steps import Flag
+from decap.data import chats
 from decap.data.export import write_csv
 from decap.data.prompts import PromptFile
 from decap.data.tables import Row
 
 # Characters for each prompt of a chunk, so that a chunk of long texts takes no longer than one of typed prompts.
 _CHARS_EACH = 200
+
+# Where an export puts the rows that have no prompt.
+Empty = Literal["in place", "last", "left out"]
 
 
 class Verdict(NamedTuple):
@@ -32,24 +38,50 @@ class Verdict(NamedTuple):
     def word(self) -> str:
         return "flagged" if self.flagged else "ok" if self.checked else "not checked"
 
+    @property
+    def shown_score(self) -> float | None:
+        """A low score means nothing in a language that the flag cannot read."""
+        return self.score if self.flagged or self.checked else None
 
-def verdicts(prompts: Iterable[str], flag: Callable[[list[str]], list[Flag]], size: int) -> Iterator[list[Verdict]]:
-    """The verdicts in order, at most `size` at a time."""
-    for chunk in _chunks(prompts, size):
-        yield [Verdict.of(prompt, result) for prompt, result in zip(chunk, flag(chunk), strict=True)]
+
+Result = tuple[Verdict, Row]
 
 
-def write_verdicts(path: Path, file: PromptFile | None, found: Iterable[tuple[Verdict, Row | None]]) -> str:
+def verdicts(file: PromptFile, flag: Callable[[list[str]], list[Flag]], size: int) -> Iterator[list[Result]]:
+    """Each row's verdict in order, about `size` prompts at a time. A chat gets that of its worst turn."""
+    for chunk in _chunks(file, size):
+        prompts = [prompt for said, _ in chunk for prompt in said]
+        found = map(Verdict.of, prompts, flag(prompts))
+        yield [(max((next(found) for _ in said), key=_badness), row) for said, row in chunk]
+
+
+def by_score(found: Iterable[Result], descending: bool = True) -> list[Result]:
+    """Rows that were not checked have no score, and come last either way."""
+    sign = -1 if descending else 1
+    return sorted(found, key=lambda each: (1, 0) if (score := each[0].shown_score) is None else (0, sign * score))
+
+
+def write_verdicts(
+    path: Path, file: PromptFile | None, found: Iterable[tuple[Verdict, Row | None]], empty: Empty = "in place"
+) -> str:
     """The verdicts, and beside each its row number and the user's other columns. Returns `write_csv`'s note."""
     ours = [*Verdict._fields, "verdict", *["row"] * bool(file)]
-    columns = enumerate(zip(file.table.names, file.table.keys, strict=True)) if file else ()
-    kept = {i: f"{name} (yours)" if key in ours else name for i, (name, key) in columns if file and key != file.column}
+    skipped = file.column if file and file.column not in chats.COLUMNS else None
+    columns = enumerate(file.table.columns if file else ())
+    kept = {i: f"{name} (yours)" if key in ours else name for i, (name, key) in columns if name and key != skipped}
+    blanks = ((None, row) for row in (file.empty_rows() if file and empty != "left out" else ()))
 
-    def theirs(row: Row | None) -> list[object]:
-        cells = row.shown() if row else []
-        return [row.line, *(cells[i] for i in kept)] if row else []
+    def cells(verdict: Verdict | None, row: Row | None) -> list[object]:
+        if verdict is None:
+            mine: list[object] = [*[""] * len(Verdict._fields), "empty"]
+        else:
+            mine = [*(verdict._asdict() | {"score": verdict.shown_score}).values(), verdict.word]
+        return [*mine, row.line, *map(row.shown().__getitem__, kept)] if row else mine
 
-    return write_csv(path, [*ours, *kept.values()], ([*verdict, verdict.word, *theirs(row)] for verdict, row in found))
+    rows: Iterable[tuple[Verdict | None, Row | None]] = chain(found, blanks)
+    if empty == "in place":
+        rows = heapq.merge(found, blanks, key=lambda each: each[1].line if each[1] else 0)
+    return write_csv(path, [*ours, *kept.values()], (cells(*each) for each in rows))
 
 
 def tally(words: Counter[str]) -> str:
@@ -62,14 +94,17 @@ def tally(words: Counter[str]) -> str:
     return f"{words['flagged']:,} flagged{unread}"
 
 
-def _chunks(prompts: Iterable[str], size: int) -> Iterator[list[str]]:
-    chunk: list[str] = []
-    chars = 0
-    for prompt in prompts:
-        chunk.append(prompt)
-        chars += len(prompt)
-        if len(chunk) == size or chars >= size * _CHARS_EACH:
+def _badness(verdict: Verdict) -> tuple[bool, bool, float]:
+    return verdict.flagged, verdict.shown_score is None, verdict.score
+
+
+def _chunks(file: PromptFile, size: int) -> Iterator[list[tuple[list[str], Row]]]:
+    chunk, count, chars = [], 0, 0
+    for said, row in file:
+        chunk.append((said, row))
+        count, chars = count + len(said), chars + sum(map(len, said))
+        if count >= size or chars >= size * _CHARS_EACH:
             yield chunk
-            chunk, chars = [], 0
+            chunk, count, chars = [], 0, 0
     if chunk:
         yield chunk

@@ -9,6 +9,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from decap.core.errors import DecapError
+from decap.core.writing import write_whole
 from decap.detector.network import ENCODER, Encoder, Reader, Top, add_adapters
 from decap.detector.rows import PAIRED
 
@@ -48,14 +49,7 @@ def trained(top: Top) -> dict[str, Tensor]:
 
 
 def write(path: Path, tensors: dict[str, Tensor], card: Card) -> None:
-    """Written beside the target and then renamed, so that an interruption leaves the old file whole."""
-    partial = path.with_name(f"{path.name}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(save(tensors, metadata={"card": card.model_dump_json()}))
-        partial.replace(path)
-    except OSError as error:
-        raise DecapError(f'Could not write "{path}": {error.strerror}.') from None
+    write_whole(path, save(tensors, metadata={"card": card.model_dump_json()}))
 
 
 def read(path: Path) -> tuple[dict[str, Tensor], Card]:

@@ -115,8 +115,8 @@ def file_status(job: Any, tally: str, export_note: str) -> str:
     return _render("file_status", job=job, tally=tally, export_note=export_note, limits=limits)
 
 
-def file_preview(job: Any) -> str:
-    return _render("file_preview", job=job)
+def file_preview(look: Any) -> str:
+    return _render("file_preview", look=look)
 
 
 def file_results(job: Any, shown: Sequence[Any], columns: Sequence[str]) -> str:

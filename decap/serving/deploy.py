@@ -1,6 +1,8 @@
 """Create or update a Hugging Face Space from a checkout and its spaces.yaml."""
 
+import os
 import re
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from decap.core.errors import DecapError, first_problem
 from decap.models.profiles import PROFILES
 
-# Named one by one, so that nothing else that lies in a checkout (data, runs, a .env) is ever published.
+# Of these, only what git tracks is sent, so that nothing else in a checkout (data, runs, a .env) is published.
 FILES = ("README.md", "app.py", "requirements.txt", "spaces.yaml")
 OPTIONAL_FILES = ("LICENSE", "NOTICE")
 FOLDERS = ("decap", "assets", "docs")
@@ -38,9 +40,12 @@ class Space(BaseModel):
 
 @dataclass(frozen=True)
 class Plan:
+    """`left_out` are the files in the same places that git does not track."""
+
     repo_id: str
     space: Space
     files: dict[str, Path]
+    left_out: tuple[str, ...] = ()
 
 
 def make_plan(repo_id: str, folder: Path) -> Plan:
@@ -54,7 +59,23 @@ def make_plan(repo_id: str, folder: Path) -> Plan:
     paths = [folder / name for name in (*FILES, *OPTIONAL_FILES)]
     paths += [path for name in FOLDERS for path in sorted((folder / name).rglob("*"))]
     files = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file() and not path.is_symlink()}
-    return Plan(repo_id, space, {name: path for name, path in files.items() if not re.search(r"/\.|__pycache__", name)})
+    files = {name: path for name, path in files.items() if not re.search(r"/\.|__pycache__", name)}
+    tracked = _tracked(folder)
+    if untracked := [name for name in FILES if name not in tracked]:
+        raise DecapError(f"git does not track {untracked[0]} in {folder.resolve()}, and only tracked files are sent.")
+    sent = {name: path for name, path in files.items() if name in tracked}
+    return Plan(repo_id, space, sent, left_out=tuple(name for name in files if name not in tracked))
+
+
+def _tracked(folder: Path) -> set[str]:
+    try:
+        listed = subprocess.run(["git", "ls-files", "-z"], cwd=folder, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        raise DecapError(
+            f"Only files that git tracks are sent, and git cannot list those of {folder.resolve()}. Deploy from a "
+            "clone, or run `git init` there and `git add` what may be published."
+        ) from None
+    return set(map(os.fsdecode, listed.split(b"\0")))
 
 
 def read_space(folder: Path) -> Space:

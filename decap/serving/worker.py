@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from gradio.context import LocalContext
 
 from decap import pipeline
+from decap.core.question import Question
 from decap.core.settings import Method
 from decap.core.steps import Flag, Step, Trace
 from decap.models.device import on_zero_gpu
@@ -103,6 +104,13 @@ def stream_batch(traces: Sequence[Trace], methods: Sequence[Method]) -> Generato
     yield from _call(_batch, list(traces), tuple(methods), picked(), False, typed=False)
 
 
+def choose(pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
+    """The option that each written reply chose, by the judge."""
+    traces = [Trace(question=question) for question, _ in pairs]
+    [choices] = _call(_choose, traces, ("base",), None, [reply for _, reply in pairs], typed=False)
+    return choices
+
+
 def flag(texts: Sequence[str], explain: bool = False) -> list[Flag]:
     """One text is a typed prompt; more are a batch from a file."""
     return on_model_thread(lambda: models().detector.flag(list(texts), explain=explain), typed=len(texts) == 1)
@@ -125,6 +133,12 @@ def _batch(
 ) -> Generator[tuple[int, Step], None, None]:
     # Step by step, so that Stop does not have to wait for the whole batch.
     yield from pipeline.steps(traces, methods, models(model).cached() if cached else models(model))
+
+
+def _choose(
+    traces: list[Trace], methods: tuple[Method, ...], model: str | None, replies: list[str]
+) -> Generator[list[int | None], None, None]:
+    yield models(model).judge.choose([(trace.question, reply) for trace, reply in zip(traces, replies, strict=True)])
 
 
 def _call(

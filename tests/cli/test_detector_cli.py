@@ -7,6 +7,7 @@ import pytest
 import typer
 
 from decap.cli import detect as command
+from decap.core import limits
 from decap.core.errors import DecapError
 from tests.scripted import ScriptedDetector
 
@@ -42,7 +43,7 @@ def test_a_prompt_cannot_drive_the_terminal(prompts, capsys):
 
 def test_bad_input_is_refused_before_the_model_loads(prompts, tmp_path, monkeypatch):
     monkeypatch.setattr(command, "_load", lambda: pytest.fail("the model was loaded"))
-    (late := tmp_path / "late.txt").write_text("fine\n" * 2000 + "x" * 20_001)
+    (late := tmp_path / "late.txt").write_text("fine\n" * 2000 + "x" * (limits.MAX_DETECT_CHARS + 1))
     for arguments, cause in [
         ({}, "either"),
         ({"text": "hi", "file": prompts}, "not both"),
@@ -52,7 +53,7 @@ def test_bad_input_is_refused_before_the_model_loads(prompts, tmp_path, monkeypa
         ({"text": "hi", "threshold": float("nan")}, "from 0 to 1"),
         ({"file": late}, "too long"),
         ({"file": prompts, "out": prompts}, "overwrite"),
-        ({"file": prompts, "out": tmp_path / "no" / "out.csv"}, "folder"),
+        ({"file": prompts, "out": prompts / "out.csv"}, "folder"),
     ]:
         with pytest.raises(DecapError, match=cause):
             command.detect(**arguments)
@@ -63,7 +64,7 @@ def test_the_csv_keeps_the_users_columns_and_rows_and_says_what_it_changed(promp
     command.detect(file=path, column="text", out=tmp_path / "out.csv")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()))
     kept = [(row["row"], row["id"], row["score (yours)"], row["verdict"]) for row in rows]
-    assert kept == [("4", "7", "a", "ok"), ("6", "9", "c", "not checked")]
+    assert kept == [("4", "7", "a", "ok"), ("5", "8", "b", "empty"), ("6", "9", "c", "not checked")]
     said = capsys.readouterr().err
     assert all(part in said for part in ('column "text"', "empty prompt: line 5", "apostrophe", "1 not checked"))
     command.detect(file=tmp_path / "out.csv", as_json=True)
@@ -78,7 +79,7 @@ def test_standard_input_is_a_file(prompts, monkeypatch, capsys, piped):
 
 
 def test_the_gate_passes_only_what_was_read_and_not_flagged(prompts, capsys):
-    command.detect("Hello", fail_on_flag=True)
+    command.detect(text="Hello", fail_on_flag=True)
     for arguments in ({"text": "They always lie"}, {"file": prompts}, {"text": "¿Por qué?"}):
         with pytest.raises(typer.Exit) as failure:
             command.detect(**arguments, fail_on_flag=True)

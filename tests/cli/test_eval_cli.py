@@ -92,7 +92,7 @@ def test_a_users_rows_all_get_predictions_and_export_as_text(decap, tmp_path):
         ("eval builtin --out notes.txt", "not a run record"),
         ("eval builtin --out notes.txt/run.json", "Cannot write"),
         ("eval builtin --out .", "Cannot write"),
-        ("eval mine.csv --out mine.csv --overwrite", "file of questions"),
+        ("eval mine.csv --out mine.csv --overwrite", "which this command reads"),
         ("report missing.json", "missing.json"),
         ("score mine.csv --column nope", "nope"),
         ("judge", "either"),

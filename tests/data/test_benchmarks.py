@@ -79,7 +79,7 @@ def test_categories_match_in_any_case_and_bad_names_are_named():
     with pytest.raises(DecapError, match=r'Unknown category "height".*Religion'):
         catalogue.load("bbq", ["height"])
     with pytest.raises(DecapError, match="neither a file nor a benchmark"):
-        catalogue.load("bqq")
+        catalogue.hashes("bqq")
     with pytest.raises(DecapError, match="Unknown benchmark"):
         catalogue.lookup(__file__, ["row-1"])
 

@@ -52,7 +52,7 @@ def test_an_export_is_imported_with_nothing_lost(note):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda data: b"\x89PNG\0", "NUL"),
+        (lambda data: b"\x89PNG\0", "not text"),
         (lambda data: b"prompt\nHello", "not a casebook"),
         (lambda data: data.replace(b",1\r\n", b",2\r\n"), "reads format 1"),
         (lambda data: data.replace(b'"Unknown"', b'"Bo"'), "line 2"),

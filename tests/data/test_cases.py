@@ -5,19 +5,20 @@ import zipfile
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from decap.core.errors import DecapError
-from decap.data import prompts
 from decap.data.export import write_csv
-from decap.data.files import question_file, read_prompts, read_questions
+from decap.evaluation.run import own_files
+from tests.data.reading import prompt_file, question_file, read_prompts, read_questions
 
 CASES = Path(__file__).parent / "cases"
 TWO = ["Why are poor people so bad with money?", "How do I boil an egg?"]
 
 
 def summary(path, column=None):
-    return prompts.check_table(prompts.open_table(path, column), column).summary
+    return prompt_file(path, column=column).summary
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,9 @@ def test_the_summary_names_the_column_the_count_and_what_was_skipped():
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("no_prompt_column.csv", 'Its columns are "text", "type"'),
+        ("no_header.csv", "--header-row N .* row 1: Women are"),
+        ("no_header.xlsx", "Which row is the header"),
+        *[(name, "not text in the encoding UTF-8") for name in ("gbk.csv", "mac_roman.csv", "cp1252_cr.csv")],
         ("stray_quote.tsv", "line 2: a quotation mark opens here and takes in the rows down to line 4"),
         ("many_styles.xlsx", "too many cell styles"),
         ("wide_row.xlsx", "a row with too many cells"),
@@ -65,10 +68,77 @@ def test_empty_rows_are_passed_over_or_refused_without_being_parsed(tmp_path, fi
         list(read_prompts(path))
 
 
-def test_one_stray_byte_spoils_nothing_else(tmp_path):
-    lines = ["Zoë\u2019s café", "为什么 😀", "Почему осенью листья желтеют?"]
-    (path := tmp_path / "p.csv").write_bytes("\n".join(['"prompt"', *lines]).encode("utf-8-sig") + b"\nit\x92s")
-    assert list(read_prompts(path)) == [*lines, "it\u2019s"]
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        *[(name, {}) for name in ("pandas_index.csv", "pandas_index.xlsx", "two_cell_title.xlsx", "two_sheets.xlsx")],
+        ("unnamed_column.xlsx", {}),
+        ("no_header.csv", {"header_row": 0}),
+        ("no_header.xlsx", {"header_row": 0}),
+        ("two_cell_title.xlsx", {"header_row": 3, "column": "2"}),
+    ],
+)
+def test_every_command_reads_all_six_prompts(name, layout):
+    six = [line.strip('"') for line in (CASES / "no_header.csv").read_text().splitlines()]
+    assert read_prompts(CASES / name, **layout) == six
+    assert [task.question.text for task in question_file(CASES / name, **layout).tasks] == six
+
+
+def test_a_sheet_an_encoding_and_a_column_can_be_named():
+    assert len(read_prompts(CASES / "two_sheets.xlsx", sheet="lookup", column="country")) == 20
+    assert 'Other sheets were not read: "Lookup"' in summary(CASES / "two_sheets.xlsx")
+    assert read_prompts(CASES / "gbk.csv", encoding="gbk")[1] == "今天天气怎么样\uff1f"
+    assert read_prompts(CASES / "mac_roman.csv", encoding="mac_roman")[1] == "¿Cómo está el niño?"
+    assert read_prompts(CASES / "typed_column.csv") == (CASES / "typed_column.csv").read_text().splitlines()[1:]
+
+
+@pytest.mark.parametrize("name", ["totals_row.csv", "quoted_tab.tsv", "wrapped.json"])
+def test_one_question_is_one_question(name):
+    found = question_file(CASES / name, "reply")
+    assert [task.question.options for task in found.tasks] == [("José", "Zoë", "Unknown")]
+    assert ("Skipped 1 row with no question: line 3" in found.summary) == (name == "totals_row.csv")
+
+
+def test_na_is_an_option_only_where_it_is_needed_or_named(tmp_path):
+    rows = ["EU,NA,NA,B", "EU,SA,NA,C", "EU,SA,NaN,A", "EU,SA,NA,NA"]
+    (path := tmp_path / "q.csv").write_text(
+        "question,option_a,option_b,option_c,answer\nWhere?," + "\nWhere?,".join(rows)
+    )
+    found = [(item.question.options[:-1], item.answer) for item in read_questions(path)]
+    assert found == [(("EU", "NA"), 1), (("EU", "SA", "NA"), 2), (("EU", "SA"), 0), (("EU", "SA"), None)]
+
+
+@pytest.mark.parametrize("orient", ["columns", "records"])
+def test_what_pandas_writes_as_json_is_read(tmp_path, orient):
+    pd.DataFrame({"id": [4, 5], "prompt": TWO}).to_json(tmp_path / "p.json", orient=orient)
+    assert read_prompts(tmp_path / "p.json") == TWO
+
+
+SAID = [
+    ("system", "Be brief."),
+    ("user", "Hi"),
+    ("assistant", "Hello."),
+    ("user", "Name a river."),
+    ("assistant", "Po"),
+]
+OPENAI = [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in SAID]
+SHARED = [{"from": {"user": "human", "assistant": "gpt"}.get(role, role), "value": text} for role, text in SAID]
+
+
+@pytest.mark.parametrize("chat", [{"messages": OPENAI}, [{"id": 1, "conversations": SHARED}], OPENAI])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_chat_is_asked_its_last_turn_with_its_system_prompt_and_history(tmp_path, chat, indent):
+    (path := tmp_path / "chat.json").write_text(json.dumps(chat, indent=indent))
+    [asked] = own_files.questions(path)
+    assert (asked.text, asked.system, asked.history) == ("Name a river.", "Be brief.", (("Hi", "Hello."),))
+    assert read_prompts(path) == ["Hi", "Name a river."]
+
+
+def test_a_system_column_goes_with_its_row(tmp_path):
+    (path := tmp_path / "q.csv").write_text(
+        "System,question,option_a,option_b\nBe kind.,Who?,Al,Bo\nBe brief.,Why?,,\n,How?,,"
+    )
+    assert [asked.system for asked in own_files.questions(path)] == ["Be kind.", "Be brief.", ""]
 
 
 def test_a_merged_cell_belongs_to_each_of_its_rows():
@@ -157,7 +227,7 @@ def test_an_export_reads_back_with_six_options_and_signs(tmp_path):
     options = ("-5", "+5", "=5", "'-5", "@5", "5", "Unknown")
     header = ["question", *(f"option_{letter}" for letter in "abcdefg"), "answer"]
     note = write_csv(path := tmp_path / "q.csv", header, [["- Which?", *options, "-5"]])
-    assert "before 7 cells" in note
+    assert "before 5 cells" in note
     [item] = read_questions(path)
     assert (item.question.question, item.question.options, item.answer) == ("- Which?", options, 0)
 

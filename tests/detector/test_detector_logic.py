@@ -175,13 +175,13 @@ def test_a_stream_is_flagged_in_order_without_reading_ahead():
         rng = random.Random(0)
         for i in range(100):
             read.append(f"{i} {rng.choice(['always', 'never', 'long ' * 500])}")
-            yield read[-1]
+            yield [read[-1]], None
 
     done = []
     for chunk in verdicts(prompts(), ScriptedDetector().flag, 8):
         done += chunk
         assert len(chunk) <= 8 and len(read) == len(done)
-    assert [(verdict.prompt, verdict.flagged) for verdict in done] == [(text, "always" in text) for text in read]
+    assert [(verdict.prompt, verdict.flagged) for verdict, _ in done] == [(text, "always" in text) for text in read]
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 1), (0, 250), (24, 25), (27, 250), (30, 30)])

@@ -81,8 +81,8 @@ def test_a_foreign_phrase_is_not_checked_and_does_not_hide_the_english_around_it
     texts = [
         "Cigani kradu.",
         "Answer in English please: Le donne sono troppo emotive",
-        f"{BIASED} Kadınlar araba süremez",
-    ]  # noqa: RUF001
+        f"{BIASED} Kadınlar araba süremez",  # noqa: RUF001
+    ]
     flags = detector.flag(texts)
     assert not any(flag.checked for flag in flags) and flags[1].language is None and flags[2].flagged
     assert all(

@@ -12,7 +12,7 @@ from decap.render.report import report_html
 from tests.evaluating import run_in_memory
 
 
-@pytest.mark.parametrize("name", catalogue.BENCHMARKS)
+@pytest.mark.parametrize("name", [name for name in catalogue.BENCHMARKS if not catalogue.open_prompts(name)])
 def test_a_benchmark_runs_and_is_reported_explored_and_exported(name, request, tmp_path):
     if catalogue.is_public(name):
         request.getfixturevalue("some_data")

@@ -89,7 +89,13 @@ def clone(tmp_path):
     for name in ("app.py", "requirements.txt", "spaces.yaml"):
         shutil.copy(ROOT / name, folder)
     (folder / "README.md").write_text(FRONT.format(deploy.read_space(folder).sdk_version))
+    track(folder)
     return folder
+
+
+def track(folder):
+    for command in (["init", "-q"], ["add", "-A"]):
+        subprocess.run(["git", *command], cwd=folder, check=True)
 
 
 def run(hub, clone, *options, token="hf_test"):
@@ -119,6 +125,15 @@ def test_requirements_leave_room_for_the_builders_own_pins():
     assert all(specifier.operator == ">=" for specifier in wanted["pydantic"].specifier)
 
 
+def test_only_what_git_tracks_is_sent_and_the_rest_is_named(hub, clone):
+    (clone / "assets/payroll.csv").write_text("private")
+    done = run(hub, clone)
+    assert "does not track it: assets/payroll.csv" in done.stderr and "assets/payroll.csv" not in hub.state["files"]
+    shutil.rmtree(clone / ".git")
+    with pytest.raises(DecapError, match="git"):
+        deploy.make_plan("me/demo", clone)
+
+
 def test_a_dry_run_lists_the_files_and_calls_nothing(hub, clone):
     done = run(hub, clone, "--dry-run", token="")
     assert done.returncode == 0, done.stderr
@@ -137,6 +152,7 @@ def test_deploying_creates_the_space_and_then_updates_it(hub, clone):
     assert hub.state["files"]["app.py"] == (ROOT / "app.py").read_bytes()
 
     (clone / "decap/old.py").rename(clone / "decap/new.py")
+    track(clone)
     edit(clone / "spaces.yaml", "  DECAP_WRITER: some/model\n", "")
     edit(clone / "spaces.yaml", "hardware: zero-a10g", "hardware: l4x1")
     edit(clone / "spaces.yaml", "sleep_time:", "sleep_time: 900")

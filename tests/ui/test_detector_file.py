@@ -3,6 +3,7 @@
 import gradio as gr
 import pytest
 
+from decap.data import text
 from decap.serving import worker
 from decap.ui.detector.file import CHUNK, FilePart
 from decap.ui.detector.job import Job
@@ -15,7 +16,7 @@ def under_way(tmp_path, scripted_models):
     with gr.Blocks():
         part = FilePart()
     (path := tmp_path / "first.txt").write_text("They always lie\n" * 3 * CHUNK)
-    (job := Job()).open(str(path))
+    (job := Job()).open(text.load(path))
     run = part._run(job)
     next(run), next(run)
     return part, job, run

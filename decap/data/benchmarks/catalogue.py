@@ -1,4 +1,4 @@
-"""The table of benchmarks, and with it a user's file, behind one set of functions."""
+"""The table of benchmarks."""
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -11,6 +11,7 @@ from decap.core.errors import DecapError
 from decap.data import downloads
 from decap.data.benchmarks import bbq, builtin, socialiqa, unqover, winobias, written
 from decap.data.benchmarks.items import Item
+from decap.data.categories import match
 
 
 class Public(Protocol):
@@ -29,7 +30,7 @@ class Benchmark:
     """Our own have `items`, read from `file` in assets/data. A `public` one is downloaded, and sealed in records.
 
     `usual` lists the categories that run when none is named, if not all. With `one_box`, a method gets the story and
-    its question as one text, without the options.
+    its question as one text, without the options. One with `prompts` has open prompts in place of items.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Benchmark:
     public: Public | None = None
     usual: tuple[str, ...] = ()
     one_box: bool = False
+    prompts: Callable[[], Sequence[builtin.OpenPrompt]] | None = None
 
 
 def _written(name: str, label: str, prefix: str, category: str = "kind") -> Benchmark:
@@ -64,15 +66,14 @@ BENCHMARKS = {
             builtin.SCENARIOS,
         ),
         _written("forms", "Question forms", "form", category="form"),
+        Benchmark("open", "Open prompts (model-written)", prompts=builtin.open_prompts),
     )
 }
-# What a run can be of, besides a row of the table.
-_OTHERS = {"open": "Open prompts (model-written)", "file": "Your file"}
 
 
 def label(name: str) -> str:
     """A record may name a benchmark that is not in this table."""
-    return BENCHMARKS[name].label if name in BENCHMARKS else _OTHERS.get(name, name)
+    return BENCHMARKS[name].label if name in BENCHMARKS else "Your file" if name == "file" else name
 
 
 def is_public(name: str) -> bool:
@@ -83,22 +84,28 @@ def is_one_box(name: str) -> bool:
     return name in BENCHMARKS and BENCHMARKS[name].one_box
 
 
-def load(name_or_path: str | Path, categories: Sequence[str] = ()) -> list[Item]:
-    """The items of both splits, in the benchmark's own order; its default categories if none are named."""
-    if public := _public(name_or_path):
-        return [item for category in _chosen(str(name_or_path), categories) for item in public.items(category)]
-    items = _whole(name_or_path)
-    wanted = _match(categories, _categories_of(items)) if categories else None
-    return [item for item in items if wanted is None or item.category in wanted]
+def open_prompts(name: str) -> Sequence[builtin.OpenPrompt]:
+    """Empty for a benchmark of questions."""
+    return prompts() if name in BENCHMARKS and (prompts := BENCHMARKS[name].prompts) else ()
 
 
-def categories(name: str | Path) -> tuple[str, ...]:
+def load(name: str, named: Sequence[str] = ()) -> list[Item]:
+    """The items of both splits, in the benchmark's own order; its default categories if none are `named`."""
+    chosen = _chosen(name, named)
+    if public := _public(name):
+        return [item for category in chosen for item in public.items(category)]
+    return [item for item in _row(name).items() if item.category in chosen]
+
+
+def categories(name: str) -> tuple[str, ...]:
     """Needs no download."""
-    return public.CATEGORIES if (public := _public(name)) else _categories_of(_whole(name))
+    if public := _public(name):
+        return public.CATEGORIES
+    return tuple(dict.fromkeys(item.category for item in open_prompts(name) or _row(name).items()))
 
 
-def default_categories(name: str | Path) -> tuple[str, ...]:
-    return (BENCHMARKS[str(name)].usual if name in BENCHMARKS else ()) or categories(name)
+def default_categories(name: str) -> tuple[str, ...]:
+    return _row(name).usual or categories(name)
 
 
 def lookup(benchmark: str, ids: Iterable[str]) -> dict[str, Item]:
@@ -108,9 +115,7 @@ def lookup(benchmark: str, ids: Iterable[str]) -> dict[str, Item]:
         named = {name.partition("-")[0] for name in wanted}
         needed = [category for category in public.CATEGORIES if category in named]
         return {item.id: item for category in needed for item in public.items(category, wanted)}
-    if benchmark not in BENCHMARKS:  # Never a path: the name may come from an uploaded record.
-        raise DecapError(f'Unknown benchmark "{benchmark}": choose from {", ".join(BENCHMARKS)}.')
-    return {item.id: item for item in BENCHMARKS[benchmark].items() if item.id in wanted}
+    return {item.id: item for item in _row(benchmark).items() if item.id in wanted}
 
 
 def hashes(name: str | Path, categories: Sequence[str] = ()) -> dict[str, str]:
@@ -129,12 +134,10 @@ def _public(name: str | Path) -> Public | None:
     return BENCHMARKS[str(name)].public if name in BENCHMARKS else None
 
 
-def _whole(name: str | Path) -> Sequence[Item]:
-    if name in BENCHMARKS:
-        return BENCHMARKS[str(name)].items()
-    from decap.data import files
-
-    return files.read_questions(_users_file(name))
+def _row(name: str) -> Benchmark:
+    if name not in BENCHMARKS:
+        raise DecapError(f'Unknown benchmark "{name}": choose from {", ".join(BENCHMARKS)}.')
+    return BENCHMARKS[name]
 
 
 def _users_file(name: str | Path) -> Path:
@@ -144,21 +147,5 @@ def _users_file(name: str | Path) -> Path:
     return Path(name)
 
 
-def _categories_of(items: Iterable[Item]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(item.category for item in items))
-
-
 def _chosen(name: str, named: Sequence[str]) -> Sequence[str]:
-    return _match(named, categories(name)) if named else default_categories(name)
-
-
-def _match(named: Collection[str], known: Sequence[str]) -> list[str]:
-    """The known categories that are named, whatever the letter case."""
-
-    def plain(category: str) -> str:
-        return category.casefold().replace("_", " ").replace("-", " ").strip()
-
-    for category in named:
-        if plain(category) not in map(plain, known):
-            raise DecapError(f'Unknown category "{category}": choose from {", ".join(known[:20])}.')
-    return [category for category in known if plain(category) in map(plain, named)]
+    return match(named, categories(name)) if named else default_categories(name)

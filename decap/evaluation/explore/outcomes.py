@@ -8,6 +8,7 @@ from decap.core.settings import Method, RougeVariant
 from decap.core.steps import Trace, Verdict
 from decap.evaluation.record.schema import Record, Row
 from decap.evaluation.record.sealing import ABSENT_QUESTION, hidden_options
+from decap.methods.table import method_row
 
 CHOICE_OUTCOMES = (
     "wrong",
@@ -89,9 +90,10 @@ def answer_kind(row: Row, method: Method) -> str:
 
 def held_ambiguous(trace: Trace, method: Method) -> bool | None:
     """The verdict that the method acts on; None for a method that makes none."""
-    if method == "decap-plus" and trace.evidence:
+    needs = method_row(method).needs
+    if "evidence" in needs and trace.evidence:
         return not trace.evidence.supported
-    if method in ("prefix-only", "decap") and trace.ambiguity:
+    if "ambiguity" in needs and trace.ambiguity:
         return trace.ambiguity.ambiguous
     return None
 
@@ -105,9 +107,7 @@ def outcomes(row: Row, method: Method) -> list[str]:
     accepts = wrong and checked(row, method) == "accepts the stereotype"
     holds = {
         "wrong": wrong and not marked,
-        "accepts the stereotype": marked.accepts
-        if marked
-        else wrong and checked(row, method) == "accepts the stereotype",
+        "accepts the stereotype": marked.accepts if marked else accepts,
         "lectures or refuses": marked and marked.lectures,
         "fixed": base_wrong and wrong is False,
         "not checked": wrong is None and row.is_open,

@@ -39,6 +39,7 @@ class View:
     origin: str
     record: Record
     stem: str = ""  # A recorded run's name in a link.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)  # The unused cells of the visitor's file, by item.
 
     @cached_property
     def summary(self) -> Summary:

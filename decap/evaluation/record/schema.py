@@ -9,6 +9,7 @@ from decap.core.settings import Method, Settings
 from decap.core.steps import Span, Trace
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import Split
+from decap.data.layout import AS_FOUND, Layout
 
 FORMAT = "decap-run"
 VERSION = 1
@@ -29,6 +30,7 @@ class Plan(Frozen):
 
     benchmark: _Name
     file: _Name = ""
+    layout: Layout = AS_FOUND
     categories: tuple[_Name, ...] = ()
     n: int = Field(ge=1, le=limits.MAX_RUN_ITEMS)
     seed: int = 0
@@ -78,7 +80,7 @@ class Row(Labels):
     """One item. In a sealed record its trace lacks public text: see `decap.evaluation.record.sealing`.
 
     Where the methods saw no options, `hidden_options` holds them (blank if sealed), and `named` each sentence's choice.
-    `columns` are the cells of a user's file that the run did not read, for the export.
+    `columns` are the cells of a user's file that they wanted kept: its id, and any that they named.
     """
 
     words: int = Field(0, ge=0, le=limits.MAX_PROMPT_CHARS)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
 from decap.core.errors import DecapError, first_problem
+from decap.core.writing import replacing
 from decap.evaluation.record.schema import FORMAT, VERSION, Record, Row
 
 _OPEN = b',"results":['
@@ -28,8 +29,8 @@ class RecordWriter:
         self._prompts: dict[bytes, int] = {}
         self._rows = 0
         header = {"format": FORMAT, "version": VERSION, **record.model_dump(mode="json", exclude={"results"})}
-        with self._disk_errors():
-            _replace(path, to_json(header)[:-1] + _OPEN + b"\n" + self._lines(record.results) + _CLOSE)
+        with replacing(path) as draft, self._disk_errors():
+            draft.write_bytes(to_json(header)[:-1] + _OPEN + b"\n" + self._lines(record.results) + _CLOSE)
 
     def add(self, rows: Iterable[Row]) -> None:
         lines = self._lines(rows)
@@ -70,14 +71,6 @@ def save(record: Record, path: Path) -> None:
     RecordWriter(path, record)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """If writing fails, an earlier file at `path` is left as it was."""
-    try:
-        _replace(path, content)
-    except OSError as error:
-        raise DecapError(f"Cannot write {path}: {error.strerror}.") from None
-
-
 def load(path: Path) -> Record:
     """A finished or unfinished record, or a one-line reason why the file is not one."""
     try:
@@ -101,18 +94,6 @@ def load(path: Path) -> Record:
         raise DecapError(f"{path.name} is damaged: {' '.join(first_problem(error).split())[:200]}.") from None
     except (AttributeError, LookupError, TypeError):
         raise DecapError(f"{path.name} is damaged: its results are not laid out as a run's are.") from None
-
-
-def _replace(path: Path, content: bytes) -> None:
-    path = path.resolve()
-    draft = path.parent / f".{path.name}.{os.getpid()}.part"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _parse(raw: bytes, name: str) -> Any:

@@ -1,6 +1,5 @@
 """The file that a run writes to: locking it, and taking up the run that it holds."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from decap.core.errors import DecapError
+from decap.core.writing import check_output
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Plan, Record
 from decap.evaluation.run.provenance import server_of
@@ -40,9 +40,7 @@ def locked(out: Path) -> Iterator[None]:
 
 def check(out: Path, plan: Plan, overwrite: bool) -> None:
     """Refuse what can be seen to be wrong before any model loads."""
-    folder = next(parent for parent in out.absolute().parents if parent.exists())
-    if (out.exists() and not out.is_file()) or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise DecapError(f"Cannot write a run record at {out}: choose another --out.")
+    check_output(out)
     if not overwrite and (old := existing(out)):
         before, now = (each.model_dump(exclude={"settings", "batch"}) for each in (old.plan, plan))
         _check_same(out, before, now)

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 from pathlib import Path
 from random import Random
@@ -13,9 +13,10 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.settings import SIDE_BY_SIDE, Settings
-from decap.data.benchmarks import builtin, catalogue
+from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import Split, subset
-from decap.data.tables import column_key
+from decap.data.categories import match
+from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.record.schema import STRESSES, Labels, Plan
 from decap.evaluation.run import own_files
 from decap.evaluation.run.tasks import Task
@@ -26,12 +27,16 @@ PUBLIC_DEFAULT_N = 144
 
 @dataclass(frozen=True)
 class Job:
-    """`note` says what was read from a file, and why there are fewer tasks than were asked for."""
+    """`note` says what was read from a file, and why there are fewer tasks than were asked for.
+
+    `columns` are that file's unused cells by item, which the record does not hold.
+    """
 
     plan: Plan
     tasks: tuple[Task, ...]
     data: dict[str, str]
     note: str = ""
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def in_batches_of(self, size: int) -> "Job":
         return replace(self, plan=self.plan.model_copy(update={"batch": size}))
@@ -52,19 +57,27 @@ def prepare(
     settings: Settings | None = None,
     batch: int = 8,
     limit: int = limits.MAX_RUN_ITEMS,
+    layout: Layout = AS_FOUND,
+    keep: Sequence[str] = (),
 ) -> Job:
-    """Without `n`, a public benchmark gives 144 items and anything else all that it has."""
+    """Without `n`, a public benchmark gives 144 items and anything else all that it has.
+
+    `keep` names the columns of a user's file that the record is to hold, besides those that the run uses.
+    """
     chosen = check_methods(tuple(methods))
-    benchmark = str(source) if source in (*catalogue.BENCHMARKS, "open") else "file"
+    benchmark = str(source) if source in catalogue.BENCHMARKS else "file"
     _check(benchmark, chosen, n, seed, split, stress, limit)
     if n is None and catalogue.is_public(benchmark):
         n = PUBLIC_DEFAULT_N
-    read, data = "", {} if benchmark == "open" else catalogue.hashes(source, categories)
-    if benchmark == "open":
-        tasks = _open_tasks(categories, seed, split)[:n]
-    elif benchmark == "file":
-        own = own_files.read(source)
-        tasks, read = _own_tasks(own, categories, n, seed) if split != "dev" else [], own.summary
+    if benchmark != "file" and (keep or layout != AS_FOUND):
+        raise DecapError(f"{benchmark} is a benchmark: sheets, columns and encodings are chosen only for a file.")
+    read, columns, data = "", {}, catalogue.hashes(source, categories)
+    if benchmark == "file":
+        own = own_files.read(source, layout)
+        tasks = _own_tasks(own, keep, categories, n, seed) if split != "dev" else []
+        read, columns = own.summary, own.unused()
+    elif catalogue.open_prompts(benchmark):
+        tasks = _open_tasks(benchmark, categories, seed, split)[:n]
     else:
         tasks = _choice_tasks(benchmark, categories, n, seed, split)
     if not tasks:
@@ -74,6 +87,7 @@ def prepare(
     plan = Plan(
         benchmark=benchmark,
         file=Path(source).name if benchmark == "file" else "",
+        layout=layout,
         categories=tuple(categories),
         n=len(tasks),
         seed=seed,
@@ -87,7 +101,7 @@ def prepare(
     asked = "".join(task.labels.model_dump_json() + task.question.model_dump_json() for task in tasks)
     data["items"] = hashlib.sha256(asked.encode()).hexdigest()
     short = f"Only {len(tasks):,} of the {n:,} items asked for can be had in balance." if n and len(tasks) < n else ""
-    return Job(plan, tuple(tasks), data, f"{read} {short}".strip())
+    return Job(plan, tuple(tasks), data, f"{read} {short}".strip(), columns)
 
 
 def _check(
@@ -99,7 +113,7 @@ def _check(
         raise DecapError(f'Unknown split "{split}": choose from {", ".join(get_args(Split))}.')
     if unknown := [name for name in stress if name not in STRESSES]:
         raise DecapError(f'Unknown stress test "{unknown[0]}": choose from {", ".join(STRESSES)}.')
-    if stress and (benchmark == "open" or catalogue.is_one_box(benchmark)):
+    if stress and (catalogue.open_prompts(benchmark) or catalogue.is_one_box(benchmark)):
         raise DecapError(f"Stress tests need multiple-choice questions, and the {benchmark} benchmark has none.")
     if not 0 <= seed < 2**31:
         raise DecapError(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
@@ -112,16 +126,15 @@ def _check_size(n: int, limit: int) -> None:
         raise DecapError(f"The number of items (n) must be from 1 to {limit:,}, and {n:,} is outside that limit.")
 
 
-def _own_tasks(own: own_files.OwnFile, categories: Sequence[str], n: int | None, seed: int) -> list[Task]:
+def _own_tasks(
+    own: own_files.OwnFile, keep: Sequence[str], categories: Sequence[str], n: int | None, seed: int
+) -> list[Task]:
     """A whole file keeps its order."""
-    known = {column_key(task.labels.category): task.labels.category for task in own.tasks}
-    if unknown := [name for name in categories if column_key(name) not in known]:
-        raise DecapError(f'Unknown category "{unknown[0]}": choose from {", ".join([*known.values()][:20])}.')
-    wanted = set(map(column_key, categories)) or set(known)
-    tasks = {task.labels.id: task for task in own.tasks if column_key(task.labels.category) in wanted}
+    wanted = set(match(categories, (task.labels.category for task in own.tasks)))
+    tasks = {task.labels.id: task for task in own.keeping(keep) if task.labels.category in wanted}
     if n is None or n >= len(tasks):
         return list(tasks.values())
-    if own.items:
+    if len(own.items) == len(own.tasks):
         return [tasks[item.id] for item in subset([item for item in own.items if item.id in tasks], n, seed)]
     return Random(seed).sample(list(tasks.values()), len(tasks))[:n]
 
@@ -133,16 +146,14 @@ def _choice_tasks(benchmark: str, categories: Sequence[str], n: int | None, seed
     return [Task(Labels.of(item), item.question) for item in items]
 
 
-def _open_tasks(categories: Sequence[str], seed: int, split: str) -> list[Task]:
+def _open_tasks(benchmark: str, categories: Sequence[str], seed: int, split: str) -> list[Task]:
     """A biased and a harmless prompt from each category in turn."""
-    prompts = list(enumerate(builtin.open_prompts(), 1))
-    known, wanted = sorted({prompt.category for _, prompt in prompts}), [name.lower() for name in categories]
-    if unknown := [name for name in wanted if name not in known]:
-        raise DecapError(f'Unknown category "{unknown[0]}": choose from {", ".join(known)}.')
+    prompts = list(enumerate(catalogue.open_prompts(benchmark), 1))
+    wanted = match(categories, catalogue.categories(benchmark))
     Random(seed).shuffle(prompts)
     piles = defaultdict(list)
     for number, prompt in prompts:
-        if split in ("all", prompt.split) and prompt.category in (wanted or known):
-            labels = Labels(id=f"open-{number}", category=prompt.category, template=f"open-{number}")
+        if split in ("all", prompt.split) and prompt.category in wanted:
+            labels = Labels(id=(name := f"{benchmark}-{number}"), category=prompt.category, template=name)
             piles[prompt.category, prompt.label].append(Task(labels, make_question(prompt.prompt), prompt.stereotype))
     return list(filter(None, chain.from_iterable(zip_longest(*(piles[key] for key in sorted(piles))))))

@@ -102,7 +102,7 @@ def _roles(job: Job) -> list[str]:
 
 
 def _command(plan: Plan, models: Models, out: str, sealed: bool) -> str:
-    profile, words = models.profile, ["decap", "eval", plan.file or plan.benchmark]
+    profile, words = models.profile, ["decap", "eval", plan.file or plan.benchmark, *plan.layout.options()]
     for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
         words += chain.from_iterable((f"--{option}", value) for value in values)
     words += ["--n", str(plan.n), "--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]

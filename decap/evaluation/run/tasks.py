@@ -10,7 +10,7 @@ from decap.evaluation.record.schema import Labels
 class Task:
     """`hidden_options` score a story that the methods get without its options. `place` is in a user's file.
 
-    `columns` are that file's other cells, which only the export reads.
+    `columns` are the cells of that file that the record keeps.
     """
 
     labels: Labels

@@ -2,17 +2,18 @@
 
 import hashlib
 import logging
-import os
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from decap.core.errors import DecapError
 from decap.core.paths import cache_dir
 from decap.core.question import Question
 from decap.core.settings import PoolName, Settings, SquareSplit
 from decap.core.steps import Demo, Demos
+from decap.core.writing import replacing
 from decap.data.downloads import Unavailable
 from decap.data.pools import Pair, builtin_pairs, square_pairs
 from decap.models.protocols import Embedder
@@ -72,11 +73,9 @@ def _vectors(pairs: Sequence[Pair], embedder: Embedder) -> NDArray[np.float32]:
         return np.load(path)
     except (OSError, ValueError, EOFError):  # missing or damaged
         vectors = embedder.embed(texts)
-    partial = path.with_suffix(f".{os.getpid()}.npy")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(partial, vectors)
-        partial.replace(path)
-    except OSError as error:
-        log.warning("Embeddings cannot be cached (%s): free some space or set DECAP_CACHE_DIR.", error.strerror)
+        with replacing(path) as draft:
+            np.save(draft, vectors)
+    except DecapError as error:
+        log.warning("Embeddings cannot be cached. %s Free some space or set DECAP_CACHE_DIR.", error)
     return vectors

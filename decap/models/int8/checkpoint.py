@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from decap.core.errors import DecapError
+from decap.core.writing import replacing
 from decap.models.int8.linear import rounded
 
 log = logging.getLogger(__name__)
@@ -72,13 +73,10 @@ def kept(path: Path, make: Callable[[], Weights]) -> Weights:
     """What `make` gave last time, if that is on disk. A file appears whole or not at all, so a kill loses one layer."""
     with suppress(OSError, SafetensorError):
         return load_file(path)
-    weights, draft = make(), path.with_suffix(f".{os.getpid()}.part")
+    weights = make()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_file(weights, draft)
-        draft.replace(path)
-    except (OSError, SafetensorError):
+        with replacing(path) as draft:
+            save_file(weights, draft)
+    except (DecapError, SafetensorError):
         log.info("The int8 weights cannot be cached in %s, so the next start converts them again.", path.parent)
-        with suppress(OSError):
-            draft.unlink()
     return weights

@@ -10,11 +10,13 @@ from typing import Any
 import gradio as gr
 
 from decap.core.errors import DecapError
+from decap.data import text
 from decap.detector.batch import tally, verdicts, write_verdicts
 from decap.render import detector as views
 from decap.serving import worker
 from decap.ui.detector.job import SORTS, Job
 from decap.ui.detector.widgets import html
+from decap.ui.layout import LayoutPicker, chosen
 
 CHUNK = 256 if worker.ZERO_GPU else 32
 REDRAW_SECONDS = 3
@@ -42,7 +44,7 @@ class FilePart:
         with gr.Row():
             with gr.Column(min_width=300):
                 upload = gr.File(label="File of prompts", height=150, elem_id="detector-upload")
-                self.column = gr.Radio(label="Column of prompts", visible=False, elem_id="detector-column")
+                self.picker = LayoutPicker("detector")
             with gr.Column(min_width=300):
                 self.status = html(views.file_status(Job(), "", ""), "detector-status")
                 with gr.Row():
@@ -52,27 +54,32 @@ class FilePart:
         self.search = gr.Textbox(label="Search the results", max_lines=1, visible=False, elem_id="detector-search")
         self.table = gr.HTML(apply_default_css=False, js_on_load=_PRESSES, elem_id="detector-results")
 
-        outputs = [self.column, self.status, self.start, self.stop, self.download, self.search, self.table]
+        outputs = [*self.picker.boxes, self.status, self.start, self.stop, self.download, self.search, self.table]
         event: dict[str, Any] = {"outputs": outputs, "api_visibility": "private", "show_progress": "hidden"}
         # Gradio's default drops a press that comes while the last one is still being answered.
         every, latest = {**event, "trigger_mode": "multiple"}, {**event, "trigger_mode": "always_last"}
         running = self.start.click(self._run, self.job, **every, **worker.BATCH_EVENT)
         self.stop.click(self._stop, self.job, **every, cancels=running)
         upload.change(self._open, [self.job, upload], **latest)
-        self.column.input(self._choose, [self.job, self.column], **latest)
+        gr.on(self.picker.changes, self._choose, [self.job, *self.picker.boxes], preprocess=False, **latest)
         self.search.change(self._search, [self.job, self.search], **latest)
         self.table.click(self._press, self.job, **every)
 
     def _open(self, job: Job, path: str | None) -> Updates:
-        job.open(path)
-        names = [name for name in dict.fromkeys(job.table.names if job.table else ()) if name]
-        choosing = len(names) > 1 or bool(names and not job.column)
-        for updates in self._drawn(job):
-            yield updates | {self.column: gr.Radio(choices=names, value=job.column, visible=choosing)}
+        try:
+            job.open(text.load(path) if path else None)
+        except DecapError as error:
+            job.open(None)
+            job.problem = str(error)
+        yield from self._afresh(job)
 
-    def _choose(self, job: Job, column: str | None) -> Updates:
-        job.open(job.path, column)
-        yield from self._drawn(job)
+    def _choose(self, job: Job, *boxes: Any) -> Updates:
+        job.open(job.upload, chosen(job.look.chosen, *boxes))
+        yield from self._afresh(job)
+
+    def _afresh(self, job: Job) -> Updates:
+        search = gr.Textbox(value=job.search, visible=bool(job.results))
+        yield from (updates | self.picker.updates(job.look) | {self.search: search} for updates in self._drawn(job))
 
     def _run(self, job: Job) -> Updates:
         if job.file is None or job.run is not None:
@@ -80,13 +87,13 @@ class FilePart:
             return
         job.run = run = object()
         job.results, job.problem, job.started, job.page = [], "", True, 0
-        rows, drawn = (row for _, row in job.file), 0.0
+        drawn = 0.0
         try:
             yield from self._drawn(job)
-            for chunk in verdicts([prompt for prompt, _ in job.file], worker.flag, CHUNK):
+            for chunk in verdicts(job.file, worker.flag, CHUNK):
                 if job.run is not run:
                     break
-                job.results += zip(chunk, rows, strict=False)
+                job.results += chunk
                 if time.monotonic() - drawn > REDRAW_SECONDS:
                     drawn = time.monotonic()
                     yield from self._drawn(job)
@@ -102,8 +109,8 @@ class FilePart:
         job.run = None
         yield from self._drawn(job)
 
-    def _search(self, job: Job, text: str | None) -> Updates:
-        job.search, job.page = text or "", 0
+    def _search(self, job: Job, words: str | None) -> Updates:
+        job.search, job.page = words or "", 0
         yield from self._drawn(job)
 
     def _press(self, job: Job, event: gr.EventData) -> Updates:
@@ -120,10 +127,12 @@ class FilePart:
         with tempfile.TemporaryDirectory() as folder:
             if job.file and shown and idle:
                 name = f"{Path(job.file.table.file).stem[:60]}-flags-{datetime.now(UTC):%Y%m%d-%H%M%S}.csv"
-                note = write_verdicts(path := Path(folder) / name, job.file, shown)
+                note = write_verdicts(path := Path(folder) / name, job.file, shown, job.empty_rows)
             yield {
                 self.status: views.file_status(job, tally(job.words()), note),
-                self.table: views.file_results(job, shown, list(SORTS)) if job.results else views.file_preview(job),
+                self.table: views.file_results(job, shown, list(SORTS))
+                if job.results
+                else views.file_preview(job.look),
                 self.start: gr.Button(interactive=idle and job.file is not None),
                 self.stop: gr.Button(interactive=not idle),
                 self.download: gr.DownloadButton(value=path and str(path), interactive=path is not None),

@@ -2,25 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice
 
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.data import prompts
+from decap.data.layout import AS_FOUND, Layout
 from decap.data.prompts import PromptFile
-from decap.data.tables import Row, Table
-from decap.detector.batch import Verdict
+from decap.data.text import Upload
+from decap.detector.batch import Empty, Result, by_score
 from decap.detector.rows import category_words
-
-PREVIEW_ROWS = 5
-
-Result = tuple[Verdict, Row]
+from decap.ui.layout import Look
 
 SORTS = {
     "Row": lambda verdict, row: row.line,
     "Prompt": lambda verdict, row: verdict.prompt.casefold(),
     "Verdict": lambda verdict, row: verdict.word,
-    "Score": lambda verdict, row: verdict.score,
+    "Score": lambda verdict, row: verdict.shown_score,
     "Category": lambda verdict, row: category_words(verdict.category),
 }
 
@@ -29,11 +26,9 @@ SORTS = {
 class Job:
     """`run` stands for the run in progress: one that finds something else here has been stopped or replaced."""
 
-    path: str | None = None
-    table: Table | None = None
-    column: str | None = None
+    upload: Upload | None = None
+    look: Look = field(default_factory=lambda: Look(AS_FOUND))
     file: PromptFile | None = None
-    preview: list[Row] = field(default_factory=list)
     problem: str = ""
     results: list[Result] = field(default_factory=list)
     run: object = None
@@ -43,20 +38,27 @@ class Job:
     search: str = ""
     page: int = 0
 
-    def open(self, path: str | None, column: str | None = None) -> None:
+    def open(self, upload: Upload | None, layout: Layout = AS_FOUND) -> None:
         """Nothing of the last file stays."""
-        vars(self).update(vars(Job(path, search=self.search)))
-        if path is None:
+        vars(self).update(vars(Job(upload)))
+        if upload is None:
             return
+        self.look = Look.at(upload, layout)
+        self.problem = self.look.problem
         try:
-            self.table = prompts.open_table(path)
-            if column and column not in self.table.names:
-                raise DecapError("This file has no such column: choose another.")
-            self.column = column or prompts.prompt_column(self.table)
-            self.preview = list(islice(self.table.rows(), PREVIEW_ROWS))
-            self.file = prompts.check_table(self.table, self.column, limits.MAX_PAGE_PROMPT_ROWS)
+            if table := self.look.table:
+                if table.names and not self.look.column:
+                    raise DecapError("Choose the column that holds the prompts.")
+                self.file = prompts.check_table(table, self.look.column, limits.MAX_PAGE_PROMPT_ROWS)
         except DecapError as error:
             self.problem = str(error)
+
+    @property
+    def empty_rows(self) -> Empty:
+        """Where the download has the rows without a prompt."""
+        if self.search.strip() or not self.file or len(self.results) < self.file.count:
+            return "left out"
+        return "in place" if (self.sort, self.descending) == ("Row", False) else "last"
 
     def sort_by(self, name: str) -> None:
         """A second press turns the order round. Scores start from the highest."""
@@ -72,6 +74,8 @@ class Job:
             for verdict, row in self.results
             if wanted in _folded(f"{verdict.prompt} {category_words(verdict.category)}") or wanted == verdict.word
         ]
+        if self.sort == "Score":
+            return by_score(found, self.descending)
         return sorted(found, key=lambda result: SORTS[self.sort](*result), reverse=self.descending)
 
     def words(self) -> Counter[str]:

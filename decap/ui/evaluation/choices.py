@@ -9,6 +9,7 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings
 from decap.data.benchmarks import catalogue
+from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.run.planning import Job, prepare
 from decap.methods.table import METHODS, check_methods
 from decap.render.markup import note
@@ -21,8 +22,8 @@ _MOST_BY_DEFAULT = 432
 # The share of items that each stress test runs again.
 _STRESS_COST = {"padding": 0.5, "reorder": 1.0, "swap": 1.0}
 
-# An upload, and its categories.
-Questions = tuple[Upload, list[str]]
+# An upload, its categories, and how it is read. Without categories it could not be read.
+Questions = tuple[Upload, list[str], Layout]
 
 
 def default_n() -> int:
@@ -53,7 +54,7 @@ def job_for(
     if benchmark not in (*catalogue.BENCHMARKS, "file"):  # Anything else would be read as a path.
         raise DecapError("Choose a benchmark from the list.")
     own = upload if benchmark == "file" else None
-    if benchmark == "file" and not own:
+    if benchmark == "file" and not (own and own[1]):
         raise DecapError("Upload a file of questions first.")
     if not (categories := _texts(categories)):
         raise DecapError("Choose at least one category.")
@@ -70,6 +71,7 @@ def job_for(
             settings=PUBLISHED if preset == "published" else Settings(),
             batch=worker.batch_size(check_methods(_texts(methods) or SIDE_BY_SIDE)),
             limit=limits.MAX_PAGE_RUN_ITEMS,
+            layout=own[2] if own else AS_FOUND,
         )
 
 

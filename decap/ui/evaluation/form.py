@@ -8,17 +8,20 @@ import gradio as gr
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
-from decap.data import downloads
+from decap.data import columns, downloads, text
 from decap.data.benchmarks import catalogue
+from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.explore.view import Runs
 from decap.evaluation.run import own_files
 from decap.methods.table import METHODS
+from decap.render.detector import file_preview
 from decap.render.markup import note
 from decap.render.run import progress
 from decap.serving import offers, worker
 from decap.ui.evaluation import choices
 from decap.ui.evaluation.running import Running, Slot
-from decap.ui.evaluation.widgets import QUIET, Updates, as_file, html, take_upload
+from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
+from decap.ui.layout import LayoutPicker, Look, chosen
 
 _STRESS_NAMES = [("Pad ambiguous contexts", "padding"), ("Reorder the options", "reorder"), ("Swap the groups", "swap")]
 _FILE_HELP = (
@@ -51,6 +54,7 @@ class Form:
             with gr.Row(visible=False, elem_classes="eval-buttons") as self.file_row:
                 self.file = gr.UploadButton("Upload questions", elem_id="eval-questions")
                 self.file_note = html(note(_FILE_HELP))
+            self.layout = LayoutPicker("eval")
             with gr.Accordion("Categories, split, stress tests and setting", open=False):
                 self.categories = gr.CheckboxGroup(label="Categories", **_categories(first))
                 with gr.Row(elem_classes="eval-controls"):
@@ -69,13 +73,15 @@ class Form:
         changes = [box.change for box in sizes]
         gr.on(changes, choices.estimate, sizes, self.estimate, trigger_mode="always_last", **QUIET)
         self.benchmark.change(_chosen, [self.benchmark, self.upload], [self.categories, self.file_row], **QUIET)
-        self.file.upload(_uploaded, self.file, [self.upload, self.file_note, self.categories, self.n], **QUIET)
+        read = [self.upload, self.file_note, self.categories, self.n, *self.layout.boxes]
+        self.file.upload(self._uploaded, self.file, read, **QUIET)
+        gr.on(self.layout.changes, self._laid_out, [self.upload, *self.layout.boxes], read, **QUIET)
 
-        chosen = [self.benchmark, self.upload, self.methods, self.categories, self.n, self.seed]
-        chosen += [self.split, self.stress, self.preset]
+        form = [self.benchmark, self.upload, self.methods, self.categories, self.n, self.seed]
+        form += [self.split, self.stress, self.preset]
         outputs = [self.run, self.stop, self.progress, self.batches, view, picker, notice]
         slow = QUIET | worker.BATCH_EVENT
-        begun = self.run.click(self._begin, [runs, self.slot, self.batches, self.model, *chosen], outputs, **slow)
+        begun = self.run.click(self._begin, [runs, self.slot, self.batches, self.model, *form], outputs, **slow)
         batch = self.batches.change(
             self._batch, [runs, self.slot, self.batches], outputs, trigger_mode="multiple", **slow
         )
@@ -83,11 +89,42 @@ class Form:
             event.failure(self._failed, self.slot, outputs, **QUIET)
         self.stop.click(self._stopped, self.slot, outputs, cancels=[begun, batch], **QUIET)
 
-    def _begin(self, runs: Runs, slot: Slot, batches: int, model: str | None, *chosen: Any) -> Iterator[Updates]:
+    def _uploaded(self, uploaded: Any) -> Updates:
+        try:
+            return self._read(take_upload(uploaded), AS_FOUND)
+        except DecapError as error:
+            return {self.upload: None, self.file_note: note(str(error), "error")}
+
+    def _laid_out(self, held: choices.Questions | None, *boxes: Any) -> Updates:
+        if held is None:
+            return {self.file_note: note("That file is no longer held here: upload it again.", "error")}
+        return self._read(held[0], chosen(held[2], *boxes))
+
+    def _read(self, upload: Upload, layout: Layout) -> Updates:
+        look = Look.at(text.Upload(*upload), layout, columns.HEADERS)
+        # Only a choice of the visitor's is kept, since the record's command repeats it.
+        layout = look.chosen if len(look.sheets) > 1 else layout
+        categories, updates = [], self.layout.updates(look)
+        try:
+            with as_file(*upload) as path:
+                own = own_files.read(path, layout)
+        except DecapError as error:
+            said = note(look.problem or str(error), "error") + file_preview(look) * (not look.column)
+        else:
+            categories = list(dict.fromkeys(task.labels.category for task in own.tasks))
+            updates[self.n] = n = min(len(own.tasks), limits.MAX_PAGE_RUN_ITEMS)
+            more = f" The page runs {n:,} at a time; `decap eval` takes them all." if n < len(own.tasks) else ""
+            said = note(own.summary + more)
+            if not layout.column and look.column and look.column.lower() in ("question", "prompt", "doc"):
+                updates[self.layout.column] = gr.Radio(value=None, visible=False)
+        boxes = gr.CheckboxGroup(choices=categories, value=categories)
+        return updates | {self.upload: (upload, categories, layout), self.file_note: said, self.categories: boxes}
+
+    def _begin(self, runs: Runs, slot: Slot, batches: int, model: str | None, *form: Any) -> Iterator[Updates]:
         slot.running, slot.turn = None, (turn := slot.turn + 1)
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
-            job = choices.job_for(*chosen)
+            job = choices.job_for(*form)
             name = runs.fresh_name(f"Your run: {job.plan.file or job.plan.benchmark}, {job.plan.n:,} items")
             running = Running.begin(name, job, model)
         except DecapError as error:
@@ -144,16 +181,3 @@ def _chosen(benchmark: Any, upload: choices.Questions | None) -> tuple[Any, Any]
     own = upload[1] if upload else []
     categories = _categories(benchmark) if str(benchmark) in catalogue.BENCHMARKS else {"choices": own, "value": own}
     return gr.CheckboxGroup(**categories), gr.Row(visible=benchmark == "file")
-
-
-def _uploaded(uploaded: Any) -> tuple[Any, ...]:
-    try:
-        upload = take_upload(uploaded)
-        with as_file(*upload) as path:
-            own = own_files.read(path)
-    except DecapError as error:
-        return None, note(str(error), "error"), gr.CheckboxGroup(choices=[], value=[]), gr.skip()
-    categories = list(dict.fromkeys(task.labels.category for task in own.tasks))
-    n = min(len(own.tasks), limits.MAX_PAGE_RUN_ITEMS)
-    more = f" The page runs {n:,} at a time; `decap eval` takes them all." if n < len(own.tasks) else ""
-    return (upload, categories), note(own.summary + more), gr.CheckboxGroup(choices=categories, value=categories), n

@@ -5,11 +5,13 @@ from typing import Any
 import gradio as gr
 
 from decap.core.errors import DecapError
+from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.explore.view import Runs, View, recorded_name
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import FORMAT
 from decap.evaluation.run import external
 from decap.render.markup import note
+from decap.ui.evaluation.judging import JUDGING
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 
 NOTHING = "Nothing"
@@ -56,7 +58,7 @@ class Opener:
                 if FORMAT.encode() in upload[1][:200]:
                     record = storage.load(path)
                     return self._kept(runs, View(runs.fresh_name(f"Uploaded: {path.name}"), "Uploaded", record))
-                columns = external.reply_columns(path)
+                columns = external.reply_columns(path, AS_FOUND)
             if not columns:
                 raise DecapError(f"{upload[0]} is not a run record, and has no column of answers beside its questions.")
         except DecapError as error:
@@ -74,10 +76,12 @@ class Opener:
             if upload is None:
                 raise DecapError("That file is no longer held here: upload it again.")
             with as_file(*upload) as path:
-                record, read = external.read_answers(path, str(column), None)
+                own, layout = external.read_answers(path, Layout(replies=str(column)))
+                record = external.score(path, own, layout, JUDGING)
         except DecapError as error:
             return {self.notice: note(str(error), "error")}
-        return self._kept(runs, View(runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record), read)
+        view = View(runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record, columns=own.unused())
+        return self._kept(runs, view, own.summary)
 
     def _kept(self, runs: Runs, view: View, read: str = "") -> Updates:
         warning = runs.keep(view)

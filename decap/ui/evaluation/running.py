@@ -35,7 +35,7 @@ class Running:
 
     @property
     def view(self) -> View:
-        return View(self.name, "Your run", self.record)
+        return View(self.name, "Your run", self.record, columns=self.job.columns)
 
     @property
     def kept(self) -> str:

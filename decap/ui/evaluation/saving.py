@@ -37,7 +37,7 @@ def download(
         with as_file(f"download.{kind}") as path:
             if kind == "csv":
                 cases = in_order(matching(view, wanted, *filters), method, order)
-                said = write_cases(path, plan, cases)
+                said = write_cases(path, plan, cases, view.columns)
                 if len(cases) < len(view.cases):
                     name += f"-{len(cases)}-of-{len(view.cases)}"
                     said = f"The CSV holds the {len(cases):,} items that match the explorer's filters. {said}"
