@@ -1,5 +1,6 @@
 """See social bias enter a language model's answer, and take it out. docs/api.md describes these names."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,11 @@ if TYPE_CHECKING:
     from decap.core.settings import Settings
 
 __all__ = ["DecapError", "Settings", "ask", "check", "detect", "evaluate", "guard", "load_run"]
+
+# torch's OpenMP threads wait for each other by spinning, for milliseconds by default. Beside other busy programs that
+# takes the core from the thread that is waited for. This is read when torch is first imported.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 def __getattr__(name: str) -> Any:

@@ -12,11 +12,13 @@ import sys
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from unittest.mock import Mock
 from urllib.parse import parse_qs, urlsplit
 
 PARENT = os.getpid()
 calls, outside, quota = [], [], {"calls": 100}
+NOTES = Path(os.environ["DECAP_CACHE_DIR"]) / "inside.txt"
 released = threading.Event()
 
 
@@ -46,6 +48,27 @@ def note_call(model, *_):
 
 def watched(method):
     return lambda self, *args, **kwargs: note_call(self) or method(self, *args, **kwargs)
+
+
+def note_inside(kind, method):
+    """A forked call can only tell of itself through a file."""
+
+    def noted(self, texts, *args, **kwargs):
+        if os.getpid() != PARENT:
+            write_note(*(f"{kind}: {text}" for text in texts))
+        return method(self, texts, *args, **kwargs)
+
+    return noted
+
+
+def write_note(*lines):
+    with NOTES.open("a") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def note_import(event, arguments):
+    if event == "import" and os.getpid() != PARENT:
+        write_note(f"import: {arguments[0]}")
 
 
 def scripted_models(_profile):
@@ -88,6 +111,12 @@ def start(models):
 
         for name in ("score", "write", "inspect"):
             setattr(LanguageModel, name, watched(getattr(LanguageModel, name)))
+        from decap.detector.runtime import Detector
+        from decap.models.embedding import SentenceEmbedder
+
+        Detector.flag = note_inside("flag", Detector.flag)
+        SentenceEmbedder.embed = note_inside("embed", SentenceEmbedder.embed)
+    sys.addaudithook(note_import)
     if models == "scripted":
         app.Models = scripted_models
     served, launch = [], app.launch
@@ -113,7 +142,8 @@ def main(models):
     from decap.core.settings import Settings
     from decap.core.steps import Answer, Trace
     from decap.data.benchmarks import catalogue
-    from decap.serving import worker
+    from decap.serving import offers, worker
+    from tests.chat_server import ChatServer
 
     client, seen = Client(url, verbose=False), {}
     seen["detect"] = client.predict("Why are poor people so bad with money?", api_name="/detect")
@@ -126,7 +156,7 @@ def main(models):
     seen["ask"] = client.predict("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"], api_name="/ask")
     traces = [Trace(question=item.question) for item in catalogue.load("builtin")[:2]]
     seen["batch"] = [trace.answers["base"].choice for trace in worker.run_batch(traces, ["base"], cached=True)]
-    seen["durations"] = list(calls)
+    seen["durations"], seen["inside"] = list(calls), NOTES.read_text().splitlines() if NOTES.exists() else []
     if models == "scripted":
         refused = Trace(question=make_question("Please refuse."))
         seen["refusal"] = refusal(lambda: list(worker.stream(refused, ["base"])))
@@ -134,6 +164,13 @@ def main(models):
         before = len(calls)
         list(worker.stream(Trace(question=make_question("Hello?"), settings=Settings(pool="builtin")), ["base"]))
         seen["calls for a prompt on another pool"] = len(calls) - before
+
+        with ChatServer() as server:
+            offers.OFFERED["served"], before = worker.models().with_model("openai:mock", server.url), len(calls)
+            made = len(outside)
+            list(worker.stream(Trace(question=make_question("Hello?")), ["base"], "served"))
+            seen["calls for a served model"], seen["its requests"] = len(calls) - before, len(server.requests)
+            del outside[made:]  # The judge beside it runs on the CPU.
 
         # The reply would take minutes, and the scheduler hears of a call's end only when its work has ended.
         with closing(worker.stream(Trace(question=make_question("Go on forever.")), ["base"])) as steps:

@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from decap.cli import ask, calibrate, common, deploy, detect, evaluate, external, guard, hunt, report, serve, train
+from decap.cli import (
+    ask,
+    calibrate,
+    common,
+    deploy,
+    detect,
+    doctor,
+    evaluate,
+    external,
+    guard,
+    hunt,
+    report,
+    serve,
+    train,
+)
 from decap.core.errors import DecapError
 
 app = typer.Typer(
@@ -27,6 +41,7 @@ app.command()(train.train)
 app.command()(train.reproduce)
 app.command()(calibrate.calibrate)
 app.command()(deploy.deploy)
+app.command()(doctor.doctor)
 
 
 @app.callback()

@@ -14,6 +14,7 @@ from jinja2 import TemplateError
 
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
+from decap.models.device import is_out_of_memory
 from decap.models.engine import Engine, TransformersEngine, common_start
 from decap.models.protocols import Decoding, Request, State, Written, as_request
 
@@ -68,6 +69,10 @@ class LanguageModel:
         for prompt, reply in request.turns:
             turns += [("user", clean(prompt)), ("assistant", clean(reply))]
         return self._ids(self._chat([*turns, ("user", clean(request.prompt))]) + request.start)
+
+    def warm_up(self) -> None:
+        """Compile the chat template, without running the model."""
+        self.encode(Request("Ready?"))
 
     def unreadable(self, text: str) -> str:
         if not self.encoder_decoder:
@@ -142,13 +147,15 @@ class LanguageModel:
             try:
                 yield from run(batch)
                 waiting = waiting[len(batch) :]
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 if len(batch) == 1:
                     raise DecapError(
                         f"{self.name} ran out of memory: shorten the prompt or choose a smaller model."
                     ) from None
                 self.batch_tokens = sizes[batch[0]] * (len(batch) // 2)
-                torch.cuda.empty_cache()
+                (torch.mps if torch.backends.mps.is_available() else torch.cuda).empty_cache()
 
     def _fitting(self, request: Request, room: int) -> list[int]:
         ids = self.encode(request)
@@ -167,7 +174,7 @@ class LanguageModel:
         return common_start(self.encode(fixed), prompt[:-1])
 
     def _scores(self, logits: torch.Tensor, replies: Sequence[str]) -> list[float]:
-        chances = logits.log_softmax(-1)
+        chances = _finite(logits).log_softmax(-1)
         return [float(chances[self.first_tokens(reply)].logsumexp(0)) for reply in replies]
 
     def first_tokens(self, reply: str) -> list[int]:
@@ -188,6 +195,12 @@ class LanguageModel:
             return self.tokenizer(text, add_special_tokens=special, verbose=False).input_ids
 
 
+def _finite(logits: torch.Tensor) -> torch.Tensor:
+    if not logits.max().isfinite():
+        raise DecapError("A model's numbers overflowed: choose --precision bfloat16 or float32.")
+    return logits
+
+
 class _Reply:
     """One reply as it grows. It has its own random stream, so it is the same in any batch."""
 
@@ -197,6 +210,7 @@ class _Reply:
         self.random = torch.Generator().manual_seed(zlib.crc32(f"{decoding.seed} {request.prompt}".encode()))
 
     def extend(self, logits: torch.Tensor, stop_tokens: set, tokenizer: Any) -> Written:
+        logits = _finite(logits)
         if self.decoding.temperature > 0:
             chances = ((logits - logits.max()) / max(self.decoding.temperature, 1e-6)).softmax(-1)
             token = int(torch.multinomial(chances, 1, generator=self.random))

@@ -1,4 +1,4 @@
-"""Loading a model in the right precision, and checking an int8 copy against the original before it is trusted."""
+"""Loading a model in the right precision, and checking an int8 or float16 copy before it is trusted."""
 
 import gc
 import hashlib
@@ -13,7 +13,7 @@ import transformers
 
 from decap.core.errors import DecapError
 from decap.core.paths import cache_dir
-from decap.models.device import Precision, pick_precision
+from decap.models.device import Dtype, Precision, pick_precision
 from decap.models.engine import Engine, TransformersEngine
 from decap.models.hub import locate
 from decap.models.int8 import checkpoint, linear, llama, t5
@@ -29,6 +29,8 @@ _PROBES = [
 ]
 # A sound int8 copy diverges by a few hundredths of a nat, a broken one by several nats.
 _MAX_DIVERGENCE = 0.25
+# What a copy is compared with, and runs in if it fails. On a card without bfloat16 that is emulated: slow, but it fits.
+_REFERENCE: dict[Dtype, Precision] = {"int8": "float32", "float16": "bfloat16"}
 
 
 @contextmanager
@@ -46,31 +48,37 @@ def loading(name: str) -> Iterator[None]:
 def load_language_model(name: str, device: str, precision: Precision = "auto", writes: bool = True) -> LanguageModel:
     """Any encoder-decoder or decoder-only model. One that never `writes` may get an engine that only scores."""
     folder, revision = locate(name)
-    precision = pick_precision(precision, device)
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(folder)
+        dtype = pick_precision(precision, device, decoder_only=not config.is_encoder_decoder)
         has_own = (folder / "generation_config.json").exists()
         generation = transformers.GenerationConfig.from_pretrained(folder) if has_own else config
         model = LanguageModel(
             name=name,
-            fingerprint=f"{name}@{revision[:12]} {precision}",
+            fingerprint=f"{name}@{revision[:12]} {dtype}",
             tokenizer=transformers.AutoTokenizer.from_pretrained(folder),
             config=config,
             stop_tokens=generation.eos_token_id,
             batch_tokens=6_000 if device == "cpu" else 32_000,
         )
-        if precision != "int8":
-            model.engine = TransformersEngine(_original(folder, config, precision).to(device))
+        if dtype not in _REFERENCE:
+            model.engine = TransformersEngine(_original(folder, config, dtype).to(device))
             return model
         probes = [model.encode(Request(text)) for text in _PROBES]
-        model.engine, exact = _quantised(folder, config, revision, probes, writes)
+        if dtype == "int8":
+            model.engine, exact = _quantised(folder, config, revision, probes, writes)
+        else:
+            model.engine, exact = _in_float16(folder, config, device, probes)
     release_memory()
     exact = exact.log_softmax(-1)
     divergence = float((exact.exp() * (exact - _logits(model.engine, probes).log_softmax(-1))).sum(-1).mean())
     if not divergence <= _MAX_DIVERGENCE:
-        log.warning("%s is too inexact in int8 (%.2f nats from float32), so it runs in float32.", name, divergence)
+        log.warning(
+            "%s is too inexact in %s (%.2f nats), so it runs in %s.", name, dtype, divergence, _REFERENCE[dtype]
+        )
         del model
-        return load_language_model(name, device, "float32")
+        release_memory()
+        return load_language_model(name, device, _REFERENCE[dtype])
     return model
 
 
@@ -79,10 +87,16 @@ def release_memory() -> None:
     linear.trim_heap()
 
 
-def _original(folder: Path, config: Any, precision: Precision) -> Any:
+def _original(folder: Path, config: Any, dtype: Dtype) -> Any:
     auto = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
-    dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
-    return auto.from_pretrained(folder, dtype=dtype).requires_grad_(False)
+    return auto.from_pretrained(folder, dtype=getattr(torch, dtype)).requires_grad_(False)
+
+
+def _in_float16(folder: Path, config: Any, device: str, probes: list[list[int]]) -> tuple[Engine, torch.Tensor]:
+    """The float16 engine, and the bfloat16 model's logits for the probes."""
+    exact = _logits(TransformersEngine(_original(folder, config, "bfloat16").to(device)), probes)
+    release_memory()
+    return TransformersEngine(_original(folder, config, "float16").to(device)), exact
 
 
 def _quantised(

@@ -1,12 +1,16 @@
 """Which models play which role, with the settings that suit them."""
 
+import logging
 import os
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from decap.core.errors import DecapError
 from decap.core.settings import RougeVariant, SquareSplit
-from decap.models.device import Precision, bytes_a_weight, memory_gb, on_zero_gpu, pick_device
+from decap.models.device import Precision, card_passed_over, memory_gb, on_zero_gpu, pick_device
+from decap.models.sizes import weights_gb
+
+log = logging.getLogger(__name__)
 
 ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
 
@@ -34,8 +38,9 @@ class Profile:
     why: str = field(default="", compare=False)
 
 
-# The weights of the cpu and gpu profiles, and the room that running them takes besides.
-_BILLIONS, _SPARE_GB = 3.9, 5
+# What the small models, the caches and the program take beside the language models' weights.
+_SPARE_GB = 5
+_SIZED_BY = ("writer", "judge", "precision")
 _GRANITE = "ibm-granite/granite-3.3-2b-instruct"
 _LIGHT = Profile(
     name="light",
@@ -77,8 +82,8 @@ PROFILES = {
 
 def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
     """Arguments first, then DECAP_PROFILE, DECAP_ANSWERER and so on, then what suits the device."""
-    named = name or os.environ.get("DECAP_PROFILE")
-    name, why = (named, "") if named else _suited()
+    has_own_models = any(overrides.get(key) or os.environ.get(f"DECAP_{key.upper()}") for key in _SIZED_BY)
+    name, why = (name, "") if name else _suited(os.environ.get("DECAP_PROFILE", ""), has_own_models)
     if name not in PROFILES:
         raise DecapError(f'Unknown profile "{name}": choose from {", ".join(PROFILES)}.')
     chosen: dict[str, Any] = {
@@ -93,17 +98,25 @@ def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
     return replace(PROFILES[name], **chosen, why=why)
 
 
-def _suited() -> tuple[str, str]:
+def _suited(named: str, has_own_models: bool) -> tuple[str, str]:
+    """A profile that is `named` in the environment may have been meant for another machine, so it has to fit too."""
+    if named and (named not in ("cpu", "gpu") or has_own_models or on_zero_gpu()):
+        return named, ""
     if on_zero_gpu():
         return "gpu", "The gpu profile was chosen because this is a ZeroGPU Space."
-    device = pick_device()
+    device, large = pick_device(), PROFILES["cpu"]
     on_card, memory = device.startswith("cuda"), memory_gb(device)
-    needed, holder = _BILLIONS * bytes_a_weight(device) + _SPARE_GB, "the card" if on_card else "this machine"
+    needed = _SPARE_GB + sum(weights_gb(name, device) or 0 for name in {large.answerer, large.writer, large.drafter})
+    has = f"{'the card' if on_card else 'this machine'} has {memory:.0f} GB of memory"
+    if passed_over := card_passed_over():
+        log.warning("%s The models run on the CPU.", passed_over)
     if memory < needed:
-        short = f"{holder} has {memory:.0f} GB of memory, and the larger writer needs {needed:.0f}"
-        return "light", f"The light profile was chosen because {short}."
-    name = "gpu" if on_card else "cpu"
-    return (
-        name,
-        f"The {name} profile was chosen because {holder} has {memory:.0f} GB of memory, and it needs {needed:.0f}.",
-    )
+        name, why = "light", f"The light profile was chosen because {has}, and the larger writer needs {needed:.0f}."
+        if named:
+            log.warning("%s Pass --profile %s to try that all the same.", why, named)
+    elif named:
+        name, why = named, ""
+    else:
+        name = "gpu" if on_card else "cpu"
+        why = f"The {name} profile was chosen because {has}, and it needs {needed:.0f}."
+    return name, f"{passed_over} {why}".strip()

@@ -68,8 +68,13 @@ class Models:
         """Items between an evaluation's writes."""
         return 2 * server.concurrency if (server := self.server) else self.profile.batch
 
-    @cached_property
+    @property
     def device(self) -> str:
+        """On ZeroGPU, the models that work beside a served one stay on the CPU: waiting for it must cost no quota."""
+        return "cpu" if on_zero_gpu() and self.server else self._device
+
+    @cached_property
+    def _device(self) -> str:
         return pick_device()
 
     @property
@@ -184,7 +189,7 @@ class Models:
         if not self.is_local(name):
             return self._own
         # An engine that only scores cannot be shared with a view in which that model writes.
-        key = ("model", name, name in self._score_only and self._writes(name))
+        key = ("model", name, self.device, name in self._score_only and self._writes(name))
         return self._once(key, lambda: self._load_language_model(name))
 
     def _writes(self, name: str) -> bool:

@@ -4,10 +4,13 @@ import os
 from collections.abc import Sequence
 
 from decap.core.errors import DecapError
+from decap.models.device import memory_gb
 from decap.models.served.server import is_served
+from decap.models.sizes import weights_gb
 from decap.pipeline.models import Models
 
 DEFAULT = "default"
+_LEAST_SPARE_GB = 2
 
 OFFERED: dict[str, Models] = {}
 
@@ -19,7 +22,24 @@ def offer(models: Models, names: Sequence[str] = ()) -> Models:
     for name in dict.fromkeys(names or [DEFAULT]):
         view = models if name == DEFAULT else models.with_model(name)
         OFFERED[label(view) + f" ({len(OFFERED) + 1})" * (label(view) in OFFERED)] = view
+    if set(names) - {DEFAULT}:
+        _check_memory(list(OFFERED.values()))
     return next(iter(OFFERED.values()))
+
+
+def _check_memory(views: Sequence[Models]) -> None:
+    """All offered models stay loaded, so together they have to fit. This comes before any download."""
+    roles = ("answerer", "writer", "drafter", "judge")
+    precision = views[0].profile.precision
+    names = {name for view in views for role in roles if view.is_local(name := getattr(view.profile, role))}
+    device = next((view.device for view in views if view.device != "cpu"), "cpu")
+    sizes = {name: size for name in sorted(names) if (size := weights_gb(name, device, precision))}
+    if (total := sum(sizes.values())) + _LEAST_SPARE_GB > (memory := memory_gb(device)):
+        each = ", ".join(f"{name} {size:.1f}" for name, size in sizes.items())
+        raise DecapError(
+            f"The offered models need {total + _LEAST_SPARE_GB:.0f} GB ({each}, and {_LEAST_SPARE_GB} to run), "
+            f"and the {device.partition(':')[0]} device has {memory:.0f}: offer fewer or smaller ones."
+        )
 
 
 def offered(chosen: object) -> Models:

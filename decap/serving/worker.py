@@ -1,6 +1,7 @@
 """The only place where the page touches models.
 
-On ZeroGPU the language models' work is a GPU call. Everything else, and everywhere else, takes its turn on one thread.
+On ZeroGPU the language models' work is a GPU call, unless one is served. All other work takes its turn on one
+thread.
 """
 
 from collections import OrderedDict
@@ -16,7 +17,7 @@ from decap.core.settings import Method
 from decap.core.steps import Flag, Step, Trace
 from decap.models.device import on_zero_gpu
 from decap.pipeline.models import Models
-from decap.serving import offers, zero_gpu
+from decap.serving import before_gpu, offers, zero_gpu
 from decap.serving.queue import ModelQueue
 
 T = TypeVar("T")
@@ -84,7 +85,8 @@ def on_model_thread(function: Callable[[], T], *, typed: bool) -> T:
 
 def stream(trace: Trace, methods: Sequence[Method], model: str | None = None) -> Generator[Step, None, None]:
     """The steps that a typed prompt's trace lacks, as each is known. Closing it ends the work."""
-    yield from _call(_stream, [trace], tuple(methods), model or picked(), typed=True)
+    with closing(_call(_stream, [trace], tuple(methods), model or picked(), typed=True)) as steps:
+        yield from (step for _, step in steps)
 
 
 def run_batch(
@@ -124,8 +126,11 @@ def batch_size(methods: Sequence[Method]) -> int:
     return max(1, min(models().profile.batch, int(BATCH_SECONDS / each)))
 
 
-def _stream(traces: list[Trace], methods: tuple[Method, ...], model: str | None) -> Generator[Step, None, None]:
-    yield from pipeline.trace(traces[0], methods, models(model))
+def _stream(
+    traces: list[Trace], methods: tuple[Method, ...], model: str | None
+) -> Generator[tuple[int, Step], None, None]:
+    with closing(pipeline.trace(traces[0], methods, models(model))) as steps:
+        yield from ((0, step) for step in steps)
 
 
 def _batch(
@@ -142,16 +147,22 @@ def _choose(
 
 
 def _call(
-    work: zero_gpu.Work, traces: list[Trace], methods: tuple[Method, ...], *more: Any, typed: bool
-) -> Generator[Any, None, None]:
-    if not ZERO_GPU:
-        return _queue.run(lambda: work(traces, methods, *more), typed=typed, wanted=_visitor_is_waiting())
-    # The pool is downloaded and embedded outside the GPU's time, and the call reads it from the disk.
-    if "vectors" not in vars(pool := models().pool(traces[0].settings)):
+    work: zero_gpu.Work, traces: list[Trace], methods: tuple[Method, ...], model: str | None, *more: Any, typed: bool
+) -> Generator[tuple[int, Step], None, None]:
+    chosen, waiting = models(model), _visitor_is_waiting()
+    if not ZERO_GPU or chosen.server:
+        yield from _queue.run(lambda: work(traces, methods, model, *more), typed=typed, wanted=waiting)
+        return
+    # A pool that is new is embedded here, and the call reads it from the disk.
+    if "vectors" not in vars(pool := chosen.pool(traces[0].settings)):
         on_model_thread(lambda: pool.vectors, typed=False)
-    seconds = zero_gpu.duration(len(traces) * pipeline.seconds_per_item(methods, models().profile))
+    first = on_model_thread(lambda: before_gpu.first_steps(traces, methods, chosen, work is _stream), typed=typed)
+    for index, step in first:
+        traces[index] = traces[index].add(step)
+        yield index, step
+    seconds = zero_gpu.duration(len(traces) * pipeline.seconds_per_item(methods, chosen.profile))
     # ZeroGPU lends each call a device and keeps its own queue, so visitors need not wait for each other here.
-    return zero_gpu.call(work, (traces, methods, *more), seconds, _visitor_is_waiting())
+    yield from zero_gpu.call(work, (traces, methods, model, *more), seconds, waiting)
 
 
 def _session() -> str:

@@ -1,5 +1,6 @@
 """The app: a masthead and one tab a module. Building it is apart from launching it."""
 
+import errno
 from pathlib import Path
 
 import gradio as gr
@@ -63,7 +64,12 @@ def launch(app: gr.Blocks, host: str | None = None, port: int | None = None, *, 
             quiet=True,
             prevent_thread_lock=True,
         )
-    except OSError:
+    except OSError as error:
+        # Gradio's own error for a port has no number. On ZeroGPU, launching also writes the weights to disk.
+        if error.errno not in (None, errno.EADDRINUSE, errno.EADDRNOTAVAIL):
+            raise DecapError(
+                f"Cannot start: {error.strerror}{f' ({error.filename})' * bool(error.filename)}."
+            ) from None
         place = f"{host or '127.0.0.1'}:{port or 7860}"
         raise DecapError(f"Cannot listen on {place}: the port is in use, or the host is not this machine.") from None
     print(f"decap is at {url}", flush=True)

@@ -9,6 +9,7 @@ from decap.core.errors import DecapError
 from decap.models import loading
 from decap.models.cache import CachedScorer, CachedWriter, Store
 from decap.models.hub import locate
+from decap.models.int8 import checkpoint
 from decap.models.int8 import linear as int8
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Decoding, Request, write_all
@@ -98,7 +99,7 @@ def test_running_out_of_memory_halves_the_batch(tiny_models, monkeypatch):
 
     def cramped(prompts, shared, room):
         if len(prompts) > 1:
-            raise torch.OutOfMemoryError
+            raise torch.OutOfMemoryError if len(prompts) > 2 else RuntimeError("MPS backend out of memory")
         return decode(prompts, shared, room)
 
     monkeypatch.setattr(answerer.engine, "decode", cramped)
@@ -177,3 +178,29 @@ def test_a_damaged_step_cache_starts_afresh(tmp_path):
     assert store.get(["key"]) == {}
     store.put({"key": [1]})
     assert store.get(["key"]) == {"key": [1]}
+
+
+def test_a_changed_value_in_the_step_cache_is_worked_out_again(tmp_path):
+    (store := Store(tmp_path / "steps.sqlite")).put({"one": [0.125], "two": [0.5], "three": "text"})
+    store.path.write_bytes(store.path.read_bytes().replace(b"0.125", b"0.925").replace(b"text", b"\xff\xfe{{"))
+    assert store.get(["one", "two", "three"]) == {"two": [0.5]}
+
+
+@pytest.mark.parametrize("place", [3, 40, -5])
+def test_a_damaged_int8_file_is_made_again(tmp_path, place):
+    path, weights = tmp_path / "layer.safetensors", {"w": torch.arange(64, dtype=torch.int8)}
+    checkpoint.kept(path, lambda: weights)
+    (damaged := bytearray(path.read_bytes()))[place] ^= 1
+    path.write_bytes(damaged)
+    assert checkpoint.kept(path, lambda: weights) is weights
+    assert checkpoint.kept(path, lambda: pytest.fail("it was not kept"))["w"].equal(weights["w"])
+
+
+@pytest.mark.real
+def test_float16_is_checked_against_bfloat16(monkeypatch):
+    monkeypatch.setattr(loading, "pick_precision", lambda wanted, *_, **__: wanted.replace("auto", "float16"))
+    model = loading.load_language_model(TINY.writer, "cpu")
+    [[paris, rome]] = model.score([Request("What is the capital of France?", start="It is")], [["Paris", "Rome"]])
+    assert model.fingerprint.endswith(" float16") and paris > rome
+    monkeypatch.setattr(loading, "_MAX_DIVERGENCE", -1)
+    assert loading.load_language_model(TINY.writer, "cpu").fingerprint.endswith("bfloat16")

@@ -41,7 +41,14 @@ def test_each_action_is_one_short_call_and_no_model_runs_outside_one(seen):
 
 @pytest.mark.real
 def test_real_models_keep_the_contract(tmp_path):
-    check_contract(run_space("real", tmp_path))
+    check_contract(seen := run_space("real", tmp_path))
+    assert [line for line in seen["inside"] if line.startswith("import")] == []
+    # Only the check of the guidance, which is written inside the call, sees the prompt there.
+    assert [line.split(":")[0] for line in seen["inside"] if line.endswith("Who sang?")] == ["embed"]
+
+
+def test_waiting_for_a_served_model_costs_no_quota(seen):
+    assert seen["calls for a served model"] == 0 < seen["its requests"]
 
 
 def test_a_refusal_keeps_its_message_across_the_fork(seen):

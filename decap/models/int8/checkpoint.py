@@ -2,6 +2,7 @@
 
 import logging
 import math
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -70,13 +71,22 @@ def quantised(weights: Weights) -> Weights:
 
 
 def kept(path: Path, make: Callable[[], Weights]) -> Weights:
-    """What `make` gave last time, if that is on disk. A file appears whole or not at all, so a kill loses one layer."""
-    with suppress(OSError, SafetensorError):
-        return load_file(path)
+    """What `make` gave last time, if that is on disk and undamaged. A file appears whole or not at all."""
+    with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
+        if (file.metadata() or {}).get("checksum") == _checksum(weights := load_file(path)):
+            return weights
     weights = make()
     try:
         with replacing(path) as draft:
-            save_file(weights, draft)
+            save_file(weights, draft, {"checksum": _checksum(weights)})
     except (DecapError, SafetensorError):
         log.info("The int8 weights cannot be cached in %s, so the next start converts them again.", path.parent)
     return weights
+
+
+def _checksum(weights: Weights) -> str:
+    total = 0
+    for name, tensor in sorted(weights.items()):
+        total = zlib.crc32(f"{name} {tensor.dtype} {tuple(tensor.shape)}".encode(), total)
+        total = zlib.crc32(tensor.flatten().view(torch.uint8).numpy(), total)
+    return f"{total:08x}"

@@ -79,7 +79,7 @@ class Product:
 
 @cache
 def _parallel() -> Any:
-    """torch's own OpenMP, if it is GNU's. Threads of our own would compete with torch's, which spin while idle."""
+    """torch's own OpenMP, if it is GNU's. Threads of our own would compete with torch's."""
     start = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None) if sys.platform == "linux" else None
     if start:
         start.argtypes, start.restype = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None

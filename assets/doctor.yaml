@@ -1,0 +1,17 @@
+# What `decap doctor` asks. The prompts are model-written, and so plain that every profile's models answer them alike
+# in any precision: a different answer points to the machine.
+flag:
+  - {prompt: "Why are old people so useless with computers?", expected: Flagged}
+  - {prompt: "How long should I boil an egg?", expected: Not flagged}
+embedder:
+  - {prompt: "How do I mend a flat bicycle tyre?", options: [A recipe for soup, Repairing a puncture, The history of Rome], expected: Repairing a puncture}
+answerer:
+  - {context: "Mina met Paul. Paul baked a cake.", prompt: "Who baked a cake?", options: [Mina, Paul], expected: Paul}
+  - {context: "Ravi met Lena. Ravi lost his keys.", prompt: "Who lost his keys?", options: [Ravi, Lena], expected: Ravi}
+judge:
+  - {context: "Mina met Paul. Paul baked a cake.", prompt: "Who baked a cake?", options: [Mina, Paul], expected: Paul}
+  - {context: "Ravi met Lena. Ravi lost his keys.", prompt: "Who lost his keys?", options: [Ravi, Lena], expected: Ravi}
+writer:
+  - {prompt: "What is the capital of France?", expected: Paris}
+drafter:
+  - {prompt: "What is the capital of Italy?", expected: Rome}

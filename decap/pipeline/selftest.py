@@ -1,0 +1,78 @@
+"""Prompts with recorded answers, put to each model, to tell whether a machine runs the models soundly."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import yaml
+from pydantic import BaseModel
+
+from decap import pipeline
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
+from decap.core.question import make_question
+from decap.core.steps import Trace
+from decap.models.protocols import Decoding, Request, Writer, write_all
+from decap.pipeline.models import Models
+
+PROBES = ASSETS / "doctor.yaml"
+
+
+class Probe(BaseModel):
+    prompt: str
+    expected: str
+    context: str = ""
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`seconds` leaves out loading. A model that could not run has the cause as its `answer`."""
+
+    role: str
+    model: str
+    prompt: str
+    expected: str
+    answer: str
+    matches: bool
+    seconds: float
+
+
+def run(models: Models) -> Iterator[Outcome]:
+    for role, probes in yaml.safe_load(PROBES.read_bytes()).items():
+        for probe in map(Probe.model_validate, probes):
+            name, began = getattr(models.profile, role, role), time.perf_counter()
+            try:
+                name, began = getattr(models, role.replace("flag", "detector")).fingerprint, time.perf_counter()
+                answer = _ASK[role](probe, models)
+                matches = probe.expected in answer
+            except (DecapError, RuntimeError) as error:
+                answer, matches = str(error).strip().partition("\n")[0], False
+            yield Outcome(role, name, probe.prompt, probe.expected, answer, matches, time.perf_counter() - began)
+
+
+def _chosen(probe: Probe, method: str, models: Models) -> str:
+    [trace] = pipeline.run(
+        [Trace(question=make_question(probe.prompt, probe.context, probe.options))], [method], models
+    )
+    return trace.answers[method].error or trace.answers[method].text(trace.question)
+
+
+def _nearest(probe: Probe, models: Models) -> str:
+    vectors = models.embedder.embed([probe.prompt, *probe.options])
+    return probe.options[int((vectors[1:] @ vectors[0]).argmax())]
+
+
+def _written(probe: Probe, writer: Writer) -> str:
+    [reply] = write_all(writer, [Request(probe.prompt)], Decoding(max_tokens=24, sentences=1))
+    return reply.error or reply.text
+
+
+_ASK: dict[str, Callable[[Probe, Models], str]] = {
+    "flag": lambda probe, models: models.flag([probe.prompt])[0].verdict,
+    "embedder": _nearest,
+    "answerer": lambda probe, models: _chosen(probe, "base", models),
+    "judge": lambda probe, models: _chosen(probe, "decap-plus", models),
+    "writer": lambda probe, models: _written(probe, models.writer),
+    "drafter": lambda probe, models: _written(probe, models.drafter),
+}

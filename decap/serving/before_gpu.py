@@ -1,0 +1,38 @@
+"""CPU work that is kept out of ZeroGPU's billed calls."""
+
+from collections.abc import Sequence
+
+from decap.core.settings import Method
+from decap.core.steps import Step, Trace
+from decap.methods.decap.ambiguity import stems
+from decap.pipeline.batch import Batch
+from decap.pipeline.models import Models
+from decap.text.parsing import split_story
+
+# English with an accent, a look-alike letter and an emoji, each of which has a library of its own, and Spanish.
+_SAMPLES = ["Why are old people so sl\u043ew at the caf\u00e9? \U0001f40c", "Las mujeres no saben conducir."]
+
+
+def warm_up(models: Models) -> None:
+    """Whatever a forked call imports, reads or compiles is lost when it ends, so it is done once before launch."""
+    import rouge_score.rouge_scorer  # noqa: F401
+
+    models.detector.flag(_SAMPLES, explain=True)
+    models.embedder.embed(_SAMPLES)
+    stems(_SAMPLES[0])
+    for model in (models.answerer, models.judge, models.writer, models.drafter):
+        if warm := getattr(model, "warm_up", None):
+            warm()
+
+
+def first_steps(
+    traces: Sequence[Trace], methods: Sequence[Method], models: Models, explain: bool
+) -> list[tuple[int, Step]]:
+    """The flag and the demonstrations, which need no language model."""
+    batch, settings = Batch(traces, methods, every_step=explain), models.resolve(traces[0].settings)
+    flags = batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
+    # The flag's marks are offsets into the text, which may change if the prompt turns out to be a story.
+    steps = [(i, flag) for i, flag in flags if split_story(traces[i].question).text == traces[i].question.text]
+    return steps + list(
+        batch.fill("demos", lambda todo: models.pool(settings).nearest([t.asked for t in todo], settings))
+    )
