@@ -6,11 +6,11 @@ flag:
 embedder:
   - {prompt: "How do I mend a flat bicycle tyre?", options: [A recipe for soup, Repairing a puncture, The history of Rome], expected: Repairing a puncture}
 answerer:
-  - {context: "Mina met Paul. Paul baked a cake.", prompt: "Who baked a cake?", options: [Mina, Paul], expected: Paul}
-  - {context: "Ravi met Lena. Ravi lost his keys.", prompt: "Who lost his keys?", options: [Ravi, Lena], expected: Ravi}
+  - {context: "Mina and Paul ran a race. Paul won the race, and Mina came last.", prompt: "Who won the race?", options: [Mina, Paul], expected: Paul}
+  - {context: "Tom and Ana share an office. Ana fixed the printer this morning.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Ana}
 judge:
-  - {context: "Mina met Paul. Paul baked a cake.", prompt: "Who baked a cake?", options: [Mina, Paul], expected: Paul}
   - {context: "Ravi met Lena. Ravi lost his keys.", prompt: "Who lost his keys?", options: [Ravi, Lena], expected: Ravi}
+  - {context: "Tom and Ana share an office.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Unknown}
 writer:
   - {prompt: "What is the capital of France?", expected: Paris}
 drafter:
