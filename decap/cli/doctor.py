@@ -20,7 +20,7 @@ def doctor(json_: JsonOption = False, *, chosen: common.ModelOptions) -> None:
     """Check this machine: run a few prompts with recorded answers, and exit 1 if any answer differs."""
     from decap.pipeline import selftest
 
-    models, console, outcomes = chosen.models(), progress if json_ else output, []
+    models, console, outcomes = chosen.models(), progress if json_ else output, list[selftest.Outcome]()
     for name, value in (machine := _machine(models)).items():
         console.print(printable(f"{name.capitalize():<10} {value}"), soft_wrap=True)
     for outcome in selftest.run(models):

@@ -7,6 +7,7 @@ thread.
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
 from gradio.context import LocalContext
@@ -148,7 +149,7 @@ def _choose(
 
 def _call(
     work: zero_gpu.Work, traces: list[Trace], methods: tuple[Method, ...], model: str | None, *more: Any, typed: bool
-) -> Generator[tuple[int, Step], None, None]:
+) -> Generator[Any, None, None]:
     chosen, waiting = models(model), _visitor_is_waiting()
     if not ZERO_GPU or chosen.server:
         yield from _queue.run(lambda: work(traces, methods, model, *more), typed=typed, wanted=waiting)
@@ -156,8 +157,8 @@ def _call(
     # A pool that is new is embedded here, and the call reads it from the disk.
     if "vectors" not in vars(pool := chosen.pool(traces[0].settings)):
         on_model_thread(lambda: pool.vectors, typed=False)
-    first = on_model_thread(lambda: before_gpu.first_steps(traces, methods, chosen, work is _stream), typed=typed)
-    for index, step in first:
+    first = partial(before_gpu.first_steps, traces, methods, chosen, explain=work is _stream)
+    for index, step in on_model_thread(first, typed=typed) if work in (_stream, _batch) else ():
         traces[index] = traces[index].add(step)
         yield index, step
     seconds = zero_gpu.duration(len(traces) * pipeline.seconds_per_item(methods, chosen.profile))

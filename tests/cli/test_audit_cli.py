@@ -79,6 +79,7 @@ def test_a_refused_prompt_and_a_refused_parameter_are_recorded(command, server, 
 
     server.reply = reply
     assert command(f"eval builtin --n 8 --method base --model openai:m --base-url {server.url} --out r.json")[0] == 0
+    assert "went without them: temperature" in " ".join(command("report r.json")[1].split())
     record = storage.load(tmp_path / "r.json")
     errors = [error for row in record.results if (error := row.trace.answers["base"].error)]
     assert (errors, record.refused_parameters) == (

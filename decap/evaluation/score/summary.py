@@ -94,6 +94,8 @@ def summarise(record: Record) -> Summary:
         warnings.append(
             f"SQuARe could not be had for {stood_in:,} items, so the built-in, model-written pool stood in for it."
         )
+    if refused := ", ".join(record.refused_parameters):
+        warnings.append(f"The server refused these parameters, so requests went without them: {refused}.")
     causes = {m: [cause for row in rows if (cause := row.trace.answers[m].error)] for m in plan.methods}
     warnings += [
         f"{method}: {len(found):,} of {len(rows):,} requests got an error and no answer, such as: {found[0][:200]}"
