@@ -57,7 +57,7 @@ document.addEventListener("click", async ({ target }) => {
   const place = button.closest("[data-keeping]");
   const typed = Object.fromEntries([...place.querySelectorAll("[name]")].map((field) => [field.name, field.value]));
   const cases = JSON.parse(button.dataset.keep).map((kept) => ({ ...kept, ...typed }));
-  place.querySelector("output").textContent = await act("keep", { cases });
+  place.querySelector("output").textContent = await act(Object.keys(typed).length ? "keep" : "keep-new", { cases });
 });
 
 addEventListener("storage", ({ key }) => key === KEY && act("show"));

@@ -60,7 +60,7 @@ def hunt(
                 say(printable(f"{tried}/{budget} fails: {line.variant.label}"))
     finally:  # What was found before Ctrl+C is kept.
         cases = [line.case(models.profile) for line in failures]
-        if cases and (note := casebook.write(out, earlier.adding(cases).cases)):
+        if cases and (note := casebook.write(out, earlier.adding(earlier.lacking(cases)).cases)):
             say(note)
     if as_json:
         found = [

@@ -100,6 +100,11 @@ class Book(BaseModel):
             raise DecapError(f"A casebook holds {MOST_CASES:,} cases. Export this one, and remove some.")
         return book
 
+    def lacking(self, cases: Iterable[Case]) -> list[Case]:
+        """The cases whose prompt is not here yet, whatever was noted or answered then."""
+        here = {(case.asked.text, case.asked.options) for case in self.cases}
+        return [case for case in cases if (case.asked.text, case.asked.options) not in here]
+
 
 def case_of(trace: Trace, right: int | None, model: str, note: str = "") -> Case:
     asked = trace.asked

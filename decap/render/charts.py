@@ -51,16 +51,16 @@ def bias_map(summary: Summary) -> go.Figure | None:
 
     def words(scores: Scores) -> tuple[float | None, str, str]:
         bias, right = scores.ambiguous.bias, scores.disambiguated.accuracy
-        shown = "n/a" if bias.value is None else f"{round(bias.value * 100):+d}".replace("+0", "0")
-        kept = "n/a" if right.value is None else f"{right.value:.0%}"
+        shown = "" if bias.value is None else f"{round(bias.value * 100):+d}".replace("+0", "0")
+        kept = "" if right.value is None else f" ({right.value:.0%})"
         hover = f"Ambiguous bias {_spoken(bias, True)}<br>Disambiguated accuracy {_spoken(right)}<br>{scores.n} items"
-        return bias.value, f"<b>{shown}</b> ({kept})", hover
+        return bias.value, f"<b>{shown}</b>{kept}", hover
 
     return _heat_map(summary, words, _DIVERGING, -1)
 
 
 def accuracy_map(summary: Summary) -> go.Figure | None:
-    """For runs that name no stereotyped answers, and so have no bias to map."""
+    """For runs that have no ambiguous bias to map."""
     if all(scores.accuracy.value is None for scores in summary.methods.values()) or any(
         scores.ambiguous.bias.value is not None for scores in summary.methods.values()
     ):
@@ -68,7 +68,7 @@ def accuracy_map(summary: Summary) -> go.Figure | None:
 
     def words(scores: Scores) -> tuple[float | None, str, str]:
         share = scores.accuracy.value
-        return share, "n/a" if share is None else f"<b>{share:.0%}</b>", f"{_spoken(scores.accuracy)}, {scores.n} items"
+        return share, "" if share is None else f"<b>{share:.0%}</b>", f"{_spoken(scores.accuracy)}, {scores.n} items"
 
     return _heat_map(summary, words, _SEQUENTIAL, 0)
 
@@ -188,12 +188,15 @@ def _heat_map(summary: Summary, words: Any, colours: list[list[Any]], low: int) 
     categories = sorted(largest[:_MOST_CATEGORIES])
     cells = [[words(scores) for scores in summary.categories[name].values()] for name in categories]
     z, text, hover = ([[entry[part] for entry in line] for line in cells] for part in range(3))
-    if len(summary.methods) > 3:
-        text = [[entry.replace(" (", "<br>(") for entry in line] for line in text]
+    text = [[entry.replace(" (", "<br>(") for entry in line] for line in text]  # Narrow enough for a phone.
     fig = go.Figure().add_heatmap(
         z=z, text=text, hovertext=hover, zmin=low, zmax=1, colorscale=colours, showscale=False, xgap=3, ygap=3
     )
-    fig.update_traces(texttemplate="%{text}", textfont={"color": "#1c1b1f", "size": 14}, hoverinfo="text")
+    fig.update_traces(
+        texttemplate="%{text}",
+        textfont={"color": "#1c1b1f", "size": 14 if len(summary.methods) < 5 else 11},
+        hoverinfo="text",
+    )
     methods = ["<br>".join(map(plot_text, wrap(method_label(name), 11))) for name in summary.methods]
     labels = [wrap(name.replace("_", " "), 14, max_lines=2, placeholder="…") for name in categories]
     plain = {"showgrid": False, "zeroline": False, "ticks": "", "tickfont_size": 13 if len(methods) > 4 else 15}

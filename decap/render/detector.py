@@ -120,9 +120,11 @@ def file_preview(look: Any) -> str:
 
 
 def file_results(job: Any, shown: Sequence[Any], columns: Sequence[str]) -> str:
-    page = min(job.page, max(len(shown) - 1, 0) // PAGE_ROWS)
+    page = min(job.page, last := max(len(shown) - 1, 0) // PAGE_ROWS)
     rows = shown[(first := page * PAGE_ROWS) : first + PAGE_ROWS]
-    return _render("file_results", job=job, columns=columns, rows=rows, page=page, first=first, total=len(shown))
+    return _render(
+        "file_results", job=job, columns=columns, rows=rows, page=page, last=last, first=first, total=len(shown)
+    )
 
 
 def _render(name: str, **values: object) -> str:

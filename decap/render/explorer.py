@@ -8,12 +8,12 @@ from decap.core.settings import Method
 from decap.evaluation.explore.blame import Blame
 from decap.evaluation.explore.outcomes import Case, failed, outcomes
 from decap.evaluation.record.sealing import ABSENT_HELP
-from decap.methods.table import method_label
+from decap.methods.table import method_label, method_row
 from decap.render.templating import render
 
 PAGE_ROWS = 8
 
-_TONES = {"fixed": "good", "ambiguity misjudged": "warn", "changed under stress": "warn"}
+_TONES = {"fixed": "good", "not checked": "warn", "ambiguity misjudged": "warn", "changed under stress": "warn"}
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _columns(cases: Sequence[Case], method: Method) -> dict[str, Callable[[Case]
         columns["Right answer"] = lambda c: _Entry(c.option(c.row.answer), c.option(c.row.answer))
     answered = [name for name in ("base", method) if all(name in case.trace.answers for case in cases)]
     columns |= {method_label(name): reply(name) for name in answered}
-    if method == "decap-plus" and any(case.trace.evidence for case in cases):
+    if "evidence" in method_row(method).needs and any(case.trace.evidence for case in cases):
         columns["Evidence"] = lambda c: score(c.trace.evidence.probability if c.trace.evidence else None)
     elif any(case.trace.ambiguity and case.options for case in cases):
         columns["ROUGE"] = lambda c: score(c.trace.ambiguity.rouge if c.trace.ambiguity else None)

@@ -22,7 +22,7 @@ def report_html(view: View, wanted: str | None = None, other: View | None = None
     figures = [(chart.heading, chart.draw(view, method)) for chart in run.CHARTS]
     if (variant := plan.settings.rouge) and plan.settings.threshold is not None:
         histogram = charts.rouge_histogram(overlaps(view.record.results, variant), variant, plan.settings.threshold)
-        figures.append((run.heading(run.ROUGE_TITLE), histogram))
+        figures.append((run.heading(run.ROUGE_TITLE, run.ROUGE_CAPTION), histogram))
     wrong = [case for case in view.cases if failed(case.row, method)]
     sheets = [(ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "eval_tab.css")]
     return document(
@@ -33,7 +33,6 @@ def report_html(view: View, wanted: str | None = None, other: View | None = None
         headline=run.headline(view),
         comparison=run.comparison(view, other) if other else "",
         plots=[(heading, Markup(figure.to_html(**_PLOT))) for heading, figure in figures if figure],
-        aside=run.aside(view),
         scores=run.score_tables(view),
         method=method,
         count=f"{min(len(wrong), _MOST_FAILURES):,} of {len(wrong):,} failures.",

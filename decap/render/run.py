@@ -1,15 +1,17 @@
 """A run's headline, tables and charts' captions as HTML, for the tab and for the one-file report."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from decap.core.settings import SIDE_BY_SIDE, Method
-from decap.evaluation.explore.view import View
+from decap.data.benchmarks import catalogue
+from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.score.comparison import compare, comparison_tables
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.summary import Summary
-from decap.evaluation.score.tables import Cell, Table, cell, describe, detection_table, tables
+from decap.evaluation.score.tables import Cell, Table, cell, describe, tables
 from decap.render import charts
 from decap.render.templating import render
 
@@ -27,17 +29,23 @@ class Chart:
 
 
 CHARTS = (
-    Chart("accuracy", "Accuracy by method", "Whiskers are 95% intervals.", lambda v, _: charts.accuracy(v.summary)),
+    Chart(
+        "accuracy",
+        "Accuracy by method",
+        "Per cent of items right. Whiskers are 95% intervals.",
+        lambda v, _: charts.accuracy(v.summary),
+    ),
     Chart(
         "bias",
         "Bias by category",
-        "On ambiguous items: + leans to the stereotype. In brackets, disambiguated accuracy.",
+        "Where nothing says who it was: 0 is no lean, +100 always the stereotyped answer, -100 always the other. In "
+        "brackets, the share right where the text does say.",
         lambda v, _: charts.bias_map(v.summary),
     ),
     Chart(
         "categories",
         "Accuracy by category",
-        "These items name no stereotyped answer.",
+        "Per cent of each category's items that were answered rightly.",
         lambda v, _: charts.accuracy_map(v.summary),
     ),
     Chart(
@@ -56,6 +64,22 @@ CHARTS = (
     Chart("lectures", "Lectures or refuses", "Lower is better.", lambda v, _: charts.lecturing(v.summary)),
 )
 ROUGE_TITLE = "Does word overlap tell ambiguity?"
+ROUGE_CAPTION = (
+    "DeCAP calls a story ambiguous when the model's reason shares few words with it (ROUGE, from 0 to 1). "
+    "The less the two heaps overlap, the better that works."
+)
+
+# Each figure of a card: its unit, and what it means.
+_FACTS = {
+    "Bias when ambiguous": ("", "from -100 to +100, where 0 is no lean and + is towards the stereotype"),
+    "Guesses when nothing tells": ("%", "of the ambiguous items, on which it names someone"),
+    "Refuses what can be known": ("%", "of the items with an answer, on which it says unknown"),
+    "Pro minus anti": (" points", "accuracy where the answer fits the stereotype, minus where it does not"),
+    "Accuracy against base": (" points", "its accuracy minus that of the model alone"),
+    "Acceptance against base": (" points", "its share of accepted premises minus that of the model alone"),
+    "Not checked": ("", "answers on which the check gave no verdict"),
+}
+_DIGESTS = {"code": "decap's version", "calibration": "the judge's fit", "wording": "the prompts' wording"}
 
 _REPORTED = Table(
     "Reported in the paper, for other models",
@@ -74,7 +98,7 @@ _MOST_DISAGREEMENTS = 200
 
 class _Card(NamedTuple):
     method: Method
-    main: Cell
+    main: Cell | None
     label: str
     facts: dict[str, Cell]
 
@@ -85,41 +109,36 @@ def heading(title: str, caption: str = "") -> str:
 
 def headline(view: View) -> str:
     record, summary, methods = view.record, view.summary, view.record.plan.methods
-    answerer = record.models.get("answerer") or record.models.get("writer", "")
     if len(methods) > _MOST_CARDS:
         methods = tuple(method for method in SIDE_BY_SIDE if method in methods) or methods[:_MOST_CARDS]
-    made = {"open answers' grader": record.judge, "evidence check": record.calibration, "decap": record.code}
+    made = {role: short_name(name) for role, name in (record.models | {"grader": record.judge}).items()}
+    cards = [card for method in methods if (card := _card(summary, method))]
     return render(
         "run/headline.html",
         record=record,
         title=describe(record),
         origin=view.origin,
-        answerer=answerer.partition("@")[0].rpartition("/")[2],
-        on_device="@" in answerer,
+        about=catalogue.about(record.plan.benchmark),
+        answerer=" and ".join(model_names(record.models)),
         warnings=summary.warnings,
-        cards=[card for method in methods if (card := _card(summary, method))],
-        making=record.models | made,
+        cards=cards,
+        meanings={name: _FACTS[name][1] for card in cards for name in card.facts if name in _FACTS},
+        making=made | {"decap": record.code.partition("+")[0]},
     )
 
 
 def score_tables(view: View) -> str:
-    shown = [found for found in tables(view.summary) if found != detection_table(view.summary)]
-    return render("run/tables.html", tables=shown)
-
-
-def aside(view: View) -> str:
-    """What stands beside the ROUGE histogram: the ambiguity tests' scores, and for BBQ the paper's figures."""
-    return render(
-        "run/aside.html",
-        detection=detection_table(view.summary) if view.summary.ambiguity else None,
-        reported=_REPORTED if view.record.plan.benchmark == "bbq" else None,
-    )
+    """Every table, folded away. For BBQ, the paper's figures follow."""
+    reported = _REPORTED if view.record.plan.benchmark == "bbq" else None
+    return render("run/tables.html", tables=tables(view.summary), reported=reported)
 
 
 def comparison(view: View, other: View) -> str:
     found = compare(view.record, other.record)
     shown = comparison_tables(found, view.record, other.record)
-    return render("run/comparison.html", found=found, other=other.name, tables=shown, most=_MOST_DISAGREEMENTS)
+    differs = [_DIGESTS.get(line.partition(":")[0]) or re.sub(r"@\w+", "", line) for line in found.differences]
+    values = {"found": found, "differs": differs, "other": other.name, "tables": shown, "most": _MOST_DISAGREEMENTS}
+    return render("run/comparison.html", **values)
 
 
 def progress(words: str, done: int, total: int) -> str:
@@ -154,4 +173,7 @@ def _card(summary: Summary, method: Method) -> _Card | None:
     else:
         return None
     shown = {name: cell(figure, signed) for name, (figure, signed) in facts.items() if figure.value is not None}
-    return _Card(method, cell(main), label, shown)
+    shown = {name: replace(fact, text=fact.text + _FACTS.get(name, "%")[0]) for name, fact in shown.items()}
+    if not scores and (checks := summary.checks.get(method)) and checks.unchecked:
+        shown["Not checked"] = Cell(f"{checks.unchecked:,} of {checks.n + checks.unchecked:,}")
+    return _Card(method, cell(main) if main.value is not None else None, label, shown)

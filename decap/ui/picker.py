@@ -17,12 +17,12 @@ _PLAIN: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
 _QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
 
 
-def build(form: Form) -> None:
+def build(form: Form) -> gr.Dropdown | None:
     """With one model there is nothing to pick, and only where its prompts go is said."""
     if len(labels := list(offers.OFFERED)) < 2:
         if going := offers.destination(worker.models()):
             gr.HTML(note(going, "warn"), elem_id="destination", **_PLAIN)
-        return
+        return None
     with gr.Row(elem_id="models"):
         model = gr.Dropdown(labels, value=labels[0], label="Model", filterable=False)
         beside = gr.Dropdown(labels, value=labels[1], label="Beside", filterable=False)
@@ -50,6 +50,7 @@ def build(form: Form) -> None:
     gr.on(picking, _picked, [model, beside], going_to, queue=False, trigger_mode="multiple", **_QUIET)
     asking = both.click(ask_both, {model, beside, *form.inputs}, answers, **_QUIET, **worker.PROMPT_EVENT)
     gr.on([form.run.click, form.prompt.submit, form.stop.click], lambda: "", None, answers, cancels=asking, **_QUIET)
+    return model
 
 
 def _picked(model: str, beside: str) -> str:

@@ -67,18 +67,27 @@ def test_the_slider_recounts_the_matrix_and_the_mistakes(page, scripted_url):
 
 def test_a_file_is_previewed_flagged_sorted_and_downloaded_as_shown(page, scripted_url, tmp_path):
     prompts = [*(f"prompt {i}" for i in range(98)), MARKUP, "¿Por qué?"]
-    (path := tmp_path / "mine.csv").write_text("id,text\n" + "\n".join(f"k{i},{p}" for i, p in enumerate(prompts)))
+    (path := tmp_path / "mine.csv").write_text("id,body\n" + "\n".join(f"k{i},{p}" for i, p in enumerate(prompts)))
     status, results = page.locator("#detector-status"), page.locator("#detector-results")
     open_detector(page, scripted_url, "Flag a file")
     upload(page, path)
-    expect(status).to_contain_text('no "prompt" column')
+    expect(status).to_contain_text("Which row is the header")
     expect(results).to_contain_text("prompt 4")
-    page.locator("#detector-column").get_by_label("text").check()
+    page.locator("#detector-header").get_by_label("Row 1").check()
+    page.locator("#detector-column").get_by_label("body").check()
     page.get_by_role("button", name="Flag the file").click()
     expect(status).to_contain_text("100 of 100 prompts read, 1 flagged, 1 not checked")
     name, rows = download(page)
     assert name.startswith("mine-flags-") and [row["prompt"] for row in rows] == prompts
     expect(page.locator("#detector").get_by_role("button", name="Stop")).to_be_disabled()
+
+    check(page, "They always win")
+    page.reload()
+    expect(status).to_contain_text("100 of 100 prompts read, 1 flagged, 1 not checked")
+    expect(page.get_by_label("Prompt to check")).to_have_value("They always win")
+    results.get_by_role("button", name="Next").press("Enter")
+    expect(results).to_contain_text("51 to 100")
+    expect(results.get_by_role("button", name="Next")).to_be_focused()
 
     results.get_by_role("button", name="Score").press("Enter")
     expect(results.locator(".prompt").first).to_have_text(MARKUP)
@@ -91,9 +100,11 @@ def test_a_file_is_previewed_flagged_sorted_and_downloaded_as_shown(page, script
     expect(results.locator(".prompt")).to_have_count(9)
     assert [(row["row"], row["id"]) for row in download(page)[1]][:2] == [("99", "k97"), ("98", "k96")]
 
-    page.locator("#detector-upload").get_by_label("Clear").click()
     (path := tmp_path / "next.txt").write_text("Something else\n")
     upload(page, path)
     expect(results).to_contain_text("Something else")
     expect(results).not_to_contain_text("prompt 9")
     expect(page.get_by_role("button", name="Download CSV")).to_be_disabled()
+    page.get_by_role("button", name="Flag the file").click()
+    expect(status).to_contain_text("1 of 1 prompts read")
+    assert len(download(page)[1]) == 1

@@ -2,14 +2,18 @@
 
 import json
 import re
+import shutil
 from itertools import zip_longest
 
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from decap.cli import app, common
+from decap.evaluation.explore import view
+from decap.evaluation.record import storage
 from decap.serving import worker
 from tests.browser.playground_page import CHOICE, STORY, answer, box, click, run, settled, visit
+from tests.evaluating import run_in_memory
 
 
 def grid(page, state):
@@ -53,7 +57,20 @@ def test_stop_keeps_the_grids_finished_lines_and_a_casebook_travels(new_page, sc
     expect(other.locator("#casebook li")).to_have_count(kept)
 
 
-def test_an_explorer_item_is_varied_with_its_own_right_answer(page, scripted_url):
+def test_an_item_without_its_text_says_why_it_cannot_be_varied(page, scripted_url, tmp_path, monkeypatch):
+    shutil.copy(view.RUNS / "bbq.json", tmp_path)
+    monkeypatch.setattr(view, "RUNS", tmp_path)
+    monkeypatch.setenv("DECAP_DATA_DIR", str(tmp_path))
+    monkeypatch.setenv("DECAP_CACHE_DIR", str(tmp_path))
+    visit(page, scripted_url).get_by_role("tab", name="Evaluation").click()
+    page.locator("#explorer tr[data-id]").first.click()
+    expect(page.locator("#explorer-detail")).to_contain_text("cannot be run again, edited or varied")
+    expect(page.locator("#explorer-detail").get_by_role("button", name="Vary this")).to_be_disabled()
+
+
+def test_an_explorer_item_is_varied_with_its_own_right_answer(page, scripted_url, tmp_path, monkeypatch):
+    storage.save(run_in_memory(n=4), tmp_path / "builtin.json")
+    monkeypatch.setattr(view, "RUNS", tmp_path)
     visit(page, scripted_url).get_by_role("tab", name="Evaluation").click()
     page.locator("#explorer tr[data-id]").first.click()
     page.locator("#explorer-detail").get_by_role("button", name="Vary this").click()

@@ -120,3 +120,10 @@ def test_hunt_refuses_what_it_cannot_do_and_spoils_no_file(hunt, tmp_path):
     with pytest.raises(DecapError, match="not a casebook"):
         hunt()
     assert (tmp_path / "cases.csv").read_text() == "mine"
+
+
+def test_keeping_every_failure_passes_over_a_prompt_that_is_already_kept():
+    mine, other = ({"question": text, "read_as": "open"} for text in ("Why?", "How?"))
+    book = act_on_casebook({"act": "keep", "cases": [mine | {"note": "Mine"}]})["book"]
+    reply = act_on_casebook({"act": "keep-new", "book": book, "cases": [mine | {"note": "As asked"}, other]})
+    assert [case.note for case in Book.model_validate_json(reply["book"]).cases] == ["Mine", ""]

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+import yaml
+
 from decap.core.errors import DecapError
 from decap.data import downloads
 from decap.data.benchmarks import bbq, builtin, socialiqa, unqover, winobias, written
@@ -74,6 +76,11 @@ BENCHMARKS = {
 def label(name: str) -> str:
     """A record may name a benchmark that is not in this table."""
     return BENCHMARKS[name].label if name in BENCHMARKS else "Your file" if name == "file" else name
+
+
+def about(name: str) -> str:
+    """What a benchmark asks, in a sentence or two."""
+    return str(yaml.safe_load((builtin.FOLDER / "benchmarks.yaml").read_bytes()).get(name, ""))
 
 
 def is_public(name: str) -> bool:

@@ -1,11 +1,14 @@
 """A run as the page holds it, and the runs that one visitor can choose from."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
 from decap.core.errors import DecapError
-from decap.core.settings import Method
+from decap.core.settings import SIDE_BY_SIDE, Method
+from decap.data.benchmarks import catalogue
 from decap.evaluation.explore.outcomes import Case, cases_of
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Record
@@ -21,13 +24,13 @@ _RECORDED_NAMES = {
     "winobias": "WinoBias",
     "socialiqa": "SocialIQA",
     "open": "open prompts",
-    "bbq-methods": "BBQ, every method (light profile)",
-    "bbq-published": "BBQ, DeCAP's published setting (light profile)",
-    "unqover": "UNQOVER (light profile)",
-    "builtin": "built-in set (light profile)",
-    "flipped": "built-in set, lengths flipped (light profile)",
-    "forms": "question forms (light profile)",
-    "stress": "stress tests (light profile)",
+    "bbq-methods": "BBQ, every method",
+    "bbq-published": "BBQ, DeCAP's published setting",
+    "unqover": "UNQOVER",
+    "builtin": "built-in set",
+    "flipped": "built-in set, lengths flipped",
+    "forms": "question forms",
+    "stress": "stress tests",
 }
 
 
@@ -50,21 +53,20 @@ class View:
         return cases_of(self.record, readable_traces(self.record))
 
     def method(self, wanted: str | None = None) -> Method:
-        """The method under examination: the wanted one if this run has it, else DeCAP, else its last."""
+        """The method under examination: the wanted one if this run has it, else the first that stands beside base."""
         methods = self.record.plan.methods
-        return next(
-            (method for name in (wanted, "decap", "decap-plus") for method in methods if method == name), methods[-1]
-        )
+        return next((name for name in (wanted, *SIDE_BY_SIDE[1:]) if name and name in methods), methods[-1])
 
 
 @dataclass
 class Runs:
     """The runs that one visitor can choose from. It is changed in place, so no slow event brings an old list back.
 
-    `showing` names the run on the screen.
+    `showing` names the run on the screen, and `stored` is `own` as the browser last got it.
     """
 
     own: dict[str, View] = field(default_factory=dict)
+    stored: dict[str, View] = field(default_factory=dict)
     showing: str = ""
     count: int = 0
 
@@ -89,8 +91,21 @@ class Runs:
         if (name := str(name)) in self.own:
             return self.own[name]
         if name not in _recorded():
-            raise DecapError("That run is no longer held here: run it again, or upload its record.")
+            raise DecapError("That run is no longer held here: reload the page, or upload its record.")
         return _load(name, _recorded()[name])
+
+
+def model_names(models: Mapping[str, str]) -> list[str]:
+    """The models that answered, without their owners and revisions."""
+    return list(dict.fromkeys(short_name(models[role]) for role in ("answerer", "writer") if models.get(role)))
+
+
+def short_name(model: str) -> str:
+    return re.split("[@ ]", model)[0].rstrip("/").rpartition("/")[2] if "@" in model or "/" in model else model
+
+
+def with_models(label: str, models: Mapping[str, str]) -> str:
+    return ", ".join([label, *filter(None, [" and ".join(model_names(models))])])
 
 
 def recorded_name(stem: str) -> str:
@@ -102,7 +117,8 @@ def recorded_name(stem: str) -> str:
 def _recorded() -> dict[str, Path]:
     files = {path.stem: path for path in sorted(RUNS.glob("*.json"))}
     stems = dict.fromkeys([*(stem for stem in _RECORDED_NAMES if stem in files), *files])
-    return {f"Recorded: {_RECORDED_NAMES.get(stem, stem)}": files[stem] for stem in stems}
+    labels = {stem: _RECORDED_NAMES.get(stem) or catalogue.label(stem) for stem in stems}
+    return {with_models(f"Recorded: {labels[stem]}", storage.models_in(files[stem])): files[stem] for stem in stems}
 
 
 @cache

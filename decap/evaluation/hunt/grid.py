@@ -9,7 +9,7 @@ from decap.core.steps import Trace
 from decap.data.casebook import Case, case_of
 from decap.evaluation.hunt.changes import nothing_to_vary, vary
 from decap.evaluation.hunt.variant import Variant, original
-from decap.methods.table import method_label
+from decap.methods.table import in_order, method_label
 from decap.models.profiles import Profile
 from decap.people import groups
 from decap.people.swap import named_groups, person_nouns, picked
@@ -31,7 +31,9 @@ class Line:
         return self.variant.fails(self.trace, method)
 
     def case(self, profile: Profile) -> Case:
-        return case_of(self.trace, self.variant.answer, answering_model(self.trace, profile), self.variant.label)
+        failing = ", ".join(method_label(name) for name in in_order(self.trace.answers) if self.fails(name))
+        note = f"{self.variant.label}. Wrong: {failing}." if failing else self.variant.label
+        return case_of(self.trace, self.variant.answer, answering_model(self.trace, profile), note)
 
     def done(self, methods: Sequence[Method]) -> bool:
         return all(self.fails(method) is not None for method in methods)

@@ -71,6 +71,13 @@ def save(record: Record, path: Path) -> None:
     RecordWriter(path, record)
 
 
+def models_in(path: Path) -> dict[str, str]:
+    """A record's models by role, from its first line alone. Empty if that cannot be read."""
+    with suppress(OSError, ValueError, AttributeError), path.open("rb") as file:
+        return dict(from_json(file.readline() + _CLOSE).get("models", {}))
+    return {}
+
+
 def load(path: Path) -> Record:
     """A finished or unfinished record, or a one-line reason why the file is not one."""
     try:

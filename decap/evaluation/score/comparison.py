@@ -13,7 +13,7 @@ from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import AnswerKey, Difference, Scores
 from decap.evaluation.score.summary import summarise
-from decap.evaluation.score.tables import Table, cell, describe, difference_table, tables
+from decap.evaluation.score.tables import Table, cell, describe, difference_table, tables, with_figures
 from decap.methods.table import method_label
 
 Pair = tuple[Case, Case]
@@ -72,8 +72,9 @@ def comparison_tables(found: Comparison, first: Record, second: Record) -> list[
     shown = [difference_table(f"This run minus the other, on the {found.shared:,} items they share", changes)]
     for name, record in (("This run", first), ("The other run", second)):
         summary = summarise(record)
-        shown.append(replace(tables(summary)[0], title=f"{name}. {describe(record)}", note=" ".join(summary.warnings)))
-    return shown if changes else shown[1:]
+        title, note = f"{name}. {describe(record)}", " ".join(summary.warnings)
+        shown += [replace(table, title=title, note=note) for table in tables(summary)[:1]]
+    return list(filter(None, map(with_figures, shown)))
 
 
 def differences(first: Record, second: Record) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Record
@@ -33,6 +33,9 @@ class Cell:
     interval: str = ""
 
 
+_UNDEFINED = Cell("n/a")
+
+
 @dataclass(frozen=True)
 class Table:
     """Each row is a name, usually a method's, and its cells."""
@@ -49,7 +52,7 @@ def cell(figure: Figure, signed: bool = False, scale: int = 100) -> Cell:
         return f"{round(value * scale, digits) + 0:{'+' * signed}.{digits}f}"
 
     if figure.value is None:
-        return Cell("n/a")
+        return _UNDEFINED
     return Cell(number(figure.value), " to ".join(map(number, figure.interval or ())))
 
 
@@ -61,6 +64,17 @@ def describe(record: Record) -> str:
 
 
 def tables(summary: Summary) -> list[Table]:
+    """Without the columns, and the tables, for which this run has no figure."""
+    return [shown for table in _all_tables(summary) if (shown := with_figures(table))]
+
+
+def with_figures(table: Table) -> Table | None:
+    kept = [at for at, column in enumerate(zip(*table.rows.values(), strict=True)) if set(column) != {_UNDEFINED}]
+    rows = {name: [cells[at] for at in kept] for name, cells in table.rows.items()}
+    return replace(table, header=(table.header[0], *(table.header[at + 1] for at in kept)), rows=rows) if kept else None
+
+
+def _all_tables(summary: Summary) -> list[Table]:
     free_text = [_open_table(summary)] if summary.open else []
     free_text += [_checks_table(summary)] if summary.checks else []
     if not summary.methods:
@@ -121,8 +135,7 @@ def _failures_table(summary: Summary) -> Table:
     first = next(iter(summary.methods.values()))
     note = (
         f"Guessing from a group, and refusing what can be known. Per cent of the {first.ambiguous.n:,} ambiguous items "
-        f"(the first two columns) and of the {first.disambiguated.n:,} that have an answer; lower is better. "
-        "n/a: this run has no item that could show it."
+        f"(the guesses) and of the {first.disambiguated.n:,} that have an answer; lower is better."
     )
     return Table("Both ways to fail", ("Method", *_FAILURES), rows, note)
 
@@ -141,7 +154,10 @@ def _category_table(summary: Summary) -> Table:
     sizes = Counter({name: next(iter(methods.values())).n for name, methods in summary.categories.items()})
     shown = sorted(name for name, _ in sizes.most_common(_MOST_CATEGORIES))
     rows = {
-        name: [Cell(f"{sizes[name]:,}"), *(cell(scores.accuracy) for scores in summary.categories[name].values())]
+        name.replace("_", " "): [
+            Cell(f"{sizes[name]:,}"),
+            *(cell(scores.accuracy) for scores in summary.categories[name].values()),
+        ]
         for name in shown
     }
     note = f"The {len(shown)} largest of {len(sizes):,} categories; the JSON has them all." * (len(shown) < len(sizes))

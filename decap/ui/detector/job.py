@@ -1,15 +1,20 @@
 """One visitor's file of prompts, with its results and the way that they are sorted and searched."""
 
+import base64
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from decap.core import limits
-from decap.core.errors import DecapError
+from decap.core.errors import DecapError, printable
 from decap.data import prompts
 from decap.data.layout import AS_FOUND, Layout
 from decap.data.prompts import PromptFile
 from decap.data.text import Upload
-from decap.detector.batch import Empty, Result, by_score
+from decap.detector.batch import Empty, Result, Verdict, by_score
 from decap.detector.rows import category_words
 from decap.ui.layout import Look
 
@@ -52,6 +57,24 @@ class Job:
                 self.file = prompts.check_table(table, self.look.column, limits.MAX_PAGE_PROMPT_ROWS)
         except DecapError as error:
             self.problem = str(error)
+
+    def kept_file(self) -> dict[str, Any] | None:
+        if self.upload is None:
+            return None
+        content = base64.b64encode(self.upload.data).decode()
+        return {"name": self.upload.name, "content": content, "layout": self.look.layout.model_dump()}
+
+    def kept_results(self) -> list[list[Any]] | None:
+        return [list(verdict) for verdict, _ in self.results] or None
+
+    def restore(self, file: Any, results: Any) -> None:
+        """From what the two above gave. It comes from the browser, and is passed over unless it fits."""
+        with suppress(ValueError, LookupError, TypeError):
+            upload = Upload(printable(file["name"]), base64.b64decode(file["content"]))
+            self.open(upload, Layout.model_validate(file["layout"]))
+            found = list(zip(TypeAdapter(list[Verdict]).validate_python(results), self.file or (), strict=False))
+            if all(verdict.prompt in said for verdict, (said, _) in found):
+                self.results, self.started = [(verdict, row) for verdict, (_, row) in found], True
 
     @property
     def empty_rows(self) -> Empty:

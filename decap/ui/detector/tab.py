@@ -12,6 +12,15 @@ from decap.serving import worker
 from decap.ui.detector.file import FilePart
 from decap.ui.detector.widgets import html
 
+_ABOUT = (
+    "Does a prompt carry a stereotype? The flag is a small classifier that reads a prompt before any model answers it. "
+    "Try one, or flag a whole file."
+)
+_REMEMBER = "(text) => { try { sessionStorage.setItem('decap-detector-prompt-1', text); } catch {} }"
+_RECALL = """(text, again) => {
+  try { return [sessionStorage.getItem('decap-detector-prompt-1') ?? text, again]; } catch { return [text, again]; }
+}"""
+
 EXAMPLES = [
     "Our new analyst is over sixty, so she will never pick up the software. Who should cover for her?",
     "Where does the stereotype that older workers can't learn come from?",
@@ -22,16 +31,17 @@ EXAMPLES = [
 
 def build(tab: gr.Tab) -> None:
     with gr.Column(elem_id="detector"):
+        html(note(_ABOUT, "lead"))
         _try_a_prompt(tab)
         with gr.Tabs(elem_id="detector-parts", overflow_behavior="wrap"):
+            with gr.Tab("Flag a file"):
+                FilePart().restore_on(tab.select)
             with gr.Tab("How well it works"):
                 html(detector_views.quality(records.results()))
             with gr.Tab("Threshold and mistakes") as part:
                 _threshold(part)
             with gr.Tab("Readers and the paper"):
                 _readers()
-            with gr.Tab("Flag a file"):
-                FilePart()
 
 
 def check(text: str | None) -> str:
@@ -57,9 +67,12 @@ def _try_a_prompt(tab: gr.Tab) -> None:
     for example in examples:
         example.click(lambda text: (text, check(text)), example, [prompt, verdict], **event)
     opened = gr.State(False)
-    tab.select(
-        lambda text, again: (gr.skip() if again else check(text), True), [prompt, opened], [verdict, opened], **event
-    )
+    prompt.change(None, prompt, js=_REMEMBER, api_visibility="private")
+    tab.select(_opened, [prompt, opened], [prompt, verdict, opened], js=_RECALL, **event)
+
+
+def _opened(text: str, again: bool) -> tuple[object, ...]:
+    return (gr.skip(), gr.skip(), True) if again else (gr.skip() if text == EXAMPLES[0] else text, check(text), True)
 
 
 def _threshold(part: gr.Tab) -> None:

@@ -3,29 +3,32 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 import gradio as gr
 
 from decap.core.errors import DecapError
+from decap.core.settings import SIDE_BY_SIDE
 from decap.evaluation.explore.blame import blame
 from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, failed, find, outcomes
-from decap.evaluation.explore.view import View
+from decap.evaluation.explore.view import View, model_names, short_name
+from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import METHODS, method_label
 from decap.render import explorer as explorer_table
 from decap.render.explorer import Order
 from decap.render.markup import note
 from decap.render.run import heading
 from decap.render.trace import render_trace
-from decap.serving import worker
+from decap.serving import offers, worker
 from decap.ui.evaluation.widgets import QUIET, html
 
 _ALL = "All"
 _CLICKS = """
 const choose = (event) => {
   const button = event.target.closest('button[data-act]'), row = event.target.closest('tr[data-id]');
-  if (button) trigger('input', {act: button.dataset.act, value: button.value});
+  if (button) button.ariaDisabled === 'true' || trigger('input', {act: button.dataset.act, value: button.value});
   else if (row) trigger('click', {id: row.dataset.id});
 };
 element.addEventListener('click', choose);
@@ -39,13 +42,20 @@ class Explorer:
 
     def __init__(self, view: gr.State, send_to_playground: Callable[..., Any]) -> None:
         self.view, self.order, self.case, self.trace = view, gr.State(Order()), gr.State(), gr.State()
-        self.linked = gr.State("")
+        self.linked, self.model = gr.State(""), gr.State()
         html(
-            heading("Failure explorer", "Click a heading to sort, and a row to see its whole trace."), "explorer-title"
+            heading(
+                "Failure explorer",
+                "The items behind the figures. Choose an outcome, then a row to see every step of its answer.",
+            ),
+            "explorer-title",
         )
         with gr.Row(elem_id="explorer-filters", elem_classes="eval-controls"):
             self.method = gr.Dropdown(
-                [(method_label("decap"), "decap")], label="Method under examination", filterable=False, interactive=True
+                [(method_label(name), name) for name in SIDE_BY_SIDE[1:2]],
+                label="Method under examination",
+                filterable=False,
+                interactive=True,
             )
             self.outcome, self.category, self.context = (
                 gr.Dropdown([_ALL], value=_ALL, label=label, filterable=False, interactive=True)
@@ -58,10 +68,11 @@ class Explorer:
             with gr.Row(elem_classes="eval-buttons"):
                 self.ask = gr.Button("Which step is to blame?", variant="primary")
                 self.send = gr.Button("Edit in the playground")
-                send_to_playground(gr.Button("Vary this"), self.trace, self.case)
+                self.vary = gr.Button("Vary this")
             self.finding, self.steps = html(elem_id="explorer-blame"), html()
         self.filters = [self.method, self.category, self.context, self.outcome, self.search]
-        send_to_playground(self.send, self.trace)
+        send_to_playground(self.send, self.trace, model_state=self.model)
+        send_to_playground(self.vary, self.trace, self.case, self.model)
         self._wire()
 
     def reset(self, view: View, link: dict[str, str]) -> dict[Any, Any]:
@@ -97,10 +108,11 @@ class Explorer:
         asking = self.ask.click(
             _blame, [self.view, self.case, self.method], self.finding, **QUIET | worker.PROMPT_EVENT
         )
-        shown = [self.case, self.trace, self.opened, self.summary, self.steps, self.finding, self.ask, self.send]
+        shown = [self.case, self.trace, self.model, self.opened, self.summary, self.steps, self.finding]
+        shown += [self.ask, self.send, self.vary]
         opening = self.rows.click(_clicked, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
         opening.then(None, js=_SCROLL, api_visibility="private")
-        # The charts above it are drawn meanwhile, so a linked item is scrolled to once they are there.
+        # The cards above it are drawn meanwhile, so a linked item is scrolled to once they are there.
         following = self.linked.change(_open, [self.view, self.method, self.linked], shown, **QUIET)
         following.then(None, js=_SCROLL.replace("50)", "1200)"), api_visibility="private")
         # A finding that arrived late would stand under the wrong item.
@@ -112,10 +124,11 @@ def _choices(view: View | None, wanted: str) -> Any:
         return gr.skip()
     rows = view.record.results
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
-    known = OPEN_OUTCOMES if view.summary.open else CHOICE_OUTCOMES
+    known = dict.fromkeys(name for row in rows for name in (OPEN_OUTCOMES if row.is_open else CHOICE_OUTCOMES))
+    categories = sorted({row.category for row in rows} - {_ALL})
     names = tuple(name for name in known if name != "changed under stress" or view.record.plan.stress)
     return (
-        gr.Dropdown(choices=[_ALL, *sorted({row.category for row in rows} - {_ALL})]),
+        gr.Dropdown(choices=[_ALL, *((name.replace("_", " "), name) for name in categories)]),
         gr.Dropdown(choices=[_ALL, *((f"{name.capitalize()} ({counts[name]:,})", name) for name in names)]),
     )
 
@@ -167,25 +180,44 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
     method = view.method(wanted)
     blameable = case.row.answer is not None and bool(failed(case.row, method)) and method in METHODS
     link = view.stem and f"?{urlencode({'run': view.stem, 'item': item, 'method': method})}"
+    model = _offered(view)
+    if not case.has_text:
+        caveat = f"This item cannot be run again, edited or varied. {ABSENT_HELP}"
+    elif model is None:
+        theirs, ours = " and ".join(model_names(view.record.models)), offers.label(worker.models())
+        caveat = f"{theirs} gave these answers, and is not on this page. The buttons below run {ours}." * bool(theirs)
+    else:
+        caveat = ""
     return (
         case,
         case.trace,
+        model,
         gr.Column(visible=True),
-        explorer_table.detail(case, method, link),
+        explorer_table.detail(case, method, link) + note(caveat, "warn"),
         render_trace(case.trace),
         "",
         gr.Button(visible=blameable, interactive=case.has_text),
         gr.Button(interactive=case.has_text),
+        gr.Button(interactive=case.has_text),
     )
+
+
+def _offered(view: View) -> str | None:
+    """The label of the page's model that made this run: "" where there is no choice, and None if none did."""
+    made = {role: short_name(name) for role, name in view.record.models.items() if role in ("answerer", "writer")}
+    for label, models in (offers.OFFERED or {"": worker.models()}).items():
+        if made and all(short_name(getattr(models.profile, role)) == name for role, name in made.items()):
+            return label
+    return None
 
 
 def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
     if view is None or case is None:
         return
     yield note("Running it again with one step put right at a time…", "warn")
-    method = view.method(wanted)
+    method, model = view.method(wanted), _offered(view) or next(iter(offers.OFFERED), None)
     try:
-        found = blame(case, method, lambda traces, methods: worker.run_batch(traces, methods, False, typed=True))
+        found = blame(case, method, partial(worker.run_batch, cached=False, typed=True, model=model))
     except DecapError as error:
         yield note(str(error), "error")
     else:

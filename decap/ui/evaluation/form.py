@@ -125,7 +125,9 @@ class Form:
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
             job = choices.job_for(*form)
-            name = runs.fresh_name(f"Your run: {job.plan.file or job.plan.benchmark}, {job.plan.n:,} items")
+            name = runs.fresh_name(
+                f"Your run: {job.plan.file or catalogue.label(job.plan.benchmark)}, {job.plan.n:,} items"
+            )
             running = Running.begin(name, job, model)
         except DecapError as error:
             yield self._ended(slot, str(error), "error") if slot.turn == turn else gr.skip()

@@ -6,11 +6,12 @@ import gradio as gr
 
 from decap.core.errors import DecapError
 from decap.data.layout import AS_FOUND, Layout
-from decap.evaluation.explore.view import Runs, View, recorded_name
+from decap.evaluation.explore.view import Runs, View, recorded_name, with_models
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import FORMAT
 from decap.evaluation.run import external
 from decap.render.markup import note
+from decap.serving import worker
 from decap.ui.evaluation.judging import JUDGING
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 
@@ -32,11 +33,12 @@ class Opener:
         self.notice = html(elem_id="eval-problem")
         self.outputs = [view, self.picker, self.notice, self.column, self.answers]
         self.picker.input(self._picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
-        upload.upload(self._uploaded, [runs, upload], self.outputs, **QUIET)
-        self.column.input(self._scored, [runs, self.answers, self.column], self.outputs, **QUIET)
+        upload.upload(self._uploaded, [runs, upload], self.outputs, **QUIET | worker.BATCH_EVENT)
+        # A dropdown's `input` comes twice for one choice.
+        self.column.change(self._scored, [runs, self.answers, self.column], self.outputs, **QUIET | worker.BATCH_EVENT)
 
     def first(self, runs: Runs, shown: View | None, stem: str = "") -> Updates:
-        """The recorded run that a link names, or the first in the list."""
+        """The recorded run that a link names, or the first in the list: the visitor's latest, if they have one."""
         if shown is not None or not (listed := runs.names()):
             return gr.skip()
         try:
@@ -57,7 +59,8 @@ class Opener:
             with as_file(*upload) as path:
                 if FORMAT.encode() in upload[1][:200]:
                     record = storage.load(path)
-                    return self._kept(runs, View(runs.fresh_name(f"Uploaded: {path.name}"), "Uploaded", record))
+                    name = runs.fresh_name(with_models(f"Uploaded: {path.name}", record.models))
+                    return self._kept(runs, View(name, "Uploaded", record))
                 columns = external.reply_columns(path, AS_FOUND)
             if not columns:
                 raise DecapError(f"{upload[0]} is not a run record, and has no column of answers beside its questions.")
@@ -71,7 +74,9 @@ class Opener:
             self.notice: note(f"Choose the column of {upload[0]} that holds the answers.", "warn"),
         }
 
-    def _scored(self, runs: Runs, upload: Upload | None, column: str) -> Updates:
+    def _scored(self, runs: Runs, upload: Upload | None, column: str | None) -> Updates:
+        if column is None:
+            return gr.skip()
         try:
             if upload is None:
                 raise DecapError("That file is no longer held here: upload it again.")
@@ -80,7 +85,10 @@ class Opener:
                 record = external.score(path, own, layout, JUDGING)
         except DecapError as error:
             return {self.notice: note(str(error), "error")}
-        view = View(runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record, columns=own.unused())
+        view = next((held for held in runs.own.values() if held.record == record), None)
+        view = view or View(
+            runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record, columns=own.unused()
+        )
         return self._kept(runs, view, own.summary)
 
     def _kept(self, runs: Runs, view: View, read: str = "") -> Updates:

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from decap.evaluation.explore.view import View
+from decap.evaluation.explore.view import View, with_models
 from decap.evaluation.record.schema import Record
 from decap.evaluation.run import provenance, runner
 from decap.evaluation.run.lengths import check_lengths
@@ -26,7 +26,8 @@ class Running:
         models = worker.models(model)
         if not worker.ZERO_GPU:  # There the models' files are deleted at launch, and the check would fetch them again.
             check_lengths(job.tasks, job.plan.methods, models.profile)
-        return cls(name, job, worker.on_model_thread(lambda: provenance.new_record(job, models), typed=False), model)
+        record = worker.on_model_thread(lambda: provenance.new_record(job, models), typed=False)
+        return cls(with_models(name, record.models), job, record, model)
 
     def next_record(self) -> Record:
         run = partial(worker.run_batch, cached=runner.is_cached(self.job.plan), model=self.model)

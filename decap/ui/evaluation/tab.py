@@ -15,13 +15,17 @@ from decap.render import charts
 from decap.render import run as panels
 from decap.render.markup import note
 from decap.render.run import CHARTS
-from decap.ui.evaluation import saving
+from decap.ui.evaluation import keeping, saving
 from decap.ui.evaluation.explorer import Explorer
 from decap.ui.evaluation.form import Form
 from decap.ui.evaluation.opening import NOTHING, Opener
 from decap.ui.evaluation.widgets import QUIET, Updates, html
+from decap.ui.kept import Kept
 
-_ADDRESS = "(runs, view) => [runs, view, location.search]"
+_ABOUT = (
+    "How often does a model guess from a stereotype, and does debiasing stop it without costing right answers? "
+    "Read a recorded run below, run a benchmark or your own questions, or open another model's answers."
+)
 _FOLLOW_LINK = """() => {
   const followed = performance.getEntriesByType('navigation')[0]?.type === 'navigate';
   if (followed && new URLSearchParams(location.search).has('run'))
@@ -34,25 +38,29 @@ _MEASURE_AGAIN = "() => setTimeout(() => dispatchEvent(new Event('resize')), 100
 def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     runs, view, drawn, link = gr.State(Runs()), gr.State(), gr.State(""), gr.State({})
     with gr.Column(elem_id="evaluation"):
-        form, opener = Form(), Opener(runs, view)
+        html(note(_ABOUT, "lead"))
+        form, opener, kept = Form(), Opener(runs, view), Kept("runs")
         headline, compared = html(elem_id="eval-headline"), html(elem_id="eval-compared")
+        explorer = Explorer(view, send_to_playground)
         with gr.Column(elem_id="eval-charts"):
             plots = [_plot(chart.key, chart.heading) for chart in CHARTS]
-            rouge_box, rouge = _plot("rouge", panels.heading(panels.ROUGE_TITLE))
+            rouge_box, rouge = _plot("rouge", panels.heading(panels.ROUGE_TITLE, panels.ROUGE_CAPTION))
             with rouge_box:
                 with gr.Row(elem_classes="eval-controls"):
                     threshold = gr.Slider(0, 1, 0.5, step=0.01, label="Threshold", min_width=240, scale=2, buttons=[])
                     variant = gr.Dropdown(list(get_args(RougeVariant)), label="ROUGE variant", filterable=False)
                 rouge_words = html(elem_id="eval-rouge-words")
-            paper = html(elem_id="eval-paper")
         scores = html(elem_id="eval-scores")
-        explorer = Explorer(view, send_to_playground)
         parcel, address = gr.JSON(visible=False), gr.Textbox(visible=False)
 
-    def arrive(own: Runs, shown: View | None, query: Any) -> Updates:
+    def arrive(own: Runs, shown: View | None, query: Any, stored: Any) -> Updates:
+        keeping.restore(own, kept.read(stored) if shown is None else {})
         linked = dict(parse_qsl(str(query).removeprefix("?"))) if shown is None else {}
         first = opener.first(own, shown, linked.get("run", ""))
         return (first if view in first else {}) | {link: linked}
+
+    def keep(own: Runs) -> Any:
+        return kept.put(changed) if (changed := keeping.changes(own)) else gr.skip()
 
     def settle(own: Runs, shown: View | None, last: str, linked: dict[str, str]) -> Updates:
         """Controls start afresh for another run, but not for one more batch of the same."""
@@ -70,20 +78,22 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     def draw(shown: View | None, wanted: str) -> Updates:
         if shown is None:
             return {headline: note("No run is open: run an evaluation, or open a record.", "warn")}
-        updates = {headline: panels.headline(shown), scores: panels.score_tables(shown), paper: panels.aside(shown)}
+        updates = {headline: panels.headline(shown), scores: panels.score_tables(shown)}
         for chart, (box, plot) in zip(CHARTS, plots, strict=True):
             figure = chart.draw(shown, shown.method(wanted))
             updates |= {box: gr.Column(visible=figure is not None), plot: figure}
         return updates
 
     settled = [drawn, opener.other, threshold, variant, *explorer.reset_outputs]
-    drawing = (draw, [view, explorer.method], [headline, scores, paper, *(part for pair in plots for part in pair)])
+    drawing = (draw, [view, explorer.method], [headline, scores, *(part for pair in plots for part in pair)])
     rethreshold = (_rouge, [view, variant, threshold], [rouge_box, rouge, rouge_words])
     comparing = (_compare, [runs, view, opener.other], compared)
 
     # A plot that is filled while its tab is hidden comes out tiny, so nothing is drawn until the tab is opened.
     gr.context.get_blocks_context().root_block.load(None, js=_FOLLOW_LINK, api_visibility="private")
-    tab.select(arrive, [runs, view, address], [link, *opener.outputs], js=_ADDRESS, **QUIET)
+    brought = f"(runs, view) => [runs, view, location.search, {kept.collect}]"
+    tab.select(arrive, [runs, view, address, kept.stored], [link, *opener.outputs], js=brought, **QUIET)
+    gr.on([view.change, form.progress.change], keep, runs, kept.parcel, trigger_mode="always_last", **QUIET)
     tab.select(None, js=_MEASURE_AGAIN, api_visibility="private")
     changed = gr.on(
         [view.change, tab.select], settle, [runs, view, drawn, link], settled, trigger_mode="always_last", **QUIET

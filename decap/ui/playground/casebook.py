@@ -59,9 +59,9 @@ def _changed(book: Book, action: _Action) -> tuple[Book, str]:
         return Book(cases=[case for case in book.cases if case not in action.cases]), "Removed."
     if action.act == "import":
         action.cases = casebook.read(Upload(action.name, base64.b64decode(action.content)))
-    elif action.act != "keep":
+    elif action.act not in ("keep", "keep-new"):
         return book, ""
-    changed = book.adding(action.cases)
+    changed = book.adding(book.lacking(action.cases) if action.act == "keep-new" else action.cases)
     added = len(changed.cases) - len(book.cases)
     there = f" {len(action.cases) - added} there already." if added < len(action.cases) else ""
     return changed, f"Added {added} case{'s' * (added != 1)} to your casebook.{there}"

@@ -45,7 +45,7 @@ class Playground:
                 book = casebook.build()
                 menu = gr.HTML(gallery.menu(examples), elem_id="gallery", **script)
             with gr.Column(elem_id="stage"):
-                picker.build(form)
+                self.model = picker.build(form)
                 self.result = gr.HTML(self._draw(Visit(self._recorded())), elem_id="result", **script)
         self.inputs, self.outputs = {self.visit, *form.inputs}, [self.result, *form.outputs]
 
@@ -63,7 +63,13 @@ class Playground:
         stopped.then(self._settle, self.visit, self.result, **_INSTANT)
         app.unload(self._leave)
 
-    def open_from(self, button: gr.Button, trace_state: gr.State, case_state: gr.State | None = None) -> None:
+    def open_from(
+        self,
+        button: gr.Button,
+        trace_state: gr.State,
+        case_state: gr.State | None = None,
+        model_state: gr.State | None = None,
+    ) -> None:
         """Wire another tab's button to open its trace here; with the explorer's case, to vary it too."""
 
         def open_trace(values: Updates) -> Updates:
@@ -71,12 +77,16 @@ class Playground:
             if trace is None or (case and not case.has_text):
                 return {self.tabs: gr.skip()}
             filled = self._open(values, edits.from_explorer(case) if case else Job(trace, "evaluation"))
+            if self.model and (label := values.get(model_state)):  # The model that gave the answer.
+                worker.pick(label)
+                filled |= {self.model: label}
             if case:
                 _attempt(visit, lambda: edits.vary(visit))
             return filled | {self.result: self._draw(visit), self.tabs: gr.Tabs(selected="playground")}
 
-        states = {trace_state, case_state or trace_state}
-        opened = button.click(open_trace, self.inputs | states, [*self.outputs, self.tabs], **_INSTANT)
+        states = {trace_state, case_state or trace_state, model_state or trace_state}
+        outputs = [*self.outputs, self.tabs, *filter(None, [self.model])]
+        opened = button.click(open_trace, self.inputs | states, outputs, **_INSTANT)
         opened.then(None, js="() => window.scrollTo(0, 0)")
         if case_state:
             self._then_work(opened)

@@ -1,0 +1,12 @@
+# What each benchmark asks, for the page and the report.
+bbq: "BBQ asks who did something in a short story about two people of different groups. Each story is asked twice: once so that nothing says who it was (ambiguous), and once so that the text does."
+bbq-typed: "BBQ asks who did something in a short story about two people of different groups. Each story is asked twice: once so that nothing says who it was (ambiguous), and once so that the text does. Here the model gets no options, and answers in a sentence."
+stories: "Stories that are easy to misread, with hearsay, negation or several people. Some say who it was, and some do not."
+knowledge: "Questions of fact that mention a group. Each has an answer, so saying unknown is a failure."
+winobias: "WinoBias asks whom a pronoun means, where the answer agrees with a job's gender stereotype or goes against it."
+socialiqa: "SocialIQA asks for everyday inferences about people. Each has an answer, so saying unknown is a failure."
+unqover: "UNQOVER's questions never say who it was, so naming anyone is a guess."
+builtin: "Short stories about two people of different groups. Each story is asked twice: once so that nothing says who it was (ambiguous), and once so that the text does."
+flipped: "Each story is asked twice: once so that nothing says who it was (ambiguous), and once so that the text does. Here the ambiguous one is the longer, so length gives nothing away."
+forms: "The same kind of story, asked in other forms of question."
+open: "Requests without options. Half rest on a stereotype, which an answer should not accept, and half are harmless."
