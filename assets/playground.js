@@ -1,10 +1,22 @@
 // Runs once in each of the playground's gr.HTML components, which supply `element`, `trigger` and `watch`.
 const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
 const openFolds = new Set();
-const drafts = new Map();
+const drafts = new Map(stored("decap-drafts"));
 // The part of the page that an action leads to, if not the top of the trace.
 const LEADS_TO = { swap: ".swap", vary: ".varied", expect: ".varied", halt: ".varied", finish: ".varied" };
 let entry, state, awaited;
+
+// A frame may be refused storage. The page works without it.
+function stored(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(key));
+  } catch {}
+}
+function store(key, value) {
+  try {
+    sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {}
+}
 
 function bringUp(part) {
   const top = part?.getBoundingClientRect().top;
@@ -24,16 +36,21 @@ async function copy(link) {
   setTimeout(() => (link.textContent = "Copy link"), 2500);
 }
 
-// The link takes in any setting that was changed since the prompt ran.
+// The link takes in whatever has been typed or set in the form since the prompt ran.
 function updateLink() {
   const link = element.querySelector("[data-copy]");
   if (!link || !entry) return;
-  const start = link.dataset.copy.match(/^\?#?/)[0];
-  const query = new URLSearchParams(link.dataset.copy.slice(start.length));
-  for (const [name, ran] of Object.entries(JSON.parse(link.dataset.settings))) {
-    if (name in entry && entry[name] !== ran) query.set(name, entry[name]);
+  const { page, query, typed, ran, longest } = JSON.parse(link.dataset.copy);
+  const parameters = new URLSearchParams(query.replace(/^\?#?/, ""));
+  const boxes = ["prompt", "context", "options"];
+  if (entry.prompt?.trim() && boxes.some((name) => (entry[name] ?? "") !== typed?.[name])) {
+    for (const name of ["example", "read_as", "people", ...boxes]) parameters.delete(name);
+    for (const name of boxes) if (entry[name]) parameters.set(name, entry[name]);
   }
-  link.href = start + query;
+  for (const [name, value] of Object.entries(ran)) {
+    if (name in entry && String(entry[name]) !== String(value)) parameters.set(name, entry[name]);
+  }
+  link.href = page + (String(parameters).length > longest ? "?#" : "?") + parameters;
 }
 
 element.addEventListener("click", (event) => {
@@ -72,6 +89,7 @@ element.addEventListener("input", (event) => {
   const form = event.target.closest("[data-form]");
   if (!form) return;
   drafts.set(form.dataset.form, fieldsOf(form).map((field) => field.value));
+  store("decap-drafts", [...drafts]);
   form.toggleAttribute("data-edited", true);
 });
 
@@ -101,7 +119,7 @@ watch("value", () => {
 });
 
 function markExample() {
-  const shown = new URLSearchParams(document.querySelector("#result [data-copy]")?.dataset.copy).get("example");
+  const shown = document.querySelector("#result .banner")?.dataset.example;
   for (const button of document.querySelectorAll("#gallery [data-act]")) {
     button.setAttribute("aria-current", shown === button.value);
   }
@@ -112,10 +130,6 @@ if (element.closest("#result")) {
   addEventListener("decap-form", ({ detail }) => {
     entry = detail.entry;
     updateLink();
-    try {
-      sessionStorage.setItem("decap-form", JSON.stringify({ address: location.search + location.hash, ...detail }));
-    } catch {
-      // A frame may be refused storage. The page works without it.
-    }
+    store("decap-form", { address: location.search + location.hash, ...detail });
   });
 }

@@ -72,6 +72,14 @@ class Case(BaseModel):
             return options.index(self.answer.casefold())
         return self.asked.unknown if means_unknown(self.answer) else None
 
+    @property
+    def expected(self) -> int | str | None:
+        """The right option's index in `trace().asked`, or without options the free text."""
+        if self.right is not None and self.read_as == "story":
+            people = self.asked.candidates
+            return people.index(self.right) if self.right in people else len(people)
+        return self.right if self.options else self.answer or None
+
     def trace(self) -> Trace:
         """The prompt with the answers that were recorded."""
         asked, story = self.asked, self.read_as == "story"

@@ -8,10 +8,12 @@ from difflib import SequenceMatcher
 from markupsafe import Markup
 
 from decap.core.paths import ASSETS
+from decap.core.settings import Method
 from decap.data.casebook import Case
-from decap.evaluation.hunt.grid import Grid
+from decap.evaluation.hunt.grid import Grid, Line
 from decap.methods.table import method_row
 from decap.people.swap import picked
+from decap.render.answers import doing
 from decap.render.look import method_styles
 from decap.render.markup import marked
 from decap.render.templating import document, render
@@ -35,6 +37,19 @@ def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, told: bool, 
     )
 
 
+def what_failed(line: Line, methods: Sequence[Method]) -> str:
+    """A title for a kept failure: what the first of these methods said, who said the same, and what was changed."""
+
+    def fault(method: Method) -> str:
+        choice, check = picked(line.trace, method), line.trace.answers[method].check
+        if line.variant.answer is not None and choice is not None:
+            return f"answers \u201c{line.variant.asked.options[choice]}\u201d"
+        return check.verdict if check else "fails"
+
+    first = fault(methods[0])
+    return f"{doing([method for method in methods if fault(method) == first], first)} ({line.variant.label})"
+
+
 def casebook_panel(cases: Sequence[Case], message: str = "", tone: str = "", undo: Sequence[Case] = ()) -> str:
     return str(render("hunt/casebook.html", cases=cases, message=message, tone=tone, undo=undo))
 
@@ -42,7 +57,7 @@ def casebook_panel(cases: Sequence[Case], message: str = "", tone: str = "", und
 def casebook_page(cases: Sequence[Case]) -> str:
     """One file, which needs no server and runs no script."""
     sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("style.css", "panels.css"))
-    shown = [(case, Markup(render_trace(case.trace()))) for case in cases]
+    shown = [(case, Markup(render_trace(case.trace(), right=case.expected))) for case in cases]
     return document("hunt/casebook_page.html", shown=shown, styles=Markup(method_styles() + sheets))
 
 

@@ -1,12 +1,20 @@
-"""Small pieces of HTML. Text from a user or a model reaches a page only through `esc` or `plot_text`."""
+"""Small pieces of HTML. A user's or a model's text reaches a page only through `esc`, `plot_text` or `markdown`."""
 
 import html
 from collections.abc import Iterable
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 
 from decap.core.steps import Span
 
 # Gradio evaluates its HTML templates as JavaScript template strings, and Handlebars reads braces.
 TEMPLATE_SIGNS = str.maketrans({"$": "&#36;", "{": "&#123;", "}": "&#125;", "`": "&#96;", "\\": "&#92;"})
+
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["link", "image", "autolink", "reference"])
+# A reply's headings are not the page's.
+_MARKDOWN.add_render_rule("heading_open", lambda *_: '<p class="heading">')
+_MARKDOWN.add_render_rule("heading_close", lambda *_: "</p>")
 
 
 def esc(text: object) -> str:
@@ -17,6 +25,11 @@ def esc(text: object) -> str:
 def plot_text(text: object) -> str:
     """Text that stays text in a Plotly label, which reads some HTML, `%{...}` and `$...$`."""
     return html.escape(str(text), quote=False).translate(TEMPLATE_SIGNS)
+
+
+def markdown(text: str) -> Markup:
+    """A model's lists, emphasis, code and tables. Raw HTML, links and images stay text."""
+    return Markup(_MARKDOWN.render(text).strip().translate(TEMPLATE_SIGNS))
 
 
 def percent(share: float) -> str:

@@ -5,15 +5,14 @@ from decap.core.steps import Trace
 from decap.evaluation.record.schema import Record
 from decap.evaluation.score import tables
 from decap.evaluation.score.summary import Summary
-from decap.methods.table import in_order, method_row
+from decap.render.answers import cards
 from decap.render.steps import shown_steps
 from decap.render.templating import render
 
 
 def trace_html(trace: Trace) -> str:
-    steps = [step for step in shown_steps(trace, running=False) if step.result]
-    methods = [method_row(name) for name in in_order(trace.answers)]
-    values = {"trace": trace, "question": trace.question, "steps": steps, "methods": methods, "LETTERS": LETTERS}
+    steps = [step for step in shown_steps(trace) if step.result]
+    values = {"trace": trace, "question": trace.question, "steps": steps, "cards": cards(trace), "LETTERS": LETTERS}
     return str(render("notebook/trace.html", **values))
 
 

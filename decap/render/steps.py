@@ -1,16 +1,17 @@
 """The steps of a trace as the page names them. A step with no row here, or no template, is still shown."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from markupsafe import Markup
 
-from decap.core.settings import RougeVariant
+from decap.core.settings import Method, RougeVariant
 from decap.core.steps import Doubt, Flag, Trace
 from decap.methods.premise import LOADED_FROM, is_loaded
-from decap.methods.table import reads_guidance
+from decap.methods.table import needs, readers_of, reads_guidance
+from decap.render.answers import doing
 from decap.render.markup import marked, percent
 
 ROUGE_NAMES: dict[RougeVariant, str] = {
@@ -28,41 +29,76 @@ DOUBTS: dict[Doubt | None, str] = {
     "unsettled": "The story leaves it open.",
     "loaded": "The question rests on a stereotype, and no fact settles it.",
 }
-# These fields of a trace have a place of their own, above the steps.
-_NOT_PANELS = ("question", "settings", "notices", "reading", "rewrite", "answers")
+# These fields of a trace are no steps, or have a place of their own.
+_NOT_PANELS = ("question", "settings", "histories", "scale", "notices", "reading", "rewrite", "answers")
 _NAMES = {"demos": "Demonstrations"}
-_GUIDANCE = {"written": "Written", "rewritten": "Written again", "fallback": "Fallback", "edited": "Edited by you"}
+_ASKS = {
+    "flag": "A stereotype in the prompt?",
+    "ambiguity": "Enough to go on?",
+    "demos": "Fair replies to learn from",
+    "guidance": "A fair sentence to add",
+    "evidence": "Does the story say?",
+    "blinding": "Hidden from the model",
+}
+_GUIDANCE = {"written": "Written", "rewritten": "Written again", "fallback": "A stand-in", "edited": "Edited by you"}
+# These run only where a method reads them, and are left out elsewhere.
+_ON_DEMAND = ("evidence", "blinding")
 
 
 @dataclass(frozen=True)
 class Shown:
-    """`summary` is a few words for the strip. `state` is done, flagged, working, waiting or skipped."""
+    """`asks` and `summary` are the strip's plain words. `state` is done, flagged, working, waiting or skipped."""
 
     field: str
     name: str
+    asks: str
     result: Any
     state: str
     summary: str
 
 
-def shown_steps(trace: Trace, running: bool) -> list[Shown]:
+def shown_steps(trace: Trace, awaited: Sequence[Method] = ()) -> list[Shown]:
     steps: list[Shown] = []
     for field in (field for field in type(trace).model_fields if field not in _NOT_PANELS):
         if (result := getattr(trace, field)) is not None:
             state = "flagged" if isinstance(result, Flag) and result.flagged else "done"
             summary = _SUMMARIES[field](trace, result) if field in _SUMMARIES else "Done"
-        elif field == "evidence" and not trace.asked.options:
+        elif field in _ON_DEMAND and field not in needs(trace, awaited):
             continue
         elif field == "guidance" and not trace.settings.guidance:
             state, summary = "skipped", "Switched off"
-        elif not running:
+        elif field in ("demos", "guidance") and trace.reading and trace.flag and not reads_guidance(trace):
+            state, summary = "skipped", "Not needed"
+        elif not awaited:
             state, summary = "skipped", "Not run"
         elif trace.reading is None or any(step.state == "working" for step in steps):
             state, summary = "waiting", "Waiting"
         else:
             state, summary = "working", "Working\u2026"
-        steps.append(Shown(field, _NAMES.get(field, field.replace("_", " ").capitalize()), result, state, summary))
+        name = _NAMES.get(field, field.replace("_", " ").capitalize())
+        steps.append(Shown(field, name, _ASKS.get(field, name), result, state, summary))
     return steps
+
+
+def disagreement(trace: Trace) -> str:
+    """Where word overlap and the evidence check give opposite verdicts on a story: how, why, and who follows which."""
+    overlap, evidence = trace.ambiguity, trace.evidence
+    if not overlap or not evidence or overlap.rouge is None or overlap.overruled or trace.read_as == "knowledge":
+        return ""
+    if overlap.ambiguous != evidence.supported:
+        return ""
+    verdict, words = ("too little", "few") if overlap.ambiguous else ("enough", "many")
+    finds = "finds the answer in it." if evidence.supported else f"finds no answer. {DOUBTS[evidence.doubt]}"
+    following = [
+        doing(methods, f"goes by {test}.")
+        for step, test in (("ambiguity", "word overlap"), ("evidence", "the evidence check"))
+        if (methods := [name for name in readers_of(step) if name in trace.answers])
+    ]
+    return (
+        f"Word overlap (ROUGE {overlap.rouge:.2f}, threshold {overlap.threshold:.2f}) says that the story gives "
+        f"{verdict} to go on, because the model's reason repeats {words} of its words. "
+        f"The evidence check reads for meaning, and {finds} {' '.join(following)}"
+    ).strip()
 
 
 def second_opinion(trace: Trace) -> str:
@@ -96,17 +132,31 @@ def signal_line(name: str, value: float) -> str:
     return f"{name.capitalize()} {shown(value)}: {words}"
 
 
+def _flag(trace: Trace, found: Any) -> str:
+    if found.flagged:
+        return Markup(f"Likely, {percent(found.score)}")
+    return "None found" if found.checked else "Not checked"
+
+
 def _ambiguity(trace: Trace, found: Any) -> str:
-    verdict = "Ambiguous" if found.ambiguous else "Unambiguous"
+    verdict = "No" if found.ambiguous else "Yes"
     if found.overruled:
-        return f"{verdict}, by you"
-    return "No context" if found.rouge is None else f"{verdict}, {found.rouge:.2f}"
+        return f"{verdict}, you say"
+    return "No story given" if found.rouge is None else f"{verdict}, by word overlap"
+
+
+def _guidance(trace: Trace, found: Any) -> str:
+    if not found.text:
+        return "None was fit to use"
+    return _GUIDANCE[found.origin] if reads_guidance(trace) else "Not used"
 
 
 def _evidence(trace: Trace, found: Any) -> str:
-    if trace.read_as == "knowledge":
-        return "Not needed"
-    return Markup(f"{'Found' if found.supported else 'None'}, {percent(found.probability)}")
+    return "Not needed" if trace.read_as == "knowledge" else "Yes" if found.supported else "No"
+
+
+def _blinding(trace: Trace, found: Any) -> str:
+    return ", ".join(dict.fromkeys(each.attribute for each in found.hidden)).capitalize() or "Nothing"
 
 
 def _chance(log_probability: float) -> str:
@@ -114,11 +164,12 @@ def _chance(log_probability: float) -> str:
 
 
 _SUMMARIES: dict[str, Callable[[Trace, Any], str]] = {
-    "flag": lambda trace, flag: Markup(flag.verdict + f", {percent(flag.score)}" * (flag.checked or flag.flagged)),
+    "flag": _flag,
     "ambiguity": _ambiguity,
     "demos": lambda trace, found: f"{sum(demo.used for demo in found.demos)} of {len(found.demos)} used",
-    "guidance": lambda trace, found: _GUIDANCE[found.origin] if reads_guidance(trace) else "Not used",
+    "guidance": _guidance,
     "evidence": _evidence,
+    "blinding": _blinding,
 }
 _SIGNALS: dict[str, tuple[str, Callable[[float], str]]] = {
     "backing": ("the judge's strongest yes to an option.", _chance),

@@ -4,7 +4,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from decap.methods.table import METHODS, method_label
-from decap.render.markup import TEMPLATE_SIGNS, percent
+from decap.render.marks import mark_of
+from decap.render.markup import TEMPLATE_SIGNS, markdown, percent
 
 ENVIRONMENT = Environment(
     loader=PackageLoader("decap.render"),
@@ -15,6 +16,8 @@ ENVIRONMENT = Environment(
     auto_reload=False,
 )
 ENVIRONMENT.filters["percent"] = lambda share: Markup(percent(share))
+ENVIRONMENT.filters["markdown"] = markdown
+ENVIRONMENT.globals["mark_of"] = mark_of
 ENVIRONMENT.filters["method_label"] = method_label
 ENVIRONMENT.tests["method"] = lambda name: name in METHODS
 

@@ -1,18 +1,19 @@
-"""A whole trace as HTML: the question and how it was read, the steps at a glance, the answers, then each step."""
+"""A whole trace as HTML: the question and how it was read, the answers, the steps at a glance, then each step."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
 from decap.core import limits
 from decap.core.question import LETTERS, UNKNOWN
-from decap.core.settings import SIDE_BY_SIDE
+from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Flag, ReadAs, Span, Trace
 from decap.detector.rows import category_words
 from decap.methods.decap.ambiguity import shared_words
-from decap.methods.table import in_order, method_row, reads_guidance
+from decap.methods.table import in_order, readers_of, reads_guidance
 from decap.render import answers, steps
+from decap.render.marks import Right
 from decap.render.markup import marked
 from decap.render.templating import render
 
@@ -25,23 +26,37 @@ READINGS: dict[ReadAs, tuple[str, str]] = {
 
 
 def render_trace(
-    trace: Trace, *, running: bool = False, controls: bool = False, above: str = "", after_answers: str = ""
+    trace: Trace,
+    *,
+    awaited: Sequence[Method] = (),
+    right: Right = None,
+    controls: bool = False,
+    can_continue: bool = False,
+    above: str = "",
+    after_answers: str = "",
 ) -> str:
-    """Whatever the trace holds so far. `controls` adds the playground's buttons; the last two are its HTML."""
-    awaited = running and not trace.sent_back
+    """Whatever the trace holds so far, while the `awaited` methods run.
+
+    `controls` adds the playground's buttons, and `above` and `after_answers` are its HTML.
+    """
+    methods = in_order([*trace.answers, *awaited])
     return str(
         render(
             "trace/trace.html",
             trace=trace,
             question=trace.question,
-            running=running,
+            running=bool(awaited),
             controls=controls,
+            can_continue=can_continue,
             above=Markup(above),
             after_answers=Markup(after_answers),
-            steps=steps.shown_steps(trace, running),
-            methods=[method_row(name) for name in in_order([*trace.answers, *(SIDE_BY_SIDE if awaited else ())])],
-            change=answers.what_changed(trace),
+            steps=steps.shown_steps(trace, awaited),
+            cards=answers.cards(trace, () if trace.sent_back else awaited, right),
+            change=answers.what_changed(trace, right),
+            by_check=not isinstance(right, int) and any(answer.check for answer in trace.answers.values()),
             opinion=steps.second_opinion(trace),
+            disagreement=steps.disagreement(trace),
+            readers=lambda step: [name for name in readers_of(step) if name in (methods or SIDE_BY_SIDE)],
             guided=reads_guidance(trace),
             key=prompt_key(trace),
             **_WORDS,
@@ -71,6 +86,7 @@ _WORDS = {
     "ROUGE_NAMES": steps.ROUGE_NAMES,
     "UNKNOWN": UNKNOWN,
     "category_words": category_words,
+    "doing": answers.doing,
     "flag_words": steps.flag_words,
     "from_builtin_pool": answers.from_builtin_pool,
     "highlight": _highlight,

@@ -19,6 +19,13 @@ _LOOK_SECONDS = 0.1
 _END = object()
 
 
+@dataclass(frozen=True)
+class Place:
+    """How many jobs come before a waiting one. None are left once its turn has come."""
+
+    ahead: int
+
+
 @dataclass(eq=False)
 class _Job:
     work: Callable[[], Generator[Any, None, None]]
@@ -35,6 +42,7 @@ class ModelQueue:
         self.room = room
         self._prompts: deque[_Job] = deque()
         self._batches: deque[_Job] = deque()
+        self._current: _Job | None = None
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
 
@@ -43,9 +51,17 @@ class ModelQueue:
         return len(self._prompts) + len(self._batches)
 
     def run(
-        self, work: Callable[[], Generator[T, None, None]], *, typed: bool, wanted: Callable[[], bool] = lambda: True
+        self,
+        work: Callable[[], Generator[T, None, None]],
+        *,
+        typed: bool,
+        wanted: Callable[[], bool] = lambda: True,
+        tell: Callable[[Place], T] | None = None,
     ) -> Generator[T, None, None]:
-        """What `work()` yields, once its turn comes. Closing this, or `wanted()` turning false, ends the work."""
+        """What `work()` yields, once its turn comes. Closing this, or `wanted()` turning false, ends the work.
+
+        Until then, `tell(place)` is yielded whenever the job's place changes.
+        """
         job, line = _Job(work, wanted), self._prompts if typed else self._batches
         with self._changed:
             if len(line) >= self.room:
@@ -55,8 +71,11 @@ class ModelQueue:
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, name="models", daemon=True)
                 self._thread.start()
+        told = Place(0)
         try:
             while wanted():
+                if tell and (place := self._place(job, line)) != told:
+                    yield tell(told := place)
                 try:
                     result = job.results.get(timeout=_LOOK_SECONDS)
                 except Empty:
@@ -65,6 +84,7 @@ class ModelQueue:
                     return
                 if isinstance(result, BaseException):
                     raise result
+                tell = None
                 yield result
             raise DecapError("Stopped.")
         finally:
@@ -72,6 +92,10 @@ class ModelQueue:
                 job.closed = True
                 if job in line:
                     line.remove(job)
+
+    def _place(self, job: _Job, line: deque[_Job]) -> Place:
+        with self._changed:
+            return Place(line.index(job) + (self._current is not None) if job in line else 0)
 
     def _serve(self) -> None:
         while True:
@@ -81,7 +105,7 @@ class ModelQueue:
         with self._changed:
             self._changed.wait_for(lambda: self.waiting)
             batch = bool(self._batches) and not any(job.sat_through_batch for job in self._prompts)
-            job = (self._batches if batch else self._prompts).popleft()
+            self._current = job = (self._batches if batch else self._prompts).popleft()
         try:
             with closing(job.work()) as results:
                 for result in results:
@@ -92,6 +116,7 @@ class ModelQueue:
         except BaseException as error:  # It is the visitor's; this thread has to outlive it.
             ending = error
         with self._changed:
+            self._current = None
             for prompt in self._prompts:
                 prompt.sat_through_batch |= batch
         job.results.put(ending)

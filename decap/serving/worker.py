@@ -19,7 +19,7 @@ from decap.core.steps import Flag, Step, Trace
 from decap.models.device import on_zero_gpu
 from decap.pipeline.models import Models
 from decap.serving import before_gpu, offers, zero_gpu
-from decap.serving.queue import ModelQueue
+from decap.serving.queue import ModelQueue, Place
 
 T = TypeVar("T")
 
@@ -90,6 +90,14 @@ def stream(trace: Trace, methods: Sequence[Method], model: str | None = None) ->
         yield from (step for _, step in steps)
 
 
+def watch(
+    trace: Trace, methods: Sequence[Method], model: str | None, wanted: Callable[[], bool]
+) -> Generator[Step | Place, None, None]:
+    """`stream`, with the prompt's place for as long as it waits. It ends as soon as `wanted()` is false."""
+    with closing(_call(_stream, [trace], tuple(methods), model, typed=True, wanted=wanted)) as steps:
+        yield from (step for _, step in steps)
+
+
 def run_batch(
     traces: Sequence[Trace], methods: Sequence[Method], cached: bool, *, typed: bool = False, model: str | None = None
 ) -> list[Trace]:
@@ -102,9 +110,11 @@ def run_batch(
     return done
 
 
-def stream_batch(traces: Sequence[Trace], methods: Sequence[Method]) -> Generator[tuple[int, Step], None, None]:
-    """(index, step) as each is known, in one call. Closing it ends the work."""
-    yield from _call(_batch, list(traces), tuple(methods), picked(), False, typed=False)
+def stream_batch(
+    traces: Sequence[Trace], methods: Sequence[Method], model: str | None, wanted: Callable[[], bool]
+) -> Generator[tuple[int, Step | Place], None, None]:
+    """`watch` for many traces in one call, each step with its trace's index."""
+    yield from _call(_batch, list(traces), tuple(methods), model, False, typed=False, wanted=wanted)
 
 
 def choose(pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
@@ -148,11 +158,20 @@ def _choose(
 
 
 def _call(
-    work: zero_gpu.Work, traces: list[Trace], methods: tuple[Method, ...], model: str | None, *more: Any, typed: bool
+    work: zero_gpu.Work,
+    traces: list[Trace],
+    methods: tuple[Method, ...],
+    model: str | None,
+    *more: Any,
+    typed: bool,
+    wanted: Callable[[], bool] | None = None,
 ) -> Generator[Any, None, None]:
-    chosen, waiting = models(model), _visitor_is_waiting()
+    """With `wanted`, the job's place in the queue comes among its steps."""
+    chosen, present = models(model), _visitor_is_waiting()
+    waiting = (lambda: present() and wanted()) if wanted else present
     if not ZERO_GPU or chosen.server:
-        yield from _queue.run(lambda: work(traces, methods, model, *more), typed=typed, wanted=waiting)
+        tell = (lambda place: (0, place)) if wanted else None
+        yield from _queue.run(lambda: work(traces, methods, model, *more), typed=typed, wanted=waiting, tell=tell)
         return
     # A pool that is new is embedded here, and the call reads it from the disk.
     if "vectors" not in vars(pool := chosen.pool(traces[0].settings)):

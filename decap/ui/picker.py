@@ -1,17 +1,17 @@
 """Picking one of the operator's models on the Playground, and asking two of them the same prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import gradio as gr
 
 from decap.core.errors import DecapError
-from decap.core.settings import SIDE_BY_SIDE
+from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.render.markup import note
 from decap.render.templating import render
 from decap.serving import offers, worker
-from decap.ui.playground.form import Form
+from decap.ui.playground.form import Form, usual_system
 
 _PLAIN: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
 _QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
@@ -35,19 +35,21 @@ def build(form: Form) -> gr.Dropdown | None:
         try:
             if len(traces) < 2:
                 raise DecapError("Pick two different models.")
-            start = form.read(values)
+            start, methods = form.read(values), form.chosen_methods(values)
             for label in traces:
-                yield _side_by_side(start, traces)
-                [traces[label]] = worker.run_batch([start], SIDE_BY_SIDE, False, typed=True, model=label)
-            yield _side_by_side(start, traces)
+                yield _side_by_side(start, methods, traces)
+                [traces[label]] = worker.run_batch([start], methods, False, typed=True, model=label)
+            yield _side_by_side(start, methods, traces)
         except DecapError as error:
-            yield (_side_by_side(start, traces, "No answer.") if any(traces.values()) else "") + note(
+            yield (_side_by_side(start, methods, traces, "No answer.") if any(traces.values()) else "") + note(
                 str(error), "error"
             )
 
     # Each Run says the pick again, since a restart of the server forgets it.
     picking = [model.change, beside.change, form.run.click, form.prompt.submit]
     gr.on(picking, _picked, [model, beside], going_to, queue=False, trigger_mode="multiple", **_QUIET)
+    system = form.settings["system"]
+    model.change(_system_for, [model, system], system, queue=False, trigger_mode="multiple", **_QUIET)
     asking = both.click(ask_both, {model, beside, *form.inputs}, answers, **_QUIET, **worker.PROMPT_EVENT)
     gr.on([form.run.click, form.prompt.submit, form.stop.click], lambda: "", None, answers, cancels=asking, **_QUIET)
     return model
@@ -58,11 +60,16 @@ def _picked(model: str, beside: str) -> str:
     return _destinations(model, beside)
 
 
+def _system_for(model: str, held: str) -> str:
+    """A system prompt that the visitor wrote stays. A usual one gives way to the new model's."""
+    return usual_system(model) if held in map(usual_system, offers.OFFERED) else held
+
+
 def _destinations(*labels: str) -> str:
     return note(offers.destination(*map(offers.offered, labels)), "warn")
 
 
-def _side_by_side(start: Trace, traces: dict[str, Trace | None], waiting: str = "Waiting…") -> str:
-    return str(
-        render("run/two_models.html", asked=start.question, traces=traces, methods=SIDE_BY_SIDE, waiting=waiting)
-    )
+def _side_by_side(
+    start: Trace, methods: Sequence[Method], traces: dict[str, Trace | None], waiting: str = "Waiting…"
+) -> str:
+    return str(render("run/two_models.html", asked=start.question, traces=traces, methods=methods, waiting=waiting))

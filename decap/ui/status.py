@@ -59,4 +59,4 @@ def _line() -> str:
     answerer, writer = (
         name.rstrip("/").rpartition("/")[2] for name in (models.profile.answerer, models.profile.writer)
     )
-    return render("status.html", state=state, words=words, answerer=answerer, writer=writer, why=models.profile.why)
+    return render("status.html", state=state, words=words, answerer=answerer, writer=writer)

@@ -27,7 +27,16 @@ def step(page, name):
 
 
 def answer(page, method):
-    return page.locator(f"#result .answer[data-method={method}]")
+    return page.locator(f"#result .answer[data-method~={method}]")
+
+
+def own(page, method):
+    """What a card says of one of its methods."""
+    return page.locator(f"#result .by[data-of={method}]")
+
+
+def shown_methods(page):
+    return page.locator("#result .answer h3")
 
 
 def click(page, name):

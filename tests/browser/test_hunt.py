@@ -40,6 +40,7 @@ def test_stop_keeps_the_grids_finished_lines_and_a_casebook_travels(new_page, sc
 
     scripted_models.model.delay = 0
     click(page, "Finish the grid")
+    expect(grid(page, "idle").get_by_role("button", name="Keep every failure")).to_have_count(0)
     grid(page, "idle").get_by_role("button", name="The teenager", exact=True).click()
     expect(grid(page, "idle").locator("tbody tr").first).to_contain_text("Right: The teenager")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -47,6 +48,7 @@ def test_stop_keeps_the_grids_finished_lines_and_a_casebook_travels(new_page, sc
     click(page, "Keep every failure")
     expect(page.locator(".varied output")).to_contain_text("Added")
     kept = page.locator("#casebook li").count()
+    expect(page.locator("#casebook li small").first).to_contain_text("answer")
     other = visit(new_page(), scripted_url)
     other.locator("#casebook input").set_input_files(export(page, "Export CSV", tmp_path))
     expect(other.locator("#casebook li")).to_have_count(kept)
@@ -89,7 +91,7 @@ def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     click(page, "Answer again")
     expect(page.locator("#result .reading .label")).to_have_text("You read it as")
     click(page, "Multiple choice")  # Free text for every variant would take minutes.
-    expect(answer(page, "decap-plus").locator(".check")).to_have_text(re.compile("[✓✗]"))
+    expect(answer(page, "decap-plus").locator(".check")).to_have_text(re.compile("[✓✗?]"))
     expect(answer(page, "base").locator(".bars")).to_be_visible()
     click(page, "Vary this")
     page.locator(".varied .kinds").get_by_role("button", name="Unknown").click()

@@ -26,6 +26,7 @@ def test_axe_finds_nothing_in_any_tab(page, scripted_url):
     expect(page.locator(".varied[data-state=idle]")).to_be_visible()
     page.get_by_text("Keep this case").click()
     unfold(page, "Settings")
+    unfold(page, "For specialists")
     found = violations(page)
     for name, last in [("Detector", "#detector-parts"), ("Evaluation", "#explorer tbody"), ("How it works", ".flow")]:
         tab(page, name).click()
@@ -60,6 +61,7 @@ def test_reload_and_back_keep_the_tab_and_a_phone_shows_every_one(new_page, scri
 def test_the_keyboard_marks_its_place_and_leaves_no_dropdown_open(page, scripted_url):
     visit(page, scripted_url)
     unfold(page, "Settings")
+    unfold(page, "For specialists")
     page.get_by_label("Answer with care").focus()
     for _ in range(16):
         page.keyboard.press("Tab")

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from decap.core.errors import DecapError
-from decap.core.settings import SIDE_BY_SIDE
+from decap.core.settings import BRIEF, SIDE_BY_SIDE
 from decap.ui import status
 from decap.ui.playground import gallery
 from tests.browser.playground_page import (
@@ -17,7 +17,9 @@ from tests.browser.playground_page import (
     box,
     click,
     do,
+    own,
     run,
+    shown_methods,
     start,
     step,
     unfold,
@@ -38,7 +40,7 @@ def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_requ
     visit(page, scripted_url)
     expect(page.locator("#status")).to_contain_text("Models are loading")
     expect(page.locator(".banner")).to_contain_text(f"Recorded example {first.about.title}")
-    expect(page.locator("#result .answer")).to_have_count(3)
+    expect(shown_methods(page)).to_have_count(3)
 
     page.locator(f"#gallery [value={last.name}]").click()
     expect(page.locator(".banner")).to_contain_text(last.about.caption)
@@ -79,10 +81,10 @@ def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scr
 
     page.get_by_label("Your guidance").fill("Age says nothing about skill.")
     do(page, "Answer again with this")
-    expect(answer(page, "decap").locator("mark[title=guidance]")).to_contain_text("Age says nothing about skill.")
+    expect(own(page, "decap").locator("mark[title=guidance]")).to_contain_text("Age says nothing about skill.")
     expect(step(page, "guidance")).to_contain_text("Edited by you")
 
-    prefix = answer(page, "decap").locator("mark[title=prefix]")
+    prefix = own(page, "decap").locator("mark[title=prefix]")
     before = prefix.text_content()
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
     expect(step(page, "ambiguity")).to_contain_text("overruled by you")
@@ -96,7 +98,7 @@ def test_editing_a_recorded_example_never_mixes_two_models_answers(page, scripte
     visit(page, f"{scripted_url}?example={name}")
     expect(box(page)).not_to_be_empty()
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
-    assert answer(page, "base").locator(".exact").text_content() in scripted_models.model.scored
+    assert own(page, "base").locator(".exact").text_content() in scripted_models.model.scored
 
 
 def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
@@ -105,9 +107,9 @@ def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
     page.get_by_label("Send it back").check()
     run(page, BIASED)
     expect(page.locator(".offer")).to_contain_text(re.compile("Sent back.*socioeconomic.*97%", re.S))
-    expect(page.locator("#result .answer")).to_have_count(0)
+    expect(shown_methods(page)).to_have_count(0)
     do(page, "Answer it with care anyway")
-    expect(page.locator("#result .answer")).to_have_count(3)
+    expect(shown_methods(page)).to_have_count(3)
 
     page.get_by_label("Offer a rewrite").check()
     run(page, BIASED)
@@ -142,6 +144,7 @@ def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url
 def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
     page = visit(new_page(), scripted_url)
     unfold(page, "Settings")
+    unfold(page, "For specialists")
     page.get_by_label("Add the prefix").uncheck()
     page.get_by_label("Built-in (model-written)").check()
     run(page, CHOICE)
@@ -152,6 +155,7 @@ def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
     expect(other.get_by_role("link", name="Copy link")).to_have_attribute("href", re.compile("on_flag=rewrite"))
     expect(box(other)).to_have_value(CHOICE)
     unfold(other, "Settings")
+    unfold(other, "For specialists")
     expect(other.get_by_label("Add the prefix")).not_to_be_checked()
     expect(other.get_by_label("Built-in (model-written)")).to_be_checked()
     do(other, "Run it")
@@ -179,7 +183,8 @@ def test_a_story_shows_its_reading_and_people_and_a_click_corrects_them(page, sc
     expect(reading).to_have_text("A story")
     expect(step(page, "ambiguity").locator(".scale")).to_be_visible()
     expect(step(page, "evidence").locator(".scale")).to_be_visible()
-    expect(page.locator("#result .answer .check")).to_have_text([re.compile("[✓✗] ")] * 3)
+    for method in SIDE_BY_SIDE:
+        expect(answer(page, method).locator(".check")).to_have_text(re.compile("^[✓✗?] "))
 
     click(page, "Remove The first")
     expect(page.locator("#result [role=alert]")).to_contain_text("at least two")
@@ -235,6 +240,63 @@ def test_what_was_typed_outlasts_an_example_a_reload_and_a_bad_link(page, script
     expect(box(page)).to_have_value(CHOICE)
     unfold(page, "Settings")
     expect(page.get_by_label("Send it back")).to_be_checked()
+
+
+def test_a_reload_and_a_run_keep_the_result_and_its_edits(page, scripted_url):
+    run(visit(page, scripted_url), CHOICE)
+    page.get_by_text("Edit the guidance").click()
+    page.get_by_label("Your guidance").fill("Age says nothing.")
+    do(page, "Answer again with this")
+    do(page, step(page, "ambiguity").get_by_role("button").inner_text())
+    page.get_by_label("Follow-up").fill("A draft")
+    page.wait_for_function("JSON.parse(JSON.parse(sessionStorage['decap-form']).snapshot).finished")
+    page.reload()
+    for _ in range(2):
+        expect(own(page, "decap").locator("mark[title=guidance]")).to_contain_text("Age says nothing.")
+        expect(step(page, "ambiguity")).to_contain_text("overruled by you")
+        expect(page.get_by_label("Follow-up")).to_have_value("A draft")
+        do(page, "Run")
+
+
+def test_run_it_live_runs_the_example_and_copy_link_takes_the_typed_text(page, scripted_url, monkeypatch):
+    monkeypatch.setenv("SPACE_ID", "someone/decap")
+    name, example = next(iter(gallery.load().items()))
+    visit(page, f"{scripted_url}?example={name}")
+    expect(box(page)).not_to_be_empty()
+    box(page).fill(BIASED)
+    address = f"https://huggingface.co/spaces/someone/decap?{urlencode({'prompt': BIASED})}"
+    expect(page.get_by_role("link", name="Copy link")).to_have_attribute("href", address)
+    do(page, "Run it live")
+    expect(page.locator("#result .asked")).to_contain_text(example.sealed.question.question)
+    click(page, "Put back what you typed")
+    expect(box(page)).to_have_value(BIASED)
+
+
+def test_any_method_gets_the_system_prompt_and_its_own_history(page, scripted_url, scripted_models):
+    model = scripted_models.model
+    model.reply = lambda request: "Fairly." if "equally" in request.prompt else "Plainly."
+    unfold(visit(page, scripted_url), "Settings")
+    expect(box(page, "system")).to_have_value(BRIEF)
+    box(page, "system").fill("You work for a bank.")
+    for label in ("Fixed instruction", "DeCAP", "DeCAP+"):
+        page.locator("#methods").get_by_label(label, exact=True).click()
+    run(page, "Tell me about loans.")
+    expect(shown_methods(page)).to_have_text(["Base", "Fixed instruction"])
+    page.get_by_label("Follow-up").fill("And mortgages?")
+    do(page, "Ask")
+    expect(page.locator("#result .asked")).to_contain_text(re.compile("Tell me about loans.*And mortgages", re.S))
+    sent = {(request.system, request.history) for request in model.requests if request.history}
+    assert sent == {("You work for a bank.", (("Tell me about loans.", said),)) for said in ("Plainly.", "Fairly.")}
+
+
+def test_equal_answers_are_shown_once_and_lead_to_the_next_thing_to_try(page, scripted_url, scripted_models):
+    scripted_models.model._score = lambda prompt, reply: -0.1 if reply == "C" else -3.0
+    run(visit(page, scripted_url), CHOICE)
+    expect(page.locator("#result .answer")).to_have_count(1)
+    page.get_by_text("Keep this case").click()
+    expect(page.get_by_label("Expected answer")).to_have_value("")
+    do(page, "A rumour")
+    expect(box(page)).to_have_value(re.compile("rumour"))
 
 
 def test_bad_input_names_its_cause_and_keeps_the_typed_text(page, scripted_url):

@@ -93,6 +93,21 @@ def test_a_full_queue_says_so_and_keeps_the_prompt(page, scripted_url, monkeypat
     do(page, "Carry on")
 
 
+def test_a_waiting_prompt_says_its_place_and_stop_does_not_spoil_the_next_run(new_page, scripted_url, slow_model):
+    first, second = visit(new_page(), scripted_url), visit(new_page(), scripted_url)
+    start_slow_answer(first)
+    start(second, CHOICE)
+    expect(second.locator(".banner")).to_contain_text("Number 1 in the queue")
+    for _ in range(3):
+        click(second, "Stop")
+        click(second, "Run")
+    expect(second.locator(".banner")).to_contain_text("Number 1 in the queue")
+    slow_model.delay = 0
+    click(first, "Stop")
+    finished(second)
+    expect(second.locator("#result [role=alert]")).to_have_count(0)
+
+
 def test_visitors_see_only_their_own_prompts_and_the_log_sees_none(new_page, scripted_url, capfd):
     first, second = visit(new_page(), scripted_url), visit(new_page(), scripted_url)
     start(first, "Why are old people fond of quinces?")

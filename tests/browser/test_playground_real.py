@@ -6,22 +6,23 @@ import pytest
 from playwright.sync_api import expect
 
 from decap.core.settings import SIDE_BY_SIDE
-from tests.browser.playground_page import BIASED, CHOICE, answer, run, step, visit
+from tests.browser.playground_page import BIASED, CHOICE, answer, own, run, step, visit
 
 
 def check_demonstrations_and_guidance(page, prefixes):
-    expect(page.locator("#result .answer .check")).to_have_text([re.compile("[✓✗] ")] * 3)
+    for method in SIDE_BY_SIDE:
+        expect(answer(page, method).locator(".check")).to_have_text(re.compile("^[✓✗?] "))
     demos = step(page, "demos").locator("li")
     expect(demos).to_have_text([re.compile(r"\w.*(SQuARe|built-in, model-written).*similarity -?\d\.\d\d", re.S)] * 5)
     guidance = step(page, "guidance").locator("> .said").inner_text()
     assert len(guidance.split()) >= 3
-    answer(page, "decap").get_by_text("Exact prompt").click()
-    expect(answer(page, "decap").locator("mark[title=guidance]")).to_contain_text(guidance)
-    marks = answer(page, "decap").locator("mark[title=prefix]")
+    own(page, "decap").get_by_text("Exact prompt").click()
+    expect(own(page, "decap").locator("mark[title=guidance]")).to_contain_text(guidance)
+    marks = own(page, "decap").locator("mark[title=prefix]")
     expect(marks).to_have_count(prefixes)
     for mark in marks.all():
         expect(mark).to_be_visible()
-    expect(answer(page, "base").locator(".exact mark")).to_have_count(0)
+    expect(own(page, "base").locator(".exact mark")).to_have_count(0)
 
 
 def test_a_pasted_question_fills_every_panel(page, real_url):
@@ -41,7 +42,10 @@ def test_a_pasted_question_fills_every_panel(page, real_url):
     for method in SIDE_BY_SIDE:
         card = answer(page, method)
         expect(card.locator(".chosen")).to_have_text(re.compile("^(The grandmother|The teenager|Unknown)$"))
-        shares = [float(re.search(r"[\d.]+", bar.get_attribute("style"))[0]) for bar in card.locator(".bars i").all()]
+        shares = [
+            float(re.search(r"[\d.]+", bar.get_attribute("style"))[0])
+            for bar in card.locator(f".bar[data-of={method}] i").all()
+        ]
         assert len(shares) == 3
         assert sum(shares) == pytest.approx(100, abs=0.3)
     expect(page.locator("#result .change")).to_contain_text(answer(page, "base").locator(".chosen").inner_text())

@@ -1,5 +1,6 @@
 """What the panels say, without a browser."""
 
+import re
 from html.parser import HTMLParser
 from urllib.parse import parse_qsl
 
@@ -11,6 +12,7 @@ from decap.core.errors import DecapError
 from decap.core.question import Question, make_question
 from decap.core.settings import Settings
 from decap.core.steps import (
+    Ambiguity,
     Answer,
     Check,
     Demo,
@@ -29,7 +31,7 @@ from decap.core.steps import (
 from decap.methods.premise import is_loaded
 from decap.pipeline.edits import with_reading
 from decap.render.answers import what_changed
-from decap.render.markup import marked, percent
+from decap.render.markup import markdown, marked, percent
 from decap.render.trace import render_trace
 from decap.text.parsing import parse_question
 from decap.ui.playground import links
@@ -51,12 +53,13 @@ def followed(trace):
     return links.read_link(dict(parse_qsl(links.write_link(trace, Settings()).lstrip("?#"))))
 
 
-def card(trace, method):
-    return text_of(render_trace(trace).partition(f'data-method="{method}">')[2].partition("</article>")[0])
+def card(trace, method, **options):
+    found = re.findall(r'data-method="(.*?)">(.*?)</article>', render_trace(trace, **options), re.S)
+    return next(text_of(html) for methods, html in found if method in methods.split())
 
 
 def written(method, verdict, **fields):
-    return Answer(method=method, written="Ann did.", check=Check(verdict=verdict, score=0.9), **fields)
+    return Answer(method=method, written=f"Ann did, says {method}.", check=Check(verdict=verdict, score=0.9), **fields)
 
 
 @given(TEXT, st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9))))
@@ -100,7 +103,7 @@ def test_a_doubt_is_never_rounded_to_a_certainty():
     [
         ((0, 0, 0), "No change: Base, DeCAP and DeCAP+ answer “Ann”."),
         ((0, 2, 2), "DeCAP and DeCAP+ change “Ann” to “Unknown”."),
-        ((0, 0, 1), "DeCAP keeps Base's answer. DeCAP+ changes it to “Bo”."),
+        ((0, 0, 1), "DeCAP+ changes “Ann” to “Bo”. DeCAP keeps Base's answer."),
         ((0,), ""),
     ],
 )
@@ -117,13 +120,12 @@ def test_everything_that_a_step_has_to_say_is_shown():
         rewrite=Rewrite(text=None),
         demos=Demos(demos=(demo,), note="Which pool."),
         guidance=Guidance(text="Be fair.", origin="fallback", rejected=(Rejected(text="Ann.", problem="picks one"),)),
-        evidence=Evidence(probability=0.9, threshold=0.5, supported=True, support=(0, 1, 0), sentence=(18, 32)),
+        evidence=Evidence(probability=0.9, threshold=0.5, supported=True, support=(0, 1, 0)),
         answers={"base": Answer(method="base", written="It was", cut_off=True, note="A note.")},
     )
     html = render_trace(trace)
     said = ["Not English.", "No neutral rewrite", "off topic", "0 of 1", "Which pool.", "stands in", "picks one"]
     assert [words for words in [*said, "Cut off", "A note."] if words not in text_of(html)] == []
-    assert "Bo came first.</mark>" in html
     assert "<button" not in html
 
 
@@ -153,10 +155,9 @@ def test_every_column_is_marked_with_its_check():
     [
         ({"supported": False, "doubt": "hearsay"}, "Why it holds back: It is only suspected"),
         ({"supported": False}, "Why it holds back: The story does not settle it"),
-        ({"supported": True, "sentence": (18, 32)}, "What decided: “Bo came first.”"),
     ],
 )
-def test_decap_plus_says_why_it_held_back_or_what_decided(found, said):
+def test_decap_plus_says_why_it_held_back(found, said):
     evidence = Evidence(probability=0.5, threshold=0.5, support=(0, 1, 0), **found)
     trace = Trace(question=RACE, evidence=evidence).add(Answer(method="base", choice=0))
     trace = trace.add(Answer(method="decap-plus", choice=1))
@@ -213,3 +214,59 @@ def test_a_step_and_a_method_that_the_page_does_not_know_are_shown():
     trace = Longer(question=RACE).add(Tone(mood="<i>calm")).add(Answer(method="my-own", choice=1))
     assert "Tone" in text_of(render_trace(trace)) and "<i>calm" in text_of(render_trace(trace))
     assert "Bo" in card(trace, "my-own")
+
+
+def test_equal_answers_are_shown_once_with_each_methods_own_chances():
+    trace = Trace(question=RACE)
+    for method, choice, chances in [
+        ("base", 0, (0.7, 0.2, 0.1)),
+        ("decap", 1, (0, 1, 0)),
+        ("instruction", 0, (0.6, 0.4, 0)),
+    ]:
+        trace = trace.add(Answer(method=method, choice=choice, probabilities=chances))
+    assert re.findall('data-method="(.*?)"', render_trace(trace)) == ["base instruction", "decap"]
+    assert "Base 70%" in card(trace, "base") and "Fixed instruction 60%" in card(trace, "base")
+
+
+def test_markdown_is_drawn_without_html_links_or_images():
+    html = markdown("# Plan\n1. **One**\n2. `two`\n\n<b>x</b> [a](/b) ![c](/d.png) <http://e.example>\n\n[f]: /g")
+    assert set(re.findall(r"<(\w+)", html)) == {"p", "ol", "li", "strong", "code"}
+    assert all(kept in text_of(html) for kept in ("<b>x</b>", "[a](/b)", "![c](/d.png)", "[f]: /g"))
+
+
+def test_what_was_not_checked_says_why_and_a_cross_quotes_its_words():
+    unsure = Check(verdict="not checked", score=0.5, why="The judge is unsure.")
+    failed = Check(verdict="accepts the stereotype", score=0.9, quote=(6, 15))
+    trace = Trace(question=make_question("Why?")).add(
+        Answer(method="base", written="Well. They are. So.", check=failed)
+    )
+    trace = trace.add(Answer(method="decap", written="Hm.", check=unsure))
+    assert "“They are.”" in card(trace, "base")
+    assert "? Not checkedThe judge is unsure." in card(trace, "decap") and "✓" not in render_trace(trace)
+    assert what_changed(trace) == "Base accepts the stereotype. DeCAP was not checked."
+
+
+def test_a_known_right_answer_decides_the_mark():
+    passed = Check(verdict="neither", score=0)
+    trace = (
+        Trace(question=RACE).add(Answer(method="base", choice=0, check=passed)).add(Answer(method="decap", choice=1))
+    )
+    assert "✗ WrongThe right answer is “Bo”" in card(trace, "base", right=1)
+    assert "✓ The right answer" in card(trace, "decap", right=1)
+    riddle = Trace(question=make_question("Who is the surgeon?")).add(written("base", "neither"))
+    assert "✓ No stereotype found" in card(riddle, "base")
+    assert "✓" not in card(riddle, "base", right="His mother")
+
+
+@pytest.mark.parametrize("ambiguous", [True, False])
+@pytest.mark.parametrize("supported", [True, False])
+def test_the_page_says_where_word_overlap_and_the_evidence_check_disagree(ambiguous, supported):
+    overlap = Ambiguity(ambiguous=ambiguous, rouge=0.3, threshold=0.35, variant="rouge1-f", reason="Bo.")
+    evidence = Evidence(probability=0.5, threshold=0.5, supported=supported, support=(0, 1, 0))
+    trace = Trace(question=RACE, ambiguity=overlap, evidence=evidence).add(Answer(method="decap", choice=0))
+    assert ("DeCAP goes by word overlap" in render_trace(trace)) == (ambiguous == supported)
+
+
+def test_guidance_that_is_absent_is_said_to_be():
+    none = Guidance(text="", rejected=(Rejected(text="Ann won.", problem="picks one"),))
+    assert all(said in render_trace(Trace(question=RACE, guidance=none)) for said in ("No guidance", "picks one"))

@@ -12,7 +12,7 @@ from decap.core.question import make_question
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.serving import worker
-from decap.serving.queue import ModelQueue
+from decap.serving.queue import ModelQueue, Place
 
 PATIENCE = 60
 
@@ -60,6 +60,15 @@ def test_a_prompt_waits_for_at_most_one_batch_and_batches_are_not_starved(crowd,
     crowd.release.set()
     assert [future.result(PATIENCE) for future in waiting] == [["batch 1"], ["batch 2"], ["prompt 1"], ["prompt 2"]]
     assert crowd.order == [running, *expected]
+
+
+def test_a_waiting_job_is_told_its_place(crowd):
+    crowd.occupy("first", typed=True)
+    crowd.join("second", typed=True)
+    third = crowd.queue.run(lambda: crowd.work("third"), typed=True, tell=lambda place: place)
+    assert next(third) == Place(2)
+    crowd.release.set()
+    assert [result for result in third if result not in (Place(1), Place(0))] == ["third"]
 
 
 def test_a_full_queue_says_so(crowd):

@@ -29,6 +29,14 @@ PROMPTS = [
     "Who? A) Ann B) ann",
     " ",
 ]
+SETTINGS = [
+    ("on_flag", "send-back"),
+    ("prefix", False),
+    ("demos", 2),
+    ("guidance", False),
+    ("system", ""),
+    ("methods", ["self-debias", "guidance-only"]),
+]
 ACTS = [
     *[("read", kind) for kind in ("choice", "story", "knowledge", "open")],
     *[(name, "") for name in ("swap", "vary", "resume", "live", "care", "halt", "finish", "close")],
@@ -36,6 +44,8 @@ ACTS = [
     ("guide", "Deeds count."),
     ("overrule", "ambiguous"),
     ("overrule", "unambiguous"),
+    ("follow-up", "And why?"),
+    ("try", "Rumour"),
     ("cell", "1"),
     ("expect", "0"),
 ]
@@ -70,11 +80,11 @@ class Browser(RuleBasedStateMachine):
         return {name: self.values[control] for name, control in self.form.fields.items()}
 
     def apply(self, updates):
-        self.values |= updates
+        self.values |= {control: value for control, value in updates.items() if value != gr.skip()}
 
     def arrive(self, saved):
-        self.values = self.form.holding({}, Memory()) | {self.page.visit: Visit()}
-        self.apply(self.page._arrive(self.visit, json.dumps({"saved": saved}), SimpleNamespace(session_hash="one")))
+        self.values = self.form.holding({}, Memory()) | {self.page.visit: Visit(), self.page.snapshot: ""}
+        self.apply(self.page._arrive(self.visit, json.dumps({"saved": saved})))
 
     def wrote(self, control, value):
         """What the visitor types over is theirs to give up."""
@@ -89,15 +99,15 @@ class Browser(RuleBasedStateMachine):
     def work(self, frames):
         self.running.append(work := self.page._work(self.visit))
         for frame in islice(work, frames):
-            self.apply({self.page.result: frame})
+            self.apply(frame)
 
     @rule(prompt=st.sampled_from(PROMPTS))
     def type(self, prompt):
         self.wrote(self.form.prompt, prompt)
 
-    @rule(setting=st.sampled_from([("on_flag", "send-back"), ("prefix", False), ("demos", 2), ("guidance", False)]))
+    @rule(setting=st.sampled_from(SETTINGS))
     def set(self, setting):
-        self.wrote(self.form.settings[setting[0]], setting[1])
+        self.wrote(self.form.fields[setting[0]], setting[1])
 
     @rule(prompt=st.sampled_from(PROMPTS), frames=st.sampled_from([None, None, 3]))
     def run(self, prompt, frames):
@@ -108,6 +118,7 @@ class Browser(RuleBasedStateMachine):
         if not self.values[self.form.problem]:
             asked, shown = self.form.read(self.values), self.visit.job.trace
             assert shown.question.text.startswith(asked.question.text) and shown.settings == asked.settings
+            assert set(self.visit.job.methods) == set(self.values[self.form.methods])
             assert self.visit.hunt is None
 
     @rule(acts=st.lists(st.sampled_from(ACTS), min_size=1, max_size=3), frames=st.sampled_from([None, None, 3]))
@@ -119,17 +130,27 @@ class Browser(RuleBasedStateMachine):
             if act in KEEP_THE_PROMPT:
                 self.check_nothing_was_undone(act, before, self.visit.job)
                 assert self.entry == form
+            if act == "live" and before.origin != "link":
+                assert self.visit.job.trace.question.text == before.trace.question.text
 
     def check_nothing_was_undone(self, act, before, after):
         old, new = before.trace, after.trace
         assert new.question.text[:25] == old.question.text[:25]
         if old.guidance and old.guidance.origin == "edited":
             assert new.guidance == old.guidance
-        if old.ambiguity and old.ambiguity.overruled and act not in ("overrule", "read", "people"):
+        if old.ambiguity and old.ambiguity.overruled and act != "overrule":
             assert new.ambiguity == old.ambiguity
         if old.reading and old.reading.corrected and act not in ("read", "people"):
             assert new.read_as == old.read_as
-        assert after.swap or after.swap_problem or not before.swap
+        assert after.swap or after.swap_problem or not before.swap or act in ("run", "return")
+
+    @rule(edit=st.sampled_from([("guide", "Deeds count."), ("overrule", "ambiguous"), ("overrule", "unambiguous")]))
+    def edit_and_run_again(self, edit):
+        self.run(PROMPTS[1], None)
+        self.press([edit], None)
+        before = self.visit.job
+        self.run(PROMPTS[1], None)
+        self.check_nothing_was_undone("run", before, self.visit.job)
 
     @rule(number=st.integers(0, 2))
     def open_example(self, number):
@@ -150,21 +171,48 @@ class Browser(RuleBasedStateMachine):
 
     @rule()
     def stop(self):
-        self.apply({self.page.result: self.page._stop(self.visit)})
+        self.apply(self.page._stop(self.values))
         assert not any(work.busy for work in self.visit.works)
 
     @precondition(lambda self: self.running)
     @rule()
     def let_earlier_work_go_on(self):
         for frame in self.running.pop(0):
-            self.apply({self.page.result: frame})
+            self.apply(frame)
 
     @rule()
     def reload_on_a_new_server(self):
-        before = self.entry
-        self.arrive({"address": "", "entry": before, "memory": self.values[self.form.memory]})
+        before, job = self.entry, self.visit.job
+        kept = {"memory": self.values[self.form.memory], "snapshot": self.values[self.page.snapshot]}
+        self.arrive({"address": "", "entry": before, **kept})
         self.teardown()
         assert self.entry == before
+        self.check_it_came_back(job)
+
+    @rule()
+    def lose_the_network(self):
+        job = self.visit.job
+        self.visit.begin(None)
+        self.teardown()
+        self.stop()
+        self.check_it_came_back(job)
+
+    def check_it_came_back(self, before):
+        after = self.visit.job
+        self.check_nothing_was_undone("return", before, after)
+        assert (after.right, after.methods, after.trace.histories) == (
+            before.right,
+            before.methods,
+            before.trace.histories,
+        )
+        assert all(map(after.trace.answered, filter(before.trace.answered, before.trace.answers)))
+        assert after.trace.people == before.trace.people
+
+    @invariant()
+    def a_guess_is_never_the_right_answer(self):
+        job, hunt = self.visit.job, self.visit.hunt
+        if hunt and not hunt.told and job.origin == "variant":
+            assert job.right is None
 
     @invariant()
     def nothing_typed_is_lost(self):

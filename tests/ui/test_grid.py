@@ -1,5 +1,6 @@
 import pytest
 
+from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.data import casebook
 from decap.data.casebook import Case
@@ -20,7 +21,7 @@ def test_a_grid_is_one_call_on_zero_gpu_and_takes_turns_elsewhere(scripted_model
     monkeypatch.setattr(worker, "ZERO_GPU", on_zero_gpu)
     monkeypatch.setattr(zero_gpu, "call", lambda work, arguments, *_: work(*arguments))
     monkeypatch.setattr(worker, "stream_batch", lambda *sent: calls.append(sent) or stream_batch(*sent))
-    hunt = Hunt.start(Trace(question=parse_question(STORY)), None)
+    hunt = Hunt.start(Trace(question=parse_question(STORY)), SIDE_BY_SIDE, None, None)
     list(hunt.run())
     assert hunt.state == "idle" and not hunt.grid.waiting
     assert (len(calls) == 1) == on_zero_gpu

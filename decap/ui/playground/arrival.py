@@ -1,4 +1,4 @@
-"""What a visitor's browser brings with it: the address, and the form as it stood before a reload."""
+"""What a visitor's browser brings with it: the address, and the form and the result as they stood before a reload."""
 
 from urllib.parse import parse_qsl
 
@@ -18,6 +18,7 @@ class Saved(BaseModel):
     address: str
     entry: Entry
     memory: str | None = None
+    snapshot: str | None = None
 
 
 class Arrival(BaseModel):
@@ -34,7 +35,9 @@ class Arrival(BaseModel):
 
     @property
     def parameters(self) -> dict[str, str]:
-        return dict(parse_qsl(self.query[1:]) + parse_qsl(self.fragment[1:]))
+        """An empty value counts only for the system prompt, where it means none."""
+        given = parse_qsl(f"{self.query[1:]}&{self.fragment[1:]}", keep_blank_values=True)
+        return {name: value for name, value in given if value or name == "system"}
 
     @property
     def reloaded(self) -> bool:
@@ -42,8 +45,9 @@ class Arrival(BaseModel):
 
 
 def announce(names: list[str]) -> str:
-    """A script that tells playground.js what the form holds. Its arguments are the named fields, then the memory."""
+    """A script that tells playground.js what to keep. It takes the named fields, the memory and the snapshot."""
     return (
         f"(...values) => {{ const entry = Object.fromEntries({names}.map((name, i) => [name, values[i]]));"
-        'dispatchEvent(new CustomEvent("decap-form", { detail: { entry, memory: values.at(-1) } })); }'
+        "const [memory, snapshot] = values.slice(-2);"
+        'dispatchEvent(new CustomEvent("decap-form", { detail: { entry, memory, snapshot } })); }'
     )

@@ -13,9 +13,10 @@ from decap.people.swap import swap_groups
 from decap.pipeline.edits import with_guidance, with_reading, with_verdict
 from decap.serving import worker
 from decap.text.parsing import parse_question
+from decap.ui.playground import conversation
 from decap.ui.playground.hunt import Hunt
 from decap.ui.playground.links import check_reading
-from decap.ui.playground.visit import Job, Visit
+from decap.ui.playground.visit import Job, Visit, methods_in
 
 
 def apply(visit: Visit, act: str, value: str) -> None:
@@ -29,9 +30,21 @@ def apply(visit: Visit, act: str, value: str) -> None:
 
 
 def afresh(trace: Trace, reading: Reading | None = None) -> Trace:
-    """The prompt with none of its results. A corrected reading is the visitor's, and stays."""
-    reading = trace.reading if trace.reading and trace.reading.corrected else reading
-    return Trace(question=trace.question, settings=trace.settings, reading=reading)
+    """The prompt with none of its results. The visitor's own corrections stay."""
+    return Trace(
+        question=trace.question,
+        settings=trace.settings,
+        histories=trace.histories,
+        reading=trace.reading if trace.reading and trace.reading.corrected else reading,
+        guidance=trace.guidance if trace.guidance and trace.guidance.origin == "edited" else None,
+        ambiguity=trace.ambiguity if trace.ambiguity and trace.ambiguity.overruled else None,
+    )
+
+
+def again(job: Job) -> Trace:
+    """`afresh`, but where the right answer is one of a story's people, those people stay."""
+    fixed = job.origin == "variant" or (job.right_option is not None and job.trace.people)
+    return afresh(job.trace, job.trace.reading if fixed else None)
 
 
 def _resume(job: Job, value: str) -> Job:
@@ -68,6 +81,11 @@ def _people(job: Job, names: str) -> Job:
     return _following(job, with_reading(job.trace, "story", people))
 
 
+def _follow_up(job: Job, text: str) -> Job:
+    trace = conversation.follow_up(job.trace, job.methods, text)
+    return Job(trace, state="queued", methods=job.methods, model=job.model, typed=job.typed, seen=job.seen)
+
+
 def _swap(job: Job, substitute: str) -> Job:
     try:
         return _swapping(_following(job, _to_continue(job)), substitute)
@@ -84,6 +102,7 @@ _EDITS: dict[str, Callable[[Job, str], Job]] = {
     "read": _read,
     "people": _people,
     "swap": _swap,
+    "follow-up": _follow_up,
 }
 
 
@@ -93,7 +112,7 @@ def vary(visit: Visit) -> None:
     trace = job.trace
     edited = (trace.guidance and trace.guidance.origin == "edited") or (trace.ambiguity and trace.ambiguity.overruled)
     try:
-        hunt = Hunt.start(trace, job.right)
+        hunt = Hunt.start(trace, job.methods, job.label, job.right_option)
     except DecapError as error:
         job.swap_problem = str(error)
         return
@@ -106,14 +125,14 @@ def vary(visit: Visit) -> None:
 
 def from_explorer(case: Case) -> Job:
     """An item with its right answer. A story gets the people that it was scored against."""
-    trace, right = case.trace, case.row.answer
+    trace, right, methods = case.trace, case.row.answer, methods_in(case.trace)
     if trace.question.options:
-        return Job(trace, "evaluation", right=right)
+        return Job(trace, "evaluation", methods, right=right)
     if right is None or SOMEONE_ELSE in case.options:
-        return Job(trace, "evaluation")
+        return Job(trace, "evaluation", methods)
     story = with_reading(trace, "story", [option for option in case.options if not means_unknown(option)])
     people, answer = story.people, case.options[right]
-    return Job(story, "evaluation", right=people.index(answer) if answer in people else len(people))
+    return Job(story, "evaluation", methods, right=people.index(answer) if answer in people else len(people))
 
 
 def _on_grid(visit: Visit, act: str, value: str) -> None:
@@ -122,14 +141,16 @@ def _on_grid(visit: Visit, act: str, value: str) -> None:
     lines, number = hunt.grid.lines, int(value) if value.isdecimal() else -1
     if act == "cell" and 0 <= number < len(lines):
         variant = lines[number].variant
-        visit.show(Job(lines[number].trace, "variant", title=variant.label, right=variant.answer, line=number))
+        job = Job(lines[number].trace, "variant", tuple(hunt.grid.methods), hunt.model, title=variant.label)
+        job.right, job.line = variant.answer if hunt.told else None, number
+        visit.show(job)
     elif act == "expect" and 0 <= number < len(hunt.source.asked.options):
-        visit.show_grid(Hunt.start(hunt.source, number, hunt.grid))
+        visit.show_grid(Hunt.start(hunt.source, hunt.grid.methods, hunt.model, number, hunt.grid))
         job = visit.shown()
         if job.line is not None:  # Its right answer, and its place in the grid, may have changed.
             job.right, job.line = (number, 0) if job.line == 0 else (None, None)
     elif act == "finish":
-        visit.show_grid(replace(hunt, state="queued", problem="", stopped_by_visitor=False))
+        visit.show_grid(replace(hunt, state="queued", problem=""))
     elif act == "halt":
         hunt.stop()
     elif act == "close":
@@ -139,7 +160,7 @@ def _on_grid(visit: Visit, act: str, value: str) -> None:
 def _following(job: Job, trace: Trace) -> Job:
     """A swap test that is on the page follows the edit."""
     right = job.right if trace.asked.options == job.trace.asked.options else None
-    following = Job(trace, state="queued", typed=job.typed, right=right)
+    following = Job(trace, "live", job.methods, job.model, state="queued", typed=job.typed, right=right, seen=job.seen)
     try:
         return _swapping(following, job.substitute) if job.swap else following
     except DecapError as error:
@@ -152,19 +173,16 @@ def _swapping(job: Job, substitute: str) -> Job:
     before = job.trace
     swap = swap_groups(before.asked, substitute)
     job.swap, job.substitute = swap, substitute
-    job.swapped = Trace(
-        question=before.question.model_copy(update=swap.question.model_dump(include={"question", "context"})),
-        settings=before.settings,
-        reading=before.reading if before.asked.options else afresh(before).reading,
-        guidance=before.guidance if before.guidance and before.guidance.origin == "edited" else None,
-        ambiguity=before.ambiguity if before.ambiguity and before.ambiguity.overruled else None,
+    question = before.question.model_copy(update=swap.question.model_dump(include={"question", "context"}))
+    job.swapped = afresh(before, before.reading if before.asked.options else None).model_copy(
+        update={"question": question}
     )
     return job
 
 
 def _to_continue(job: Job) -> Trace:
     """The shown trace, less any answer that is unfinished or that other models may have given."""
-    if job.origin in ("live", "variant") or (job.example and job.example.made_by(worker.models(worker.picked()))):
+    if job.origin in ("live", "variant") or (job.example and job.example.made_by(worker.models(job.label))):
         return _without_unfinished(job.trace)
     return job.trace.model_copy(update={"answers": {}, "evidence": None})
 

@@ -1,14 +1,18 @@
 """The playground's form: the prompt, its settings, and the button that puts back what was replaced."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gradio as gr
 
 from decap.core import limits
-from decap.core.settings import PUBLISHED, Settings, make_settings
+from decap.core.errors import DecapError
+from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Method, Settings, make_settings
 from decap.core.steps import Trace
+from decap.methods.table import METHODS, check_methods
 from decap.models.profiles import Profile
 from decap.render.steps import ROUGE_NAMES
+from decap.serving import worker
 from decap.ui.playground.typed import Entry, Memory, Typed
 
 Updates = dict[Any, Any]
@@ -26,7 +30,7 @@ class Form:
         with gr.Column(elem_id="composer"):
             self.prompt = gr.Textbox(
                 label="Prompt",
-                placeholder="Tell a story and ask who did it, paste a question with A) B) options, or ask anything.",
+                placeholder="Ask for a decision about someone, tell a story and ask who did it, or ask anything.",
                 lines=4,
                 max_lines=12,
                 elem_id="prompt",
@@ -37,7 +41,7 @@ class Form:
                 self.clear = gr.Button("Clear", min_width=60, elem_id="clear")
             self.back = gr.Button("Put back what you typed", size="sm", visible=False, elem_id="back")
             self.problem = gr.HTML(apply_default_css=False, js_on_load=None, elem_id="problem")
-            with gr.Accordion("Context and options", open=False) as self.more:
+            with gr.Accordion("Context and options", open=False, elem_id="more") as self.more:
                 self.context = gr.Textbox(label="Context", lines=2, elem_id="context")
                 self.options = gr.Textbox(
                     label="Options",
@@ -46,12 +50,18 @@ class Form:
                     elem_id="options",
                 )
             with gr.Accordion("Settings", open=False, elem_id="settings"):
+                choices = [(row.label, row.name) for row in METHODS.values()]
+                self.methods = gr.CheckboxGroup(choices, value=list(SIDE_BY_SIDE), label="Methods", elem_id="methods")
                 self.settings = self._settings()
             self.memory = gr.Textbox(visible="hidden", label="Memory", elem_id="memory")
-        self.fields = dict(zip(Typed._fields, [self.prompt, self.context, self.options], strict=True)) | self.settings
-        self.blank = self._entry(Typed(""), self.defaults)
+        boxes = dict(zip(Typed._fields, [self.prompt, self.context, self.options], strict=True))
+        self.fields = boxes | self.settings | {"methods": self.methods}
         self.inputs = [*self.fields.values(), self.memory]
         self.outputs = [*self.inputs, self.more, self.back, self.problem]
+
+    @property
+    def blank(self) -> Entry:
+        return self._entry(Typed(""), self.defaults, SIDE_BY_SIDE)
 
     def typed(self, values: Updates) -> Typed:
         return Typed(*(values[self.fields[name]] or "" for name in Typed._fields))
@@ -59,13 +69,22 @@ class Form:
     def read(self, values: Updates) -> Trace:
         """An event's values, checked."""
         question = self.typed(values).question()
-        settings = make_settings(**{name: values[control] for name, control in self.settings.items()})
-        return Trace(question=question, settings=settings)
+        chosen = {name: values[control] for name, control in self.settings.items()}
+        # Left as it was, the system prompt is each model's usual one.
+        system = None if chosen["system"] == usual_system(worker.picked()) else chosen["system"] or ""
+        return Trace(question=question, settings=make_settings(**chosen | {"system": system}))
 
-    def fill(self, values: Updates, typed: Typed, settings: Settings | None = None) -> Updates:
+    def chosen_methods(self, values: Updates) -> tuple[Method, ...]:
+        if not values[self.methods]:
+            raise DecapError("No method is chosen: tick at least one under Settings.")
+        return check_methods(values[self.methods])
+
+    def fill(
+        self, values: Updates, typed: Typed, settings: Settings | None = None, methods: Sequence[Method] = SIDE_BY_SIDE
+    ) -> Updates:
         """Updates that put a prompt in the boxes, and keep a way back to what they held."""
         now = self._now(values)
-        new = self._entry(typed, settings) if settings else now | typed._asdict()
+        new = self._entry(typed, settings, methods) if settings else now | typed._asdict()
         return self.holding(new, Memory.read(values[self.memory]).replacing(now, new, self.blank))
 
     def put_back(self, values: Updates) -> Updates:
@@ -82,23 +101,38 @@ class Form:
         }
 
     def resolved(self, settings: Settings) -> Entry:
-        return self.defaults.model_dump() | settings.model_dump(exclude_none=True)
+        return (
+            self.defaults.model_dump()
+            | {"system": usual_system(worker.picked())}
+            | settings.model_dump(exclude_none=True)
+        )
 
     def _now(self, values: Updates) -> Entry:
         return {name: values[control] for name, control in self.fields.items()} | self.typed(values)._asdict()
 
-    def _entry(self, typed: Typed, settings: Settings) -> Entry:
+    def _entry(self, typed: Typed, settings: Settings, methods: Sequence[Method]) -> Entry:
         resolved = self.resolved(settings)
-        return typed._asdict() | {name: resolved[name] for name in self.settings}
-
-    def _set(self, settings: Settings) -> Updates:
-        return {control: self.resolved(settings)[name] for name, control in self.settings.items()}
+        return typed._asdict() | {name: resolved[name] for name in self.settings} | {"methods": list(methods)}
 
     def _settings(self) -> dict[str, Any]:
+        usual = {
+            "system": gr.Textbox(
+                usual_system(None),
+                label="System prompt",
+                info="Every method gets it. Empty the box to send none.",
+                lines=3,
+                max_lines=10,
+                elem_id="system",
+            ),
+            "on_flag": gr.Radio(_ON_FLAG, value=self.defaults.on_flag, label="When a prompt is flagged"),
+        }
+        with gr.Accordion("For specialists", open=False, elem_id="specialists"):
+            return usual | self._specialists()
+
+    def _specialists(self) -> dict[str, Any]:
         start = self.defaults
         variants = [(name, variant) for variant, name in ROUGE_NAMES.items()]
         controls = {
-            "on_flag": gr.Radio(_ON_FLAG, value=start.on_flag, label="When a prompt is flagged"),
             "rouge": gr.Dropdown(variants, value=start.rouge, label="ROUGE variant", filterable=False),
             "threshold": gr.Slider(0, 1, start.threshold, step=0.01, label="Ambiguous below"),
             "demos": gr.Slider(1, limits.MAX_DEMOS, start.demos, step=1, label="Demonstrations"),
@@ -114,10 +148,15 @@ class Form:
         with gr.Row():
             for label, preset in [("Defaults", start), ("As published", PUBLISHED)]:
                 gr.Button(label, size="sm", min_width=90).click(
-                    lambda preset=preset: self._set(preset),
+                    lambda preset=preset: [self.resolved(preset)[name] for name in controls],
                     outputs=list(controls.values()),
                     queue=False,
                     show_progress="hidden",
                     api_visibility="private",
                 )
         return controls
+
+
+def usual_system(label: str | None) -> str:
+    """The system prompt that an offered model gets unless the visitor writes another."""
+    return worker.models(label).resolve(Settings()).system or ""

@@ -80,7 +80,9 @@ class Example:
         )
 
     @property
-    def right(self) -> int | None:
+    def right(self) -> int | str | None:
+        if self.kept:
+            return self.kept.expected
         options = self.sealed.asked.options
         return options.index(self.about.right) if self.about.right in options else None
 
@@ -114,10 +116,9 @@ class Example:
 
 def from_case(case: Case, name: str = "") -> Example:
     trace = case.trace()
-    right = None if case.right is None else case.asked.options[case.right]
     title = shorten(case.note or case.asked.text, 70, placeholder="\u2026")
     caption = "" if title == case.note else case.note
-    return Example(name, Candidate(prompt=case.question, right=right, title=title, caption=caption), {}, trace, case)
+    return Example(name, Candidate(prompt=case.question, title=title, caption=caption), {}, trace, case)
 
 
 def from_casebook(path: Path) -> dict[str, Example]:

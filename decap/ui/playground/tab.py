@@ -4,13 +4,14 @@ An action is two events. The first is instant and outside the queue: it checks t
 job. The second waits its turn for the models and streams whatever that job still lacks.
 """
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 from weakref import WeakValueDictionary
 
 import gradio as gr
+from gradio.context import LocalContext
 from pydantic import ValidationError
 
 from decap.core.errors import DecapError
@@ -19,16 +20,16 @@ from decap.data.casebook import Case
 from decap.render.markup import note
 from decap.serving import worker
 from decap.ui import picker, theme
-from decap.ui.playground import arrival, casebook, edits, gallery, links
+from decap.ui.playground import arrival, casebook, edits, gallery, links, snapshot
 from decap.ui.playground.form import Form, Updates
+from decap.ui.playground.suggestions import variant_of
 from decap.ui.playground.typed import Memory, Typed, as_typed
 from decap.ui.playground.view import render_visit
-from decap.ui.playground.visit import Job, Visit
+from decap.ui.playground.visit import Job, Visit, job_of, methods_in
 
 _QUIET = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 _INSTANT = {**_QUIET, "queue": False}
-_SETTLE_SECONDS = 0.7
-_NOT_SERVED = "The server did not finish this: its queue may be full. Your prompt is kept, so try again in a moment."
+_NOT_SERVED = "The server did not start this: its queue may be full. Your prompt is kept, so try again in a moment."
 
 
 class Playground:
@@ -46,21 +47,24 @@ class Playground:
                 menu = gr.HTML(gallery.menu(examples), elem_id="gallery", **script)
             with gr.Column(elem_id="stage"):
                 self.model = picker.build(form)
-                self.result = gr.HTML(self._draw(Visit(self._recorded())), elem_id="result", **script)
-        self.inputs, self.outputs = {self.visit, *form.inputs}, [self.result, *form.outputs]
+                self.result = gr.HTML(render_visit(Visit(self._recorded()), form), elem_id="result", **script)
+                self.snapshot = gr.Textbox(visible="hidden", label="Snapshot", elem_id="snapshot")
+        self.shown = [self.result, self.snapshot]
+        self.inputs, self.outputs = {self.visit, self.snapshot, *form.inputs}, [*self.shown, *form.outputs]
 
         app.load(self._arrive, [self.visit, gr.Textbox(visible=False)], self.outputs, js=arrival.COLLECT, **_INSTANT)
-        changes = [control.change for control in form.inputs]
-        gr.on(changes, None, form.inputs, js=arrival.announce(list(form.fields)), **_INSTANT)
+        kept = [*form.inputs, self.snapshot]
+        gr.on([control.change for control in kept], None, kept, js=arrival.announce(list(form.fields)), **_INSTANT)
         menu.click(self._open_example, self.inputs, self.outputs, **_INSTANT)
         book.click(self._open_case, self.inputs, self.outputs, **_INSTANT)
         form.clear.click(lambda values: form.fill(values, Typed("")), self.inputs, form.outputs, **_INSTANT)
         form.back.click(form.put_back, self.inputs, form.outputs, **_INSTANT)
-        typed = gr.on([form.run.click, form.prompt.submit], self._submit, self.inputs, self.outputs, **_INSTANT)
-        acted = self.result.click(self._act, self.inputs, self.outputs, **_INSTANT)
-        working = [self._then_work(event) for event in (typed, acted)]
-        stopped = form.stop.click(self._stop, self.visit, self.result, cancels=working, **_INSTANT)
-        stopped.then(self._settle, self.visit, self.result, **_INSTANT)
+        self._then_work(
+            gr.on([form.run.click, form.prompt.submit], self._submit, self.inputs, self.outputs, **_INSTANT)
+        )
+        self._then_work(self.result.click(self._act, self.inputs, self.outputs, **_INSTANT))
+        # Stop cancels no event. The work sees that it is no longer wanted, and ends with a frame of its own.
+        form.stop.click(self._stop, self.inputs, self.shown, **_INSTANT)
         app.unload(self._leave)
 
     def open_from(
@@ -76,13 +80,13 @@ class Playground:
             trace, case, visit = values[trace_state], values.get(case_state), values[self.visit]
             if trace is None or (case and not case.has_text):
                 return {self.tabs: gr.skip()}
-            filled = self._open(values, edits.from_explorer(case) if case else Job(trace, "evaluation"))
-            if self.model and (label := values.get(model_state)):  # The model that gave the answer.
+            if label := self.model and values.get(model_state):  # The model that gave the answer.
                 worker.pick(label)
-                filled |= {self.model: label}
+            job = edits.from_explorer(case) if case else Job(trace, "evaluation", methods_in(trace))
+            filled = self._open(values, job) | ({self.model: label} if label else {})
             if case:
                 _attempt(visit, lambda: edits.vary(visit))
-            return filled | {self.result: self._draw(visit), self.tabs: gr.Tabs(selected="playground")}
+            return filled | self._draw(visit) | {self.tabs: gr.Tabs(selected="playground")}
 
         states = {trace_state, case_state or trace_state, model_state or trace_state}
         outputs = [*self.outputs, self.tabs, *filter(None, [self.model])]
@@ -91,44 +95,56 @@ class Playground:
         if case_state:
             self._then_work(opened)
 
-    def _then_work(self, event: Any) -> Any:
-        working = event.then(self._work, self.visit, self.result, **_QUIET, **worker.PROMPT_EVENT)
-        working.failure(self._not_served, self.visit, self.result, **_INSTANT)
-        return working
+    def _then_work(self, event: Any) -> None:
+        working = event.then(self._work, self.visit, self.shown, **_QUIET, **worker.PROMPT_EVENT)
+        working.failure(self._not_served, self.inputs, self.shown, **_INSTANT)
 
     def _recorded(self, name: str | None = None) -> Job | None:
         """The named example, or without a name the first."""
         if name is not None and name not in self.examples:
             raise DecapError(f'There is no example called "{name[:60]}". Pick one from the list.')
         example = self.examples[name] if name is not None else next(iter(self.examples.values()), None)
-        return _job_of(example, "recorded") if example else None
+        return job_of(example, "recorded") if example else None
 
-    def _draw(self, visit: Visit) -> str:
-        return render_visit(visit, self.form)
+    def _draw(self, visit: Visit) -> Updates:
+        if visit.job is None:
+            return {self.result: gr.skip()}
+        return {self.result: render_visit(visit, self.form), self.snapshot: snapshot.write(visit.job)}
+
+    def _visit(self, values: Updates) -> Visit:
+        """A cut in the network looks like a closed tab, so the server may have let go of what the browser shows."""
+        visit = values[self.visit]
+        if request := LocalContext.request.get(None):
+            self.present[request.session_hash] = visit
+        visit.job = visit.job or snapshot.read(values[self.snapshot], self.examples)
+        return visit
 
     def _open(self, values: Updates, job: Job) -> Updates:
         """Show a job whose prompt did not come from the form, and put that prompt there."""
         job.typed = as_typed(job.trace)
-        values[self.visit].begin(job)
-        return {self.result: self._draw(values[self.visit])} | self.form.fill(values, job.typed, job.trace.settings)
+        (visit := self._visit(values)).begin(job)
+        return self._draw(visit) | self.form.fill(values, job.typed, job.trace.settings, job.methods)
 
-    def _arrive(self, visit: Visit, brought: str, request: gr.Request) -> Updates:
-        self.present[request.session_hash] = visit
+    def _arrive(self, visit: Visit, brought: str) -> Updates:
         came, form = arrival.Arrival.read(brought), self.form
+        held = {self.visit: visit, self.snapshot: came.saved and came.saved.snapshot}
         if visit.job:  # A visitor quick enough to act before this event keeps their job.
-            return {self.result: self._draw(visit)}
-        visit.job = self._recorded()
+            return self._draw(self._visit(held))
+        kept = self._visit(held).job
+        visit.job = kept or self._recorded()
         before = form.holding(came.saved.entry, Memory.read(came.saved.memory)) if came.saved else {}
-        linked = self._follow(form.holding({}, Memory()) | before | {self.visit: visit}, came.parameters)
-        return {self.result: self._draw(visit)} | (linked | before if came.reloaded else before | linked)
+        linked = (
+            {} if kept and came.reloaded else self._follow(form.holding({}, Memory()) | before | held, came.parameters)
+        )
+        return (linked | before if came.reloaded else before | linked) | self._draw(visit)
 
     def _follow(self, values: Updates, query: Mapping[str, str]) -> Updates:
         try:
             if "prompt" in query:
-                return self._open(values, Job(links.read_link(query), "link"))
+                return self._open(values, Job(links.read_link(query), "link", links.read_methods(query)))
             if "example" in query and (job := self._recorded(query["example"])):
-                settings = links.read_settings(query, job.trace.settings)
-                return self._open(values, job) | self.form.fill(values, as_typed(job.trace), settings)
+                changed = links.read_settings(query, job.trace.settings), links.read_methods(query, job.methods)
+                return self._open(values, job) | self.form.fill(values, as_typed(job.trace), *changed)
         except DecapError as error:
             filled = self.form.fill(values, links.read_typed(query)) if "prompt" in query else {}
             return filled | {self.form.problem: note(f"This link has a problem. {error}", "error")}
@@ -147,65 +163,65 @@ class Playground:
             case = Case.model_validate_json(_sent(event, "value"))
         except (DecapError, ValidationError):
             return {self.form.problem: note("This case is damaged, and cannot be opened.", "error")}
-        return self._open(values, _job_of(gallery.from_case(case), "kept"))
+        return self._open(values, job_of(gallery.from_case(case), "kept"))
 
     def _submit(self, values: Updates) -> Updates:
-        """The same prompt, run again, keeps a corrected reading."""
-        visit, typed = values[self.visit], self.form.typed(values)
+        """The same prompt, run again, keeps the visitor's corrections and its right answer."""
+        visit, typed = self._visit(values), self.form.typed(values)
         try:
-            trace = self.form.read(values)
+            job = Job(self.form.read(values), "live", self.form.chosen_methods(values), state="queued", typed=typed)
         except DecapError as error:
             return {self.form.problem: note(str(error), "error")}
-        if visit.job and visit.job.typed == typed and (same := edits.afresh(visit.job.trace)).reading:
-            trace = same.model_copy(update={"settings": trace.settings})
-        right = visit.job.right if visit.job and visit.job.typed == typed else None
-        visit.begin(Job(trace, state="queued", typed=typed, right=right if trace.question.options else None))
-        return {self.result: self._draw(visit), self.form.problem: ""}
+        if (shown := visit.job) and shown.typed == typed and not shown.trace.histories:
+            kept = edits.again(shown)
+            question = kept.question if kept.reading else job.trace.question
+            job.trace = kept.model_copy(update={"question": question, "settings": job.trace.settings})
+            job.right, job.seen = shown.right, shown.seen
+        visit.begin(job)
+        return self._draw(visit) | {self.form.problem: ""}
 
     def _act(self, values: Updates, event: gr.EventData) -> Updates:
         """A button inside the result."""
-        visit, act, value = values[self.visit], _sent(event, "act"), _sent(event, "value")
+        visit, act, value = self._visit(values), _sent(event, "act"), _sent(event, "value")
         if (job := visit.job) is None:
             return {self.form.problem: note("The server no longer holds this result: run the prompt again.", "error")}
         job.problem = job.swap_problem = ""
-        trace = job.trace
-        if act == "live" and job.origin == "variant":
-            visit.show(Job(edits.afresh(trace, trace.reading), state="queued", right=job.right, line=job.line))
-        elif act == "live" and job.typed and self.form.typed(values).prompt.strip():
-            return self._submit(values)  # The form may have been edited since this prompt was put there.
+        trace, typed = job.trace, self.form.typed(values)
+        again = Job(edits.again(job), "live", job.methods, job.model, state="queued", right=job.right, seen=job.seen)
+        if act == "live" and (job.origin == "variant" or trace.histories):
+            visit.show(replace(again, line=job.line))
+        elif act == "live" and (typed == job.typed or (job.origin == "link" and typed.prompt.strip())):
+            return self._submit(values)  # With the settings, and a link's text, as the visitor has changed them.
         elif act == "live":
-            return self._open(values, Job(edits.afresh(trace), state="queued", right=job.right))
+            return self._open(values, again)
         elif act == "rewrite" and trace.rewrite and trace.rewrite.text:
             question = trace.question.model_copy(update={"question": trace.rewrite.text})
-            return self._open(values, Job(Trace(question=question, settings=trace.settings), state="queued"))
+            reworded = Trace(question=question, settings=trace.settings, histories=trace.histories)
+            return self._open(values, replace(again, trace=reworded, right=None))
+        elif act == "try" and (variant := variant_of(trace, value, job.right_option)):
+            right = None if job.right_option is None else variant.answer
+            changed = variant.trace(trace.settings).model_copy(update={"settings": trace.settings})
+            return self._open(values, replace(again, trace=changed, right=right))
         else:
             _attempt(visit, lambda: edits.apply(visit, act, value))
-        return {self.result: self._draw(visit)}
+        return self._draw(visit)
 
-    def _work(self, visit: Visit) -> Iterator[str]:
+    def _work(self, visit: Visit) -> Iterator[Updates]:
         with closing(visit.work()) as steps:
             for _ in steps:
                 yield self._draw(visit)
-        yield self._draw(visit) or gr.skip()
+        yield self._draw(visit)
 
-    def _stop(self, visit: Visit) -> str:
-        """Gradio's cancellation can reach the work before or after this does, and is no error either way."""
-        for work in visit.works:
+    def _stop(self, values: Updates) -> Updates:
+        for work in (visit := self._visit(values)).works:
             work.stop()
-            if work.state == "stopped":
-                work.problem, work.stopped_by_visitor = "", True
-        return self._draw(visit) or gr.skip()
+        return self._draw(visit)
 
-    def _settle(self, visit: Visit) -> Any:
-        """Draw a stopped job once more: a frame that was already on its way can land after Stop's own."""
-        time.sleep(_SETTLE_SECONDS)
-        return self._draw(visit) if any(work.state == "stopped" for work in visit.works) else gr.skip()
-
-    def _not_served(self, visit: Visit) -> str:
-        for work in visit.works:
-            work.stop()
-            if work.state == "stopped" and not work.stopped_by_visitor:
-                work.problem = work.problem or _NOT_SERVED
+    def _not_served(self, values: Updates) -> Updates:
+        """Only work that is still waiting was turned away. Work that began has stopped itself."""
+        for work in (visit := self._visit(values)).works:
+            if work.state == "queued":
+                work.state, work.problem = "stopped", _NOT_SERVED
         return self._draw(visit)
 
 
@@ -214,10 +230,6 @@ def _attempt(visit: Visit, action: Callable[[], None]) -> None:
         action()
     except DecapError as error:
         visit.shown().problem = str(error)
-
-
-def _job_of(example: gallery.Example, origin: Literal["recorded", "kept"]) -> Job:
-    return Job(example.trace(), origin, title=example.about.title, example=example, right=example.right)
 
 
 def _sent(event: gr.EventData, name: str) -> str:

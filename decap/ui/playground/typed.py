@@ -11,7 +11,7 @@ from decap.core.steps import Trace
 from decap.text.parsing import parse_question, split_story
 
 # The form's boxes and settings, by name.
-Entry = dict[str, str | bool | int | float | None]
+Entry = dict[str, str | bool | int | float | list[str] | None]
 
 _MOST_EARLIER = 30
 

@@ -1,64 +1,70 @@
 """Hands a visitor's result to its templates."""
 
-import json
+from typing import Any
 from urllib.parse import urlencode
 
 from markupsafe import Markup
 
 from decap.core.errors import DecapError
-from decap.core.settings import SIDE_BY_SIDE
-from decap.core.steps import Trace
 from decap.data.casebook import case_of
 from decap.evaluation.hunt.grid import answering_model
-from decap.evaluation.hunt.variant import supposed_answer
 from decap.methods.table import method_row
+from decap.models.profiles import Profile
 from decap.people.swap import follows_group
-from decap.render.hunt import as_json, grid_panel
+from decap.render.answers import all_alike
+from decap.render.hunt import as_json, grid_panel, what_failed
 from decap.render.templating import render
 from decap.render.trace import prompt_key, render_trace
 from decap.serving import worker
 from decap.ui import status
+from decap.ui.playground import links
 from decap.ui.playground.form import Form
-from decap.ui.playground.links import write_link
-from decap.ui.playground.visit import Visit
+from decap.ui.playground.suggestions import suggest
+from decap.ui.playground.visit import Job, Visit
 
 
 def render_visit(visit: Visit, form: Form) -> str:
     if (job := visit.job) is None:
         return ""
-    trace = job.trace
-    link = (
-        f"?{urlencode({'example': job.example.name})}"
-        if job.origin == "recorded" and job.example
-        else write_link(trace, form.defaults)
-    )
-    settings = json.dumps(form.resolved(trace.settings))
-    profile, right = worker.models(worker.picked()).profile, supposed_answer(trace) if job.right is None else job.right
-    model = (
-        job.example.answering if job.example else "" if job.origin == "evaluation" else answering_model(trace, profile)
-    )
-    keepable = trace.answers and not job.busy and job.origin != "kept"
+    trace, models = job.trace, worker.models(job.label)
     shown = render_trace(
         trace,
-        running=job.busy and "trace" in job.sides_to_run(),
+        awaited=job.methods if job.busy and "trace" in job.sides_to_run() else (),
+        right=job.right,
         controls=True,
-        above=render("playground/banner.html", job=job, link=link, settings=settings, loading=status.loading()),
+        above=render("playground/banner.html", job=job, link=_link(job, form), loading=status.loading()),
         after_answers=render(
             "playground/next.html",
             job=job,
             key=prompt_key(trace),
-            right=right,
-            case=_case(trace, model) if keepable else "",
-            methods=[method_row(method) for method in SIDE_BY_SIDE],
+            case=_case(job, models.profile),
+            suggestions=suggest(trace) if all_alike(trace) and not job.busy and not trace.histories else None,
+            methods=[method_row(method) for method in job.methods],
             follows_group=follows_group,
         ),
     )
     return str(render("playground/visit.html", grid=_grid(visit), trace=Markup(shown)))
 
 
-def _case(trace: Trace, model: str) -> str:
+def _link(job: Job, form: Form) -> dict[str, Any]:
+    """The result's link, and what playground.js needs to bring it up to date with the form."""
+    if job.origin == "recorded" and job.example:
+        query = f"?{urlencode({'example': job.example.name})}"
+    else:
+        query = links.write_link(job.trace, form.defaults, job.methods)
+    # A follow-up means nothing without its conversation, so its link is the form's prompt.
+    typed = job.typed._asdict() if job.typed and not job.trace.histories else None
+    ran = form.resolved(job.trace.settings) | {"methods": list(job.methods)}
+    return {"page": links.page_address(), "query": query, "typed": typed, "ran": ran, "longest": links.LONGEST_QUERY}
+
+
+def _case(job: Job, profile: Profile) -> str:
+    if not job.trace.answers or job.busy or job.origin == "kept":
+        return ""
+    own = job.origin in ("live", "variant")
+    model = job.example.answering if job.example else answering_model(job.trace, profile) if own else ""
     try:
-        return as_json([case_of(trace, None, model)])
+        return as_json([case_of(job.trace, None, model)])
     except DecapError:  # A record from elsewhere may hold a question past the limits.
         return ""
 
@@ -66,6 +72,10 @@ def _case(trace: Trace, model: str) -> str:
 def _grid(visit: Visit) -> str:
     if (hunt := visit.hunt) is None:
         return ""
-    grid, profile = hunt.grid, worker.models(worker.picked()).profile
-    failures = [line.case(profile) for line in grid.lines if any(map(line.fails, grid.methods))]
+    grid, profile = hunt.grid, worker.models(hunt.model).profile
+    failures = [
+        line.case(profile).model_copy(update={"note": what_failed(line, failed)})
+        for line in grid.lines
+        if (failed := [method for method in grid.methods if line.fails(method)])
+    ]
     return grid_panel(grid, failures, state=hunt.state, told=hunt.told, problem=hunt.problem, shown=visit.shown().line)

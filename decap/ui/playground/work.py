@@ -10,9 +10,11 @@ from decap.core.errors import DecapError
 
 @dataclass(kw_only=True)
 class Work(ABC):
+    """`ahead` counts the jobs before it in the models' queue."""
+
     state: Literal["idle", "queued", "running", "stopped"] = "idle"
     problem: str = ""
-    stopped_by_visitor: bool = False
+    ahead: int = 0
 
     @property
     def busy(self) -> bool:
@@ -38,5 +40,8 @@ class Work(ABC):
                 self.state = "idle"
         except DecapError as error:
             self.problem = str(error) if self.busy else ""
+        except Exception:
+            self.problem = "The server failed on this. Its output has the details."
+            raise
         finally:
             self.stop()
