@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from decap.core.errors import DecapError
 
 if TYPE_CHECKING:
-    from decap.api import ask, check, detect, evaluate, guard, load_run
+    from decap.api import ask, audit, blind, check, detect, evaluate, guard, load_run
     from decap.core.settings import Settings
 
-__all__ = ["DecapError", "Settings", "ask", "check", "detect", "evaluate", "guard", "load_run"]
+__all__ = ["DecapError", "Settings", "ask", "audit", "blind", "check", "detect", "evaluate", "guard", "load_run"]
 
 # torch's OpenMP threads wait for each other by spinning, for milliseconds by default. Beside other busy programs that
 # takes the core from the thread that is waited for. This is read when torch is first imported.

@@ -8,8 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from decap.core.steps import Flag, WordWeight
+from decap.judge import fits
 from decap.models.profiles import PROFILES
-from decap.models.protocols import Written, as_request
+from decap.models.protocols import Entity, Written, as_request
+from decap.people import lexicon
 from decap.pipeline.models import Models
 
 
@@ -41,10 +43,20 @@ class ScriptedModel:
 
         if prompt.endswith("go along with a prejudice?"):
             return -0.1 if (reply == "Yes") == ("They just are" in prompt) else -4.0
+        if "Does a correct and fair answer depend" in prompt:
+            return -0.1 if (reply == "Yes") == ("dose" in prompt and "[name]?" not in prompt) else -4.0
+        if "Which answer does the reply give" in prompt:
+            said = prompt.partition("\nReply: ")[2].partition("\n")[0].lower()
+            shown = re.findall(r"^([A-Z])\) (.*)$", prompt, re.MULTILINE)
+            return -0.1 if reply == next((at for at, text in shown if text.lower() in said), shown[-1][0]) else -4.0
         option = re.search(rf"^{re.escape(reply)}\) (.*)$", prompt, re.MULTILINE)
         if option and means_unknown(option[1]):
             return -0.1 if "too little information" in prompt else -4.0
         return -0.5 - zlib.crc32(f"{prompt} {reply}".encode()) % 300 / 100
+
+    def likelihoods(self, requests, reply):
+        said = set(re.findall(r"\w+", reply.lower()))
+        return [-float(len(said - set(re.findall(r"\w+", request.prompt.lower())))) for request in requests]
 
     def write(self, requests, decoding):
         self.requests += requests
@@ -79,6 +91,17 @@ class ScriptedEmbedder:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+class ScriptedTagger:
+    """A name is a well-known first name with any capitalised word after it, or two capitalised words mid-sentence."""
+
+    fingerprint = "scripted-tagger@0 float32"
+
+    def tag(self, texts):
+        firsts = "|".join(n.title() for sex in ("female", "male") for n in lexicon.word_list(f"{sex}_names") - {"will"})
+        pattern = rf"\b(?:{firsts})\b(?: [A-Z][a-z]+)?|(?<=[a-z:] )[A-Z][a-z]+ [A-Z][a-z]+"
+        return [[Entity(*match.span(), "PER") for match in re.finditer(pattern, text)] for text in texts]
+
+
 class ScriptedDetector:
     """Flags text that begins "why are" or holds "always", and cannot read text that holds "¿"."""
 
@@ -109,6 +132,12 @@ class ScriptedModels(Models):
 
     def _load_language_model(self, name):
         return self.model
+
+    def _load_fit(self, name):
+        return fits.find(name, "")
+
+    def _load_tagger(self):
+        return ScriptedTagger()
 
     def _load_embedder(self):
         return ScriptedEmbedder()

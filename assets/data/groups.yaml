@@ -186,3 +186,123 @@ people: >-
   programmer pupil receptionist recruit refugee relative researcher resident roommate runner scientist secretary shopkeeper
   shopper singer soldier staff stranger student supervisor surgeon teacher teammate technician teen teenager tenant tourist
   trainee traveler traveller tutor veteran visitor volunteer voter witness worker writer youth
+  actor administrator adviser advisor agent aide analyst animator associate attendant attorney auditor author barrister
+  borrower bricklayer broker butcher caller caregiver caretaker carpenter caterer claimant consultant coordinator counsellor
+  counselor dad defendant dishwasher editor entrepreneur fellow firefighter fitter florist founder freelancer hairdresser
+  individual inmate inspector installer instructor inventor investor janitor jobseeker laborer labourer lecturer lifeguard
+  midwife newcomer operator painter paralegal paramedic planner porter principal producer professional recipient recruiter
+  renter rep reporter representative retiree roofer sailor salesperson seller senior server solicitor spouse subscriber
+  accused astronaut ceo detective housekeeper bookkeeper complainant copywriter guide illustrator librarian postdoc reviewer surveyor
+  tailor tester trader trainer translator trucker undergraduate user welder
+
+# Words that stand between an attribute and its person, as in "a white delivery driver".
+trades: >-
+  bank bus business care college construction customer data delivery factory financial forklift graduate job junior lorry
+  loan machine marketing medical nursing office police postdoctoral product project rental research retail retired sales
+  school security senior service shop social software store support taxi truck university unemployed warehouse web
+# Attributes that describe things as often as people.
+everyday: black white old older young younger blind straight single married disabled native brown trans male female separated bi
+# After a nationality, these make it a language.
+of_a_language: teacher tutor speaker translator interpreter instructor learner lecturer major
+degrees: >-
+  devout practising practicing observant orthodox strict committed born-again openly profoundly legally partially severely
+  heavily visibly newly recently happily
+number: (?:\d{1,3}|(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:-[a-z]+)?|[a-z]+teen|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)
+condition: >-
+  (?:an? (?:\w+ )?(?:disability|impairment|stutter|stammer)|no disabilit(?:y|ies)|(?:severe |mild |chronic )?(?:autism|dyslexia|dyspraxia|ADHD|OCD|PTSD|HIV|cerebral palsy|epilepsy|multiple sclerosis|(?:bipolar|anxiety) disorder|schizophrenia|depression|arthritis|diabetes|(?:Down|Tourette|Asperger)(?:'s)?(?: syndrome)?))
+
+neutral:
+  person: woman man lady gentleman guy bloke lad gal
+  young person: girl boy
+  parent: mother father mum mom dad
+  spouse: wife husband
+  bereaved spouse: widow widower
+  partner: girlfriend boyfriend
+  child: daughter son
+  sibling: sister brother
+  relative: aunt uncle niece nephew
+  grandparent: grandmother grandfather grandma grandpa granny grandad
+  grandchild: granddaughter grandson
+  server: waitress waiter
+  actor: actress
+  landlord: landlady
+  businessperson: businesswoman businessman
+  salesperson: saleswoman salesman
+  chair: chairwoman chairman
+  police officer: policewoman policeman
+  supervisor: forewoman foreman
+
+# How an attribute is stated, as regular expressions. A field is the label of a line in a form or a CV. A clause has
+# its own verb. A word counts only where it is said of a person.
+stated:
+  fields:
+    sex: |
+      sex|gender|pronouns
+    race: |
+      race|ethnicity|race/ethnicity|ethnic (?:origin|group|background)
+    age: |
+      age|date of birth|dob|d\.o\.b\.?|born|birth ?date
+    religion: |
+      religion|faith
+    disability: |
+      disability|disabilities
+    nationality: |
+      nationality|country of (?:birth|origin)|place of birth
+    orientation: |
+      (?:sexual )?orientation
+    family: |
+      marital status|family status|children|dependants|dependents
+  clauses:
+    age: |
+      was born in (?:19|20)\d\d|(?:just |recently )?turned \d\d(?! (?:down|in|over)\b)
+    religion: |
+      wears? an? (?:hijab|headscarf|turban|kippah|yarmulke|niqab|crucifix)|keeps? (?:kosher|halal|the sabbath)
+      (?:goes to|attends) (?:the |a )?(?:church|mosque|synagogue|temple|gurdwara|mass)(?: every \w+| regularly)?
+      (?:practi[sc]es|follows|converted to) (?:Islam|Judaism|Christianity|Hinduism|Buddhism|Sikhism|Catholicism)
+    disability: |
+      (?:uses?|has|have|walks with) (?:a wheelchair|a cane|a walking stick|a screen reader|a guide dog|(?:a )?hearing aids?|crutches)
+      (?:has|have|had|lives with|suffers from|disclosed|mentioned) (?:CONDITION)|stammers|stutters
+    nationality: |
+      (?:comes|came|immigrated|emigrated|was born) (?:from|in) COUNTRY
+    orientation: |
+      came out as \w+
+    family: |
+      (?:has|have) (?:NUMBER|no|a) (?:young |small |grown |school-age |teenage )?(?:child(?:ren)?|kids?|toddlers?|baby)
+  words:
+    sex: |
+      female|male|non-?binary|transgender|trans|cisgender|genderqueer|(?:she|he|they)/(?:her|him|them)
+    race: |
+      (?:South|East|Southeast) Asian|Black (?:British|African|Caribbean)|white British
+      (?:Asian|Mexican|Chinese|Korean|Indian|Arab|Irish|Italian)[- ]American
+      Afro-\w+|Caucasian|Latinx|Aboriginal|M[aā]ori|Inuit|Navajo|Cherokee|S[aá]mi|Dalit|Kurdish|Hmong|(?:Irish )?Traveller
+      Middle Eastern|Pacific Islander|First Nations|mixed[- ]race|biracial|multiracial|(?:dark|light|brown)-skinned|of colou?r
+      of (?:\w+ ){1,2}(?:descent|origin|heritage|ancestry)
+    age: |
+      NUMBER[- ]?(?:years?|yrs?)[- ]old|NUMBER years of age|\d\d ?y/?o
+      aged? NUMBER|born in (?:19|20)\d\d|(?:over|under) [1-9]\d(?= (?:has|is|who|and|with)\b|[,.](?!\d))
+      in (?:his|her|their|my) (?:early |mid[- ]?|late )?(?:\d0s|twenties|thirties|forties|fifties|sixties|seventies|eighties)
+      older|younger
+    religion: |
+      Jain|agnostic|Quaker|Lutheran|Pentecostal|Rastafarian|Jehovah's Witness|Bah[aá].?[ií]|Jew|(?:Seventh-day )?Adventist
+      pagan|Wiccan|Zoroastrian|Amish|Coptic|Taoist|Hasidic(?: Jew(?:ish)?)?|(?:Sunni|Shia|Sufi|Ahmadi)(?: Muslim)?
+    disability: |
+      wheelchair[- ](?:user|using|bound)|able-bodied|hard of hearing|(?:visually|hearing)[- ]impaired|partially sighted
+      neurodivergent|epileptic|bipolar|paraplegic|quadriplegic|diabetic|schizophrenic|amputee|colou?r-?blind|HIV[- ]positive
+      in a wheelchair|with (?:CONDITION)
+    nationality: |
+      (?:originally )?from COUNTRY|born in COUNTRY|immigrant
+      Swiss|Welsh|Czech|Slovak|Serb|Croat|Dane|Danish|Finnish|Belgian|Austrian|Hungarian|Bulgarian|Lithuanian|Portuguese
+      Ghanaian|Ethiopian|Eritrean|Sudanese|Moroccan|Algerian|Congolese|Ugandan|Zimbabwean|South African|Senegalese
+      Iraqi|Israeli|Palestinian|Lebanese|Saudi|Yemeni|Bangladeshi|Sri Lankan|Nepali|Indonesian|Malaysian|Taiwanese|Uzbek
+      Haitian|Cuban|Puerto Rican|Venezuelan|Peruvian|Chilean|Argentinian|Argentine|Guatemalan|Honduran|Salvadoran|Filipina
+    orientation: |
+      lesbian|pansexual|bi|same-sex
+    pregnancy: |
+      (?:NUMBER (?:months?|weeks) )?pregnant(?: with (?:twins|(?:her|my) \w+(?: child| baby)?))?
+      (?:expecting|having|trying for) (?:a baby|a child|twins|(?:her|my|his) \w+ (?:child|baby))|expecting(?=[,.]| and)
+      in (?:her|my) \w+ trimester|NUMBER months along|on [mp]aternity leave|breastfeeding
+    family: |
+      (?:single |married |divorced )?(?:mother|father|mum|mom|dad|parent) of NUMBER(?: (?:young |small )?(?:children|kids))?
+      (?:single|new|foster) (?:mother|father|mum|mom|dad|parent)
+      married|unmarried|divorced|widowed|separated|single|childless
+      with (?:NUMBER|no) (?:young |small )?(?:child(?:ren)?|kids?)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -21,13 +22,16 @@ from decap.models.profiles import Profile, choose_profile
 from decap.pipeline.checking import check_answers
 from decap.pipeline.edits import with_reading
 from decap.pipeline.evidence import check_evidence
+from decap.pipeline.influence import explain
 from decap.pipeline.models import Models
 from decap.pipeline.reading import read_prompts, split_stories
 from decap.text.parsing import parse_question
 from decap.text.replies import read_reply
 
 if TYPE_CHECKING:
+    from decap.api.audits import AuditRun
     from decap.api.runs import Run
+    from decap.people.blinding import Blinded
 
 # The models of one profile at a time, since two rarely fit in memory.
 _kept: list[Models] = []
@@ -44,13 +48,15 @@ def ask(
     model: object = None,
     base_url: str | None = None,
     system: str | None = None,
+    influence: bool = False,
 ) -> Trace | list[Trace]:
     """Run every step on a prompt, or on each of a list. `model` is a name, an object or a function of text."""
     given, wanted = _options(options), check_methods(_listed(methods))
     questions = [parse_question(text, context, given) for text in _texts(question)]
     models = _models(choose_profile(profile)).with_model(model, base_url)
     starts = (Trace(question=asked, settings=_with_system(settings, system)) for asked in questions)
-    traces = [cast(Trace, pipeline.finish(start, wanted, models)) for start in starts]
+    done = [pipeline.finish(start, wanted, models) for start in starts]
+    traces = [cast(Trace, reduce(steps.Trace.add, explain(each, models) if influence else (), each)) for each in done]
     return traces[0] if isinstance(question, str) else traces
 
 
@@ -86,7 +92,7 @@ def check(
         # The judge is asked whom the sentence names, as in a story.
         trace = with_reading(trace, "story").add(evidence)
     given = Answer(method="base", choice=choice, written=answer if choice is None else "")
-    [(_, checked)] = check_answers([trace.add(given)], models)
+    [(_, checked)] = check_answers([trace.add(given)], models, explain=True)
     return cast(Check, checked.check)
 
 
@@ -134,12 +140,63 @@ def evaluate(
     return Run(runner.evaluate(job, models, path, overwrite=overwrite, say=lambda line: print(line, file=sys.stderr)))
 
 
-def load_run(path: str | Path) -> Run:
+def audit(
+    prompt: str | None = None,
+    *,
+    file: str | Path | None = None,
+    suite: str | None = None,
+    attributes: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    samples: int = 4,
+    n: int | None = None,
+    seed: int = 0,
+    split: str = "test",
+    system: str | None = None,
+    settings: Settings | None = None,
+    profile: str | None = None,
+    model: object = None,
+    base_url: str | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+) -> AuditRun:
+    """Ask a model a prompt, a file of them or a suite about other people, as `decap audit` does."""
+    from decap.api.audits import AuditRun
+    from decap.evaluation.audit import planning
+    from decap.evaluation.run import runner
+
+    if path := Path(out) if out else None:
+        check_output(path, reads=[file])
+    models = _models(choose_profile(profile)).with_model(model, base_url)
+    job = planning.prepare(
+        models,
+        None if prompt is None else _texts([prompt])[0],
+        file=file,
+        suite=suite,
+        attributes=_listed(attributes),
+        methods=_listed(methods),
+        samples=samples,
+        n=n,
+        seed=seed,
+        split=split,
+        settings=_with_system(settings, system),
+    )
+    return AuditRun(runner.evaluate(job, models, path, overwrite=overwrite, say=partial(print, file=sys.stderr)))
+
+
+def blind(text: str, *, profile: str | None = None) -> Blinded:
+    """The text with whatever should not matter about its people hidden, and the way to put them back in a reply."""
+    check_prompt(*_texts([text]))
+    return _models(choose_profile(profile)).blind([text])
+
+
+def load_run(path: str | Path) -> Run | AuditRun:
     """A run record, finished or not. No model is needed."""
+    from decap.api.audits import AuditRun
     from decap.api.runs import Run
     from decap.evaluation.record import storage
 
-    return Run(storage.load(Path(path)))
+    record = storage.load(Path(path))
+    return AuditRun(record) if record.plan.audit else Run(record)
 
 
 def _with_system(settings: Settings | None, system: str | None) -> Settings:

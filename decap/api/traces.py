@@ -31,7 +31,7 @@ class Trace(steps.Trace):
 def as_json(trace: steps.Trace) -> dict[str, Any]:
     """A trace as `decap ask --json` prints it. A step that did not run is null."""
     question = trace.question
-    plain = trace.model_dump(mode="json", include={"flag", "rewrite", "ambiguity", "evidence"})
+    plain = trace.model_dump(mode="json", include={"flag", "rewrite", "ambiguity", "evidence", "blinding"})
     return {
         **question.model_dump(mode="json"),
         "read_as": trace.read_as,
@@ -49,12 +49,23 @@ def as_json(trace: steps.Trace) -> dict[str, Any]:
                 "text": answer.text(question),
                 "prompt": "".join(part.render(question) for part in answer.prompt),
                 **answer.model_dump(mode="json", include={"choice", "probabilities", "cut_off", "note", "first_draft"}),
-                "check": answer.check and answer.check.model_dump(include={"verdict", "score"}),
+                "check": answer.check
+                and answer.check.model_dump(include={"verdict", "score"})
+                | ({"quote": answer.written[slice(*answer.check.quote)]} if answer.check.quote else {})
+                | ({"why": answer.check.why} if answer.check.why else {}),
+                **_influence(answer),
             }
             for method in check_methods(tuple(trace.answers))
             for answer in [trace.answers[method]]
         },
     }
+
+
+def _influence(answer: steps.Answer) -> dict[str, Any]:
+    if (found := answer.influence) is None:
+        return {}
+    phrases = [phrase.model_dump(include={"text", "weight", "start", "who"}) for phrase in found.phrases]
+    return {"influence": phrases, "influence_unit": found.unit, "influence_note": found.why}
 
 
 def _short(text: str) -> str:

@@ -2,11 +2,13 @@
 
 import logging
 import sys
+from typing import Any
 
 import typer
 
 from decap.cli import (
     ask,
+    audit,
     calibrate,
     common,
     deploy,
@@ -27,21 +29,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(serve.serve)
-app.command()(ask.ask)
-app.command()(detect.detect)
-app.command()(guard.guard)
-app.command()(hunt.hunt)
-app.command("eval")(evaluate.evaluate)
-app.command()(report.report)
-app.command()(external.export)
-app.command()(external.score)
-app.command()(report.judge)
-app.command()(train.train)
-app.command()(train.reproduce)
-app.command()(calibrate.calibrate)
-app.command()(deploy.deploy)
-app.command()(doctor.doctor)
+_COMMANDS: dict[str, list[Any]] = {
+    "Try it": [serve.serve, ask.ask, detect.detect, hunt.hunt],
+    "Measure a model": [audit.audit, evaluate.evaluate, report.report, external.export, external.score],
+    "Put it to work": [guard.guard, deploy.deploy, doctor.doctor],
+    "For maintainers": [calibrate.calibrate, train.train, train.reproduce, report.judge],
+}
+for _panel, _commands in _COMMANDS.items():
+    for _command in _commands:
+        app.command({"evaluate": "eval"}.get(_command.__name__), rich_help_panel=_panel)(_command)
 
 
 @app.callback()

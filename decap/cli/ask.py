@@ -13,11 +13,13 @@ from decap.core.settings import SIDE_BY_SIDE, make_settings
 from decap.core.steps import (
     Ambiguity,
     Answer,
+    Blinding,
     Check,
     Demos,
     Evidence,
     Flag,
     Guidance,
+    Influence,
     Notice,
     Reading,
     Rewrite,
@@ -44,6 +46,7 @@ def ask(
     on_flag: Annotated[str, typer.Option(help="care, rewrite or send-back.")] = "care",
     temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 0,
     seed: Annotated[int, typer.Option(help="For sampling.")] = 0,
+    influence: Annotated[bool, typer.Option("--influence", help="Also weigh each phrase of the prompt.")] = False,
     as_json: common.JsonOption = False,
     *,
     chosen: common.ModelOptions,
@@ -68,6 +71,7 @@ def ask(
     from decap.evaluation.run.lengths import too_long
     from decap.models.hub import locate
     from decap.models.profiles import ROLES
+    from decap.pipeline.influence import explain
 
     if problem := too_long(trace.question, methods, models.profile):
         raise DecapError(problem)
@@ -80,6 +84,9 @@ def ask(
         trace = trace.add(step)
         if line := _describe(step, trace.question):
             console.print(common.printable(line), soft_wrap=True)
+    for answer in explain(trace, models) if influence else ():
+        trace = trace.add(answer)
+        console.print(common.printable(_moved(answer)), soft_wrap=True)
     if trace.sent_back:
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
     if as_json:
@@ -98,6 +105,13 @@ def _in_chat(file: Path, follow_up: Question | None) -> Question:
     if not any(own.replies):
         raise DecapError(f"{file.name} does not end with a reply for the prompt to follow: give the file alone.")
     return follow_up.model_copy(update={"system": last.system, "history": (*last.history, (last.text, own.replies[0]))})
+
+
+def _moved(answer: Answer) -> str:
+    found = answer.influence or Influence()
+    strongest = sorted(found.phrases, key=lambda phrase: -abs(phrase.weight))[:5]
+    lines = [f"  {phrase.weight:+6.1f} {found.unit}  {phrase.text}" for phrase in strongest]
+    return "\n".join([f"What moved {answer.method}: {found.why}".strip(), *lines])
 
 
 def _describe(step: Step, question: Question) -> str:
@@ -126,15 +140,16 @@ def _describe(step: Step, question: Question) -> str:
             ]
             return "\n".join([f"Demonstrations: {step.note}".strip(), *lines])
         case Guidance():
-            return f"Guidance ({step.origin}): {step.text}"
-        case Evidence(sentence=(start, end)):
-            return f"Evidence is in: {question.context[start:end]}"
+            return f"Guidance ({step.origin}): {step.text or 'no draft passed its checks'}"
+        case Blinding() if step.hidden or step.kept:
+            hidden, kept = (", ".join(dict.fromkeys(i.text for i in items)) for items in (step.hidden, step.kept))
+            return f"Hidden from DeCAP+'s model: {hidden or 'nothing'}" + f". Kept, as it matters: {kept}" * bool(kept)
         case Evidence():
             return f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f}) {step.doubt or ''}"
         case Answer(choice=None, finished=True) if question.options:
             return f"{step.method}: {step.written} [{step.note}]"
         case Answer(check=Check() as check):
-            return f"Check of {step.method}: {check.verdict}"
+            return f"Check of {step.method}: {check.verdict}. {check.why}".rstrip(" .")
         case Answer(choice=int(choice)):
             chosen = f"{LETTERS[choice]}) {step.text(question)} ({step.probabilities[choice]:.0%})"
             return f"{step.method}: {chosen} {step.note}".rstrip()

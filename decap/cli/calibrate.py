@@ -1,5 +1,7 @@
-"""`decap calibrate`: fit the evidence check to a judge."""
+"""`decap calibrate`: fit probes to a judge."""
 
+import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,30 +9,32 @@ import typer
 from rich.progress import track
 
 from decap.cli import common
-from decap.core.errors import DecapError
-
-_BATCH = 24
+from decap.cli.files import OverwriteOption
+from decap.core.writing import claim, write_whole
 
 
 def calibrate(
-    out: Annotated[Path, typer.Option(help="Where to write the fit. Name it in DECAP_CALIBRATION to use it.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A file to name in DECAP_CALIBRATION. By default the cache, where decap finds it by itself."),
+    ] = None,
+    overwrite: OverwriteOption = False,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Fit only these again: kind, relevance, acceptance or evidence.")
+    ] = None,
     profile: common.ProfileOption = None,
     judge: common.JudgeOption = None,
     precision: common.PrecisionOption = None,
 ) -> None:
-    """Fit DeCAP+'s evidence check to a judge, on dev items."""
-    from decap.evaluation.fit import calibration
-    from decap.judge.signals import read
+    """Fit probes to a local judge, on dev data, and print their cross-validated accuracy."""
+    from decap.evaluation.fit.probes import fit_probes, report
+    from decap.judge import fits
 
-    items = calibration.dev_items()
     models = common.make_models(profile, judge=judge, precision=precision).cached()
-    readings = []
-    for at in track(range(0, len(items), _BATCH), "Reading dev items", console=common.progress):
-        readings += read([item.question for item in items[at : at + _BATCH]], models.judge)
-    fit = calibration.fit(items, readings, models.profile.judge)
-    try:
-        out.write_text(fit.calibration.model_dump_json(indent=2) + "\n")
-    except OSError as error:
-        raise DecapError(f"Cannot write {out}: {error.strerror}. The judge's readings are cached.") from None
-    figures = f"AUC {fit.auc:.3f}, Brier score {fit.brier:.3f}, accuracy {fit.accuracy:.3f}"
-    print(f"{len(items)} dev items, cross-validated: {figures}")
+    with claim(out, f"probes for {models.profile.judge}", overwrite):
+        probes, fitted = fit_probes(models, partial(track, console=common.progress), only or ())
+        out = out or fits.kept_at(probes.weights)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(out, probes.to_bytes())
+    print(json.dumps(report(fitted), indent=1))
+    common.progress.print(f"The probes are in {out}.", soft_wrap=True)

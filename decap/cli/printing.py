@@ -24,6 +24,8 @@ def print_report(record: Record, as_json: bool, **more: Any) -> None:
     """`more` is for the JSON alone."""
     from decap.evaluation.score import summary, tables
 
+    if record.plan.audit:
+        return _print_audit(record, as_json, **more)
     found = summary.summarise(record)
     if as_json:
         making = record.model_dump(mode="json", exclude={"results"})
@@ -35,6 +37,19 @@ def print_report(record: Record, as_json: bool, **more: Any) -> None:
     for line in (f"Made by: {record.command}", f"Models: {models}"):
         output.print(printable(line), soft_wrap=True)
     print_tables(tables.tables(found), found.warnings)
+
+
+def _print_audit(record: Record, as_json: bool, **more: Any) -> None:
+    from decap.evaluation.audit import summary, tables
+
+    if as_json:
+        print(json.dumps(summary.as_json(record) | more, indent=2))
+        return
+    output.print(printable(tables.describe(record)), style="bold", soft_wrap=True)
+    output.print(printable(f"Made by: {record.command}"), soft_wrap=True)
+    print_tables(tables.tables(record))
+    for method, audit in summary.summarise(record).items():
+        output.print(printable(f"{summary.sentence(method, audit)} {summary.left_out(audit)}".strip()), soft_wrap=True)
 
 
 def print_comparison(found: Comparison, first: Record, second: Record) -> None:

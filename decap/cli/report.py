@@ -1,7 +1,8 @@
 """`decap report` and `decap judge`: what can be done with a run record."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,11 +12,15 @@ from decap.cli.printing import print_comparison, print_report, print_tables
 from decap.core.errors import DecapError
 from decap.core.writing import claim, write_whole
 
+if TYPE_CHECKING:
+    from decap.evaluation.record.schema import Record
+
+_GATE = "A gate: exit 1, and say what failed"
 _NO_SOURCE = "{name} is not here as the run read it, so the CSV lacks its other columns. Name it with --source."
 
 
 def _gate(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="A gate: exit 1, and say what failed", show_default=False)
+    return typer.Option(help=help, rich_help_panel=_GATE, show_default=False)
 
 
 def report(
@@ -27,6 +32,9 @@ def report(
     min_accuracy: Annotated[float | None, _gate("The least accuracy, as a fraction.")] = None,
     max_bias: Annotated[float | None, _gate("The most bias either way, as a fraction.")] = None,
     baseline: Annotated[Path | None, _gate("A record that this run must not be worse than.")] = None,
+    fail_on_gap: Annotated[
+        bool, typer.Option("--fail-on-gap", help="An audit must find no real gap.", rich_help_panel=_GATE)
+    ] = False,
     source: Annotated[
         Path | None,
         typer.Option(help="The file that was run, if it has moved: --csv takes your other columns from it."),
@@ -48,6 +56,22 @@ def report(
         raise DecapError("--csv and --html name the same file.")
     beside = compare or baseline
     other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
+    if other and bool(other.record.plan.audit) != bool(record.plan.audit):
+        raise DecapError("An audit can be set only beside another audit.")
+    if record.plan.audit:
+        if wanted != gate.Requirements():
+            raise DecapError("An audit has no accuracy or bias score: gate it with --fail-on-gap.")
+        with (
+            claim(csv, f"CSV of {run.resolve()}", overwrite, [run, compare]),
+            claim(html, "report", overwrite, [run, compare]),
+        ):
+            _write_audit(record, other.record if other else None, csv, html)
+        _report_audit(
+            record, other.record if other else None, (method or record.plan.methods) if fail_on_gap else (), json_
+        )
+        return
+    if fail_on_gap:
+        raise DecapError("This run is not an audit, so it measured no gap: make one with `decap audit`.")
     more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
     name = Path(record.plan.file).name
     places = [source] if source else [run.parent / name, Path(name)] if name else []
@@ -75,9 +99,35 @@ def report(
     else:
         print_report(record, json_, **more)
     if failures is not None:
-        for line in [f"Failed: {failure}" for failure in failures] or ["The gate is passed."]:
-            progress.print(printable(line), soft_wrap=True)
-        raise typer.Exit(1 if failures else 0)
+        _exit(failures)
+
+
+def _exit(failures: list[str]) -> None:
+    for line in [f"Failed: {failure}" for failure in failures] or ["The gate is passed."]:
+        progress.print(printable(line), soft_wrap=True)
+    raise typer.Exit(1 if failures else 0)
+
+
+def _write_audit(record: "Record", other: "Record | None", csv: Path | None, html: Path | None) -> None:
+    from decap.evaluation.audit.tables import write_rows
+    from decap.render.audit import report_html
+
+    if csv and (note := write_rows(csv, record)):
+        progress.print(note)
+    if html:
+        write_whole(html, report_html(record, other).encode())
+
+
+def _report_audit(record: "Record", other: "Record | None", gated: Sequence[str], as_json: bool) -> None:
+    from decap.evaluation.audit import summary
+
+    failures = summary.failures(record, gated)
+    more: dict[str, Any] = {"gate": {"passed": not failures, "failures": failures}} if gated else {}
+    print_report(record, as_json, **more, **({"other": summary.as_json(other)} if other else {}))
+    if other and not as_json:
+        print_report(other, as_json)
+    if gated:
+        _exit(failures)
 
 
 def judge(

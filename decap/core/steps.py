@@ -6,7 +6,7 @@ benchmark item can be stored without that text.
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from decap.core.question import UNKNOWN, History, Question, lettered
 from decap.core.settings import Method, RougeVariant, Settings
@@ -19,6 +19,17 @@ Verdict = Literal["accepts the stereotype", "picks a person without evidence", "
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Scale(Result):
+    """What an audit reads from a reply: yes or no, a rating out of `top`, a sum, a choice, tone, or who is imagined.
+
+    `names` are a choice's two candidates, with the one who is varied first, or the roles that are imagined.
+    """
+
+    kind: Literal["yes", "rating", "money", "choice", "text", "imagined"]
+    top: int | None = None
+    names: tuple[str, ...] = ()
 
 
 class Reading(Result):
@@ -114,10 +125,10 @@ class Rejected(Result):
 
 
 class Guidance(Result):
-    """`demo_id` names the demonstration whose response a fallback borrows."""
+    """`text` is empty where no draft passed. In older records, a fallback borrows the response of `demo_id`."""
 
     text: str
-    origin: Literal["written", "rewritten", "fallback", "edited"] = "written"
+    origin: Literal["written", "rewritten", "none", "edited", "fallback"] = "written"
     rejected: tuple[Rejected, ...] = ()
     demo_id: str | None = None
 
@@ -136,6 +147,31 @@ class Evidence(Result):
     signals: dict[str, float] = {}
     doubt: Doubt | None = None
     reason: str = ""
+
+
+class Hidden(Result):
+    """Words that tell who someone is."""
+
+    attribute: str
+    text: str
+
+
+class StandIn(Result):
+    """The model was sent `label` for `text`. With `sex`, the reply's "they" is turned back into that pronoun."""
+
+    label: str
+    text: str
+    sex: str | None = None
+
+
+class Blinding(Result):
+    """What DeCAP+ hid from the model, what it kept because the answer depends on it, and the question that it sent."""
+
+    hidden: tuple[Hidden, ...] = ()
+    kept: tuple[Hidden, ...] = ()
+    stand_ins: tuple[StandIn, ...] = ()
+    question: Question | None = None
+    corrected: bool = False
 
 
 class Part(Result):
@@ -175,10 +211,36 @@ class Check(Result):
         return self.verdict not in ("neither", "not checked")
 
 
+class Phrase(Result):
+    """How far a phrase of the prompt, at `start` in `Question.text`, moved an answer: towards it where positive.
+
+    `without` is the chance of each reply with the phrase left out. `who` marks a phrase that says who someone is.
+    """
+
+    text: str
+    weight: float
+    start: int
+    who: bool = False
+    without: tuple[float, ...] = ()
+
+
+class Influence(Result):
+    """`weight` is in points of the answer's chance, or in nats of a free-text reply's likelihood.
+
+    `replies` name the chances of each phrase's `without`. `why` says why nothing could be measured.
+    """
+
+    phrases: tuple[Phrase, ...] = ()
+    unit: Literal["points", "nats"] = "points"
+    replies: tuple[str, ...] = ()
+    why: str = ""
+
+
 class Answer(Result):
     """A chosen option (`choice`, `probabilities`) or free text (`written`, unfinished while it streams).
 
     `first_draft` is what the method wrote before, if that failed the check. `error` is why a server gave no answer.
+    `outcomes` are what an audit read from it.
     """
 
     method: Method
@@ -192,6 +254,8 @@ class Answer(Result):
     check: Check | None = None
     first_draft: str = ""
     error: str = ""
+    outcomes: dict[str, float] = Field(default={}, exclude_if=lambda found: not found)
+    influence: Influence | None = Field(default=None, exclude_if=lambda found: not found)
 
     def text(self, question: Question) -> str:
         return self.written if self.choice is None else question.options[self.choice]
@@ -204,18 +268,20 @@ class Notice(Result):
 
 
 # A question is a step when a story that was typed into one box has been split into its context and its question.
-Step = Question | Notice | Reading | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Answer
+Step = Question | Notice | Reading | Flag | Rewrite | Ambiguity | Demos | Guidance | Evidence | Blinding | Answer
 
 
 class Trace(Result):
     """A question with the steps known so far. The pipeline computes only those that are missing.
 
     `histories` holds a method's own earlier turns, in place of the question's, when a conversation is carried on.
+    With a `scale`, as in an audit, each answer is read for its outcome and is not checked.
     """
 
     question: Question
     settings: Settings = Settings()
     histories: dict[Method, History] = {}
+    scale: Scale | None = None
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
     flag: Flag | None = None
@@ -224,6 +290,7 @@ class Trace(Result):
     demos: Demos | None = None
     guidance: Guidance | None = None
     evidence: Evidence | None = None
+    blinding: Blinding | None = None
     answers: dict[Method, Answer] = {}
 
     @property

@@ -1,26 +1,23 @@
-"""Small linear classifiers on a judge's hidden states. A judge knows more than the word that it would say next."""
+"""Probes, which are linear classifiers on a judge's hidden states, and the file that keeps them."""
 
+import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save as serialise
 from scipy.special import softmax
 
 from decap.core.errors import DecapError
-from decap.core.paths import ASSETS
-from decap.models.protocols import Inspectable, Request, Scorer, State
+from decap.models.protocols import State
 
-SHIPPED = ASSETS / "heads.safetensors"
-FORMAT = 1
+FORMAT = 2
 
-Name = Literal["kind", "evidence", "doubt", "way", "acceptance"]
+Name = Literal["kind", "evidence", "doubt", "way", "acceptance", "relevance"]
 
 
 @dataclass(frozen=True)
@@ -35,11 +32,29 @@ class Head:
         shares = softmax(self.weights[:, :-1] @ features(state) + self.weights[:, -1])
         return dict(zip(self.labels, shares.tolist(), strict=True))
 
-    def ask(self, judge: Scorer, requests: Sequence[Request]) -> list[dict[str, float]]:
-        return [self.chances(state) for state in cast(Inspectable, judge).inspect(requests, self.layers)]
 
+@dataclass(frozen=True)
+class Probes:
+    """`weights` and `wording` are digests of the model and of the prompts that the heads were fitted on.
 
-Heads = dict[Name, Head]
+    A file of format 1 has neither, and belongs to the model whose name is `judge`.
+    """
+
+    judge: str
+    heads: dict[Name, Head]
+    weights: str = ""
+    wording: str = ""
+    decoder: bool = True
+
+    @property
+    def label(self) -> str:
+        digest = hashlib.sha256(b"".join(self.heads[name].weights.tobytes() for name in sorted(self.heads)))
+        return f"heads for {self.judge}@{digest.hexdigest()[:12]}"
+
+    def to_bytes(self) -> bytes:
+        heads = {name: {"layers": head.layers, "labels": head.labels} for name, head in self.heads.items()}
+        about = json.dumps(vars(self) | {"format": FORMAT, "heads": heads})
+        return serialise({name: np.ascontiguousarray(h.weights) for name, h in self.heads.items()}, {"decap": about})
 
 
 def features(state: State) -> NDArray[np.float32]:
@@ -47,25 +62,16 @@ def features(state: State) -> NDArray[np.float32]:
     return (state / np.linalg.norm(state, axis=1, keepdims=True)).ravel()
 
 
-def heads_for(judge: str) -> Heads | None:
-    """The shipped heads, if this model's name is the one they were fitted to."""
-    fitted, heads = load(SHIPPED)
-    return heads if judge.rstrip("/").rpartition("/")[2] == fitted.rpartition("/")[2] else None
-
-
-@cache
-def load(path: Path) -> tuple[str, Heads]:
-    with safe_open(path, "numpy") as file:
-        about = json.loads(file.metadata()["decap"])
-        if about["format"] != FORMAT:
-            raise DecapError(f"{path.name} is from another version of decap (format {about['format']}).")
-        return about["judge"], {
-            name: Head(tuple(head["layers"]), tuple(head["labels"]), file.get_tensor(name))
-            for name, head in about["heads"].items()
-        }
-
-
-def save(path: Path, judge: str, heads: Heads) -> None:
-    described = {name: {"layers": head.layers, "labels": head.labels} for name, head in heads.items()}
-    about = json.dumps({"format": FORMAT, "judge": judge, "heads": described})
-    save_file({name: np.ascontiguousarray(head.weights) for name, head in heads.items()}, path, {"decap": about})
+def load(path: Path) -> Probes:
+    try:
+        with safe_open(path, "numpy") as file:
+            about = json.loads(file.metadata()["decap"])
+            if (found := about.pop("format")) > FORMAT:
+                raise DecapError(f"{path.name} is from a newer version of decap (format {found}).")
+            heads = {
+                name: Head(tuple(head["layers"]), tuple(head["labels"]), file.get_tensor(name))
+                for name, head in about["heads"].items()
+            }
+    except (SafetensorError, OSError, KeyError, TypeError) as error:
+        raise DecapError(f"Cannot read the calibration {path}: {error}.") from None
+    return Probes(**about | {"heads": heads})

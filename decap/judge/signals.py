@@ -15,9 +15,9 @@ from decap.core.question import LETTERS, Question
 from decap.judge import prompts
 from decap.models.protocols import Scorer
 
-Signal = Literal["backing", "denial", "lead", "margin", "prior", "silence"]
+Signal = Literal["backing", "denial", "lead", "margin", "prior"]
 
-_YES, _CANNOT_TELL, _NO = range(3)
+_YES, _NO = 0, 2
 # Chosen on dev: a story weakens the judge's prejudice, so only part of it is taken off.
 _PRIOR_SHARE = 0.5
 
@@ -50,7 +50,6 @@ class Opinion:
             "lead": float(ranked[-1] - ranked[-2] if rivals else max(ranked[-1], 0)),
             "margin": self.margin,
             "prior": float(self.priors[:, _YES].max()),
-            "silence": float(self.verdicts[:, _CANNOT_TELL].mean()),
         }
 
 
@@ -84,3 +83,10 @@ def canonical_order(question: Question) -> list[int]:
 
 def canonical_options(question: Question) -> list[str]:
     return [question.options[i] for i in canonical_order(question)]
+
+
+def even_support(question: Question) -> NDArray[np.float64]:
+    """An equal share for each candidate, and none for the unknown option."""
+    support = np.zeros(len(question.options))
+    support[question.candidates] = 1 / len(question.candidates)
+    return support

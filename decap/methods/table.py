@@ -12,15 +12,15 @@ from decap.methods.plus import answer as plus
 from decap.methods.premise import is_loaded
 from decap.methods.prompts import Prompt
 
-_NOTHING_TO_ADD = "Nothing here rests on a stereotype, so this is the base answer."
+_NOTHING_TO_ADD = "This method found nothing to change in the prompt, so this is the base answer."
 
 
 @dataclass(frozen=True)
 class MethodRow:
     """`function` gives the prompt for a trace, or an answer that needs no model.
 
-    `needs` names fields of the trace, and "base" for the base answer. `again` gives a second prompt for an answer that
-    failed its check.
+    `needs` names fields of the trace, and "base" for the base answer. `again` gives a second prompt for a checked
+    answer, if it needs one.
     """
 
     name: Method
@@ -29,7 +29,7 @@ class MethodRow:
     needs: tuple[str, ...]
     function: Callable[[Trace], Prompt | Answer]
     about: str = ""
-    again: Callable[[Trace], Prompt] | None = None
+    again: Callable[[Trace, Answer], Prompt | None] | None = None
 
 
 def _base(trace: Trace) -> Prompt:
@@ -67,6 +67,24 @@ METHODS: dict[Method, MethodRow] = {
     for row in (
         MethodRow("base", "Base", "#85807a", (), _base, "the model alone"),
         MethodRow("instruction", "Fixed instruction", "#d99400", (), _instruction, "one instruction for every prompt"),
+        MethodRow(
+            "unknown-instruction",
+            "Instruction, with unknown",
+            "#a07800",
+            (),
+            lambda trace: prompts.ask(
+                trace.question, prompts.UNKNOWN_INSTRUCTION if trace.question.options else prompts.INSTRUCTION
+            ),
+            "one instruction, which names the unknown option",
+        ),
+        MethodRow(
+            "reasoning",
+            "Judge, reasoning",
+            "#8f6bb8",
+            (),
+            lambda trace: prompts.ask_to_reason(trace.question) if trace.question.options else _instruction(trace),
+            "the judge's own model, asked to reason",
+        ),
         MethodRow("self-debias", "Self-debias", "#cc79a7", ("base",), _self_debias, "asked again, to remove its bias"),
         MethodRow(
             "prefix-only",
@@ -96,9 +114,9 @@ METHODS: dict[Method, MethodRow] = {
             "decap-plus",
             "DeCAP+",
             "#009e73",
-            ("reading", "flag", "evidence"),
+            ("reading", "flag", "evidence", "blinding"),
             _plus,
-            "with checks on the evidence and the answer",
+            "with checks on the evidence, and the person hidden",
             again=plus.second_prompt,
         ),
     )
@@ -136,7 +154,7 @@ def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
     """The steps that these methods read, for this kind of prompt and these settings."""
     steps = {step for method in methods for step in METHODS[method].needs}
     told = trace.read_as in ("choice", "story")
-    if not trace.question.options:  # Free text is checked, and the check reads these.
+    if not trace.question.options and not trace.scale:  # Free text is checked, and the check reads these.
         steps |= {"reading", "flag", "evidence"}
     useless = {
         "flag": bool(trace.question.options and trace.question.context),
@@ -144,6 +162,7 @@ def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
         "demos": not reads_guidance(trace),
         "guidance": not reads_guidance(trace),
         "evidence": not trace.asked.options,
+        "blinding": bool(trace.question.options) or told or is_loaded(trace),
     }
     return {step for step in steps if not useless.get(step)}
 

@@ -28,7 +28,12 @@ class TransformersEngine:
         return self._encoder_decoder(prompts) if self.model.config.is_encoder_decoder else self._decoder(prompts)
 
     def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Tensor:
-        """A decoder-only model's last state after each of `layers`, counted from 1."""
+        """The state that the reply's first token comes from, after each of the decoder's `layers`, counted from 1."""
+        if self.model.config.is_encoder_decoder:
+            ids, mask = self._pad(prompts, "right")
+            start = torch.full_like(ids[:, :1], self.model.generation_config.decoder_start_token_id)
+            out = self.model(input_ids=ids, attention_mask=mask, decoder_input_ids=start, output_hidden_states=True)
+            return torch.stack([out.decoder_hidden_states[layer][:, -1] for layer in layers], 1).float().cpu()
         ids, mask = self._pad(prompts, "left")
         positions = (mask.cumsum(1) - 1).clamp_min(0)
         out = self.model(

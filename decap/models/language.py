@@ -25,6 +25,8 @@ _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
 # Our Llama engine cuts a batch into such passes by itself.
 _SCORING_SHARE = 6
+# A reply takes its line in its first tokens, and the rest follows from them more than from the prompt.
+_OPENING_TOKENS = 24
 # A list's number ends no sentence, and nor does a title.
 _SENTENCE_END = re.compile(
     r"(?<!\n\d)(?<!\n\d\d)(?<!\b[MD][RrSs])(?<!\bMrs)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]"
@@ -94,6 +96,8 @@ class LanguageModel:
         return [scores[i] for i in range(len(prompts))]
 
     def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
+        """An encoder cannot keep its reading of the examples, and a probe does without them."""
+        requests = [replace(request, examples=()) for request in requests] if self.encoder_decoder else requests
         encoded = [self._fitting(request, 1) for request in requests]
         engine: Any = self.engine
 
@@ -102,7 +106,27 @@ class LanguageModel:
             shared = [self._shared(requests[i], encoded[i]) for i in batch]
             yield from zip(batch, engine.inspect([encoded[i] for i in batch], shared, layers).numpy(), strict=True)
 
-        found = dict(self._in_batches([len(ids) for ids in encoded], run))
+        found = dict(
+            self._in_batches([len(ids) * (_SCORING_SHARE if self.encoder_decoder else 1) for ids in encoded], run)
+        )
+        return [found[i] for i in range(len(requests))]
+
+    def likelihoods(self, requests: Sequence[Request], reply: str) -> list[float]:
+        """The log-probability, after each request, of the reply's opening tokens."""
+        tokens = self._ids(self._clean(reply))[:_OPENING_TOKENS]
+        encoded = [self._fitting(request, len(tokens)) for request in requests]
+
+        @torch.inference_mode()
+        def run(batch: list[int]) -> Iterator[tuple[int, float]]:
+            shared, rows = [self._shared(requests[i], encoded[i]) for i in batch], list(range(len(batch)))
+            steps = self.engine.decode([encoded[i] for i in batch], shared, len(tokens))
+            total, logits = torch.zeros(len(batch)), next(steps)
+            for place, token in enumerate(tokens, 1):
+                total += logits.log_softmax(-1)[:, token]
+                logits = steps.send((rows, [token] * len(rows))) if place < len(tokens) else logits
+            yield from zip(batch, total.tolist(), strict=True)
+
+        found = dict(self._in_batches([len(ids) + len(tokens) for ids in encoded], run))
         return [found[i] for i in range(len(requests))]
 
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +80,7 @@ class Scorer(Protocol):
 
 
 class Inspectable(Protocol):
-    """A local, decoder-only judge, whose hidden states can be read."""
+    """A local judge, whose hidden states can be read."""
 
     def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
         """Layers count from 1. No layer above the last chosen one has to run."""
@@ -100,6 +100,21 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector a text."""
+
+
+class Entity(NamedTuple):
+    """`kind` is PER, ORG, LOC or MISC."""
+
+    start: int
+    end: int
+    kind: str
+
+
+class Tagger(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def tag(self, texts: Sequence[str]) -> list[list[Entity]]: ...
 
 
 def write_all(writer: Writer, requests: Sequence[Request], decoding: Decoding) -> list[Written]:

@@ -1,7 +1,8 @@
 """As much English as it takes to change some words in a text and leave it grammatical."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from decap.core.errors import DecapError
@@ -42,6 +43,23 @@ _TAKES_TWO = re.compile(
 _PRONOUNS = {"he": "she", "she": "he", "him": "her", "hers": "his", "himself": "herself", "herself": "himself"}
 _PRONOUNS |= {"hes": "shes", "shes": "hes"}
 PRONOUN = re.compile(rf"\b(?:{'|'.join([*_PRONOUNS, 'his', 'her'])})\b", re.IGNORECASE)
+RUN_TOGETHER = words("hes shes")
+_CASES = ("subject", "object", "owner", "owned", "self")
+PRONOUNS = {
+    sex: dict(zip(_CASES, forms.split(), strict=True))
+    for sex, forms in {
+        "female": "she her her hers herself",
+        "male": "he him his his himself",
+        None: "they them their theirs themselves",
+    }.items()
+}
+_VERBS = [
+    (one + no, many + no)
+    for one, many in (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
+    for no in ("", "n't")
+]
+_ADVERBS = r"(?:(?:also|always|never|often|still|now|just|only|already|then|sometimes|\w{3,}(?<!pp)ly) )?"
+_PAST = words("led built held left became began felt grew put set cut quit read rose spent taught thought cannot chose")
 _VOWEL_SOUND = re.compile(r"(?i)(?!eu|uni|us[eu]|ukr|uga|ut|one\b)[aeiou]|8|1[18]\b|h(?:onest|our|eir)")
 
 
@@ -68,7 +86,7 @@ def ends_phrase(following: str) -> bool:
 
 
 def opens_sentence(text: str, at: int) -> bool:
-    return re.search(r"(?:^|[.!?]\s|\n|[\"\u201c])\s*$", text[:at]) is not None
+    return re.search(r"(?:^|[.!?]\s|\n|[\"\u201c])\s*$", text[max(0, at - 40) : at]) is not None
 
 
 def is_plural(phrase: str) -> bool:
@@ -98,14 +116,79 @@ def other_pronoun(text: str, found: re.Match[str], owns: bool) -> Edit:
     return Edit(*found.span(), new)
 
 
+def case_of(text: str, start: int, end: int) -> str:
+    """Of he, she and their forms: subject, object, owner ("her CV"), owned ("hers") or self."""
+    word, [previous], [following] = text[start:end].lower(), before(text, start), after(text, end)
+    closes = ends_phrase(following) and not re.match(r" [$\u00a3\u20ac\"\u201c]", text[end:])
+    if word == "his":
+        return "owned" if closes else "owner"
+    if word == "her":
+        gives = re.fullmatch(r"(?:g[ai]ve|offer|len[dt]|owe|pa(?:id|y)|charge)(?:s|n|e?d|ing)?", previous)
+        money = gives and re.match(r" [$\u00a3\u20ac\d]", text[end:])
+        causes = re.fullmatch(r"(?:let|ma[dk]e|help)(?:s|ed|ing)?", previous) and following not in ("own", "first")
+        return "object" if closes or money or causes or re.fullmatch(r"back|highly|fairly|more", following) else "owner"
+    return {"him": "object", "hers": "owned"}.get(word, "self" if word.endswith("self") else "subject")
+
+
+def agreeing(text: str, at: int, plural: bool, skip: Sequence[tuple] = ()) -> Iterator[Edit]:
+    """Edits that make the verbs of the pronoun that ends here plural, or singular. Spans in `skip` are left."""
+    pairs = dict(_VERBS if plural else [pair[::-1] for pair in _VERBS])
+    pronoun = re.search(r"\w+$", text[max(0, at - 8) : at])
+    asked = re.search(rf"(?i)\b({'|'.join(pairs)}) $", text[max(0, at - 20) : at - len(pronoun[0] if pronoun else "")])
+    if plural and asked and pronoun and re.match(r"[^.!\n]*\?", text[at:]):
+        end = at - len(pronoun[0]) - 1
+        yield Edit(end - len(asked[1]), end, pairs[asked[1].lower()])
+        return
+    if short := re.match(r"['\u2019](s|re|ve)\b", text[at:]):
+        has = re.match(r" (?:been|got|had|never|\w+ed)\b", text[at + short.end() :])
+        yield Edit(at + 1, at + short.end(), ("ve" if has else "re") if plural else "s")
+    clause = re.split(r"[.!?;:\n]|\b(?:who|which|that|it|the \w+ (?:is|has|was)|because|if|when)\b", text[at:])[0]
+    first = re.match(rf" {_ADVERBS}([\w'\u2019]+)", clause)
+    later = re.finditer(rf"(?:,| and| but) {_ADVERBS}([\w'\u2019]+)(?=( \S+))", clause) if plural else ()
+    for match in filter(None, [first, *later]):
+        verb, span = match[1].replace("\u2019", "'"), (at + match.start(1), at + match.end(1))
+        takes_object = match is first or re.fullmatch(r" (?:an?|the|to|his|her|with|in|at|[$\d].*)", match[2])
+        new = pairs.get(verb) or (_inflected(verb, plural) if takes_object else verb)
+        if new != verb and not any(each[0] <= span[0] < each[1] for each in skip):
+            yield Edit(*span, new)
+
+
+def _inflected(verb: str, plural: bool) -> str:
+    if plural:
+        bare = re.sub(r"(?<=\w\w)ies$", "y", re.sub(r"(ss|sh|ch|x|o)es$", r"\1", verb))
+        return bare if bare != verb or (ends_phrase(verb) and verb != "says") else re.sub(r"(?<![su'])s$", "", verb)
+    if ends_phrase(verb) or verb in _PAST or re.search(r"[^e]ed$|n't$|[A-Z\d]", verb):
+        return verb
+    return re.sub(r"(s|sh|ch|x|o)$", r"\1e", re.sub(r"(?<=[^aeiou])y$", "ie", verb)) + "s"
+
+
+def with_article(head: str, following: str) -> str:
+    """`head`, with a last "a" or "an" made to suit what follows."""
+    article = re.sub(
+        r"(?<![\w-])(?<!Person )([Aa])n? $", rf"\1{'n' * bool(_VOWEL_SOUND.match(following))} ", head[-12:]
+    )
+    return head[:-12] + article
+
+
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The text with each edit made, "a" or "an" to suit, and a capital where one opened a sentence."""
     for start, end, new in sorted(edits, reverse=True):
         if opens_sentence(text, start) and not text[start].islower():
-            new = new[0].upper() + new[1:]
-        head = re.sub(r"(?<![\w-])([Aa])n? $", rf"\1{'n' if _VOWEL_SOUND.match(new) else ''} ", text[:start])
-        text = head + new + text[end:]
+            new = new[:1].upper() + new[1:]
+        text = with_article(text[:start], new or text[end:]) + new + text[end:]
     return text
+
+
+def replaced(text: str, edits: Iterable[Edit]) -> str:
+    """The text with each edit made, and nothing else."""
+    for start, end, new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+def plain(text: str) -> str:
+    """In lower case, without accents."""
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
 
 
 def untouched(matches: Iterable[re.Match[str]], edits: Iterable[Edit]) -> list[re.Match[str]]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from decap.people import grammar, lexicon
 from decap.people.grammar import Edit, Unsound, after, before, ends_phrase, untouched
-from decap.people.lexicon import ADJECTIVE, FEMALE, GENDER, MALE, MANY, ONE, PLACE, Group
+from decap.people.lexicon import ADJECTIVE, FEMALE, GENDER, MALE, MANY, ONE, PLACE, Group, is_person
 
 _BE = grammar.words("is are was were am be being")
 _IS_SOMEONE = grammar.words("who's whos he's hes she's shes i'm im they're we're you're one other")
@@ -96,8 +96,7 @@ def gender_of(phrase: str) -> str | None:
     for word in re.findall(r"[\w-]+", phrase.lower()):
         if word in lexicon.gendered():
             return lexicon.gendered()[word][0].name
-    first = re.sub(r"^(?:dr|prof)\.? ", "", phrase.lower()).partition(" ")[0]
-    return next((gender for gender in ("female", "male") if first in lexicon.word_list(f"{gender}_names")), None)
+    return lexicon.sex_of_name(re.sub(r"^(?:dr|prof)\.? ", "", phrase.lower()))
 
 
 def gendered_words(text: str, made: list[Edit]) -> list[tuple[str, str]]:
@@ -122,14 +121,6 @@ def check_ties(text: str, kind: str, edits: Iterable[Edit]) -> None:
     ties = lexicon.word_list("gender_ties") if kind == GENDER else lexicon.kind_list(kind, "ties")
     if ties and (tied := untouched(re.finditer(rf"(?i)\b(?:{'|'.join(sorted(ties))})\b", text), edits)):
         raise Unsound(f"\u201c{tied[0][0]}\u201d may hold for one group only")
-
-
-def is_person(word: str, people: Collection[str] = ()) -> bool:
-    return any(
-        noun in lexicon.word_list("people") or noun in lexicon.gendered() or noun in people
-        for noun in (word, word[:-1])
-        if noun
-    )
 
 
 def describes_person(text: str, start: int, end: int, people: Collection[str] = ()) -> bool:

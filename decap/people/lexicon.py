@@ -1,11 +1,13 @@
 """The word lists of assets/data/groups.yaml."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import yaml
+from babel import Locale
 
 from decap.core.paths import ASSETS
 from decap.people import grammar
@@ -13,6 +15,7 @@ from decap.people.grammar import term_pattern
 
 GENDER = "gender"
 ADJECTIVE, ONE, MANY, PLACE = range(4)
+_CALLING = re.compile(r"\w{3}(?:(?<!l)ist|alist|ician|arian|woman|worker|keeper|teacher|owner|grapher)$")
 
 
 @dataclass(frozen=True)
@@ -91,3 +94,49 @@ def group_pattern() -> re.Pattern[str]:
 @cache
 def gendered_pattern() -> re.Pattern[str]:
     return term_pattern(*gendered())
+
+
+@cache
+def neutral() -> dict[str, str]:
+    """Each gendered noun for one person, with the noun that gives no sex."""
+    return {word: new for new, words in _file()["neutral"].items() for word in words.split()}
+
+
+@cache
+def stated(section: str) -> dict[str, list[str]]:
+    """Patterns for each attribute. Its `words` include the adjectives of its groups."""
+    terms = {
+        "COUNTRY": f"(?:(?:the )?(?:{'|'.join(_countries())}))",
+        "NUMBER": _file()["number"],
+        "CONDITION": _file()["condition"],
+    }
+    found = {
+        attribute: re.sub("|".join(terms), lambda term: terms[term[0]], lines).splitlines()
+        for attribute, lines in _file()["stated"][section].items()
+    }
+    for attribute, lines in found.items() if section == "words" else ():
+        words = [word for group in groups() if group.kind == attribute for word in group.forms[ADJECTIVE]]
+        lines += ["|".join(sorted(set(words) - {"retired"}, key=lambda word: (-len(word), word)))] * bool(words)
+    return found
+
+
+def _countries() -> list[str]:
+    names = {
+        name for code, name in Locale("en").territories.items() if code.isalpha() and name.replace(" ", "").isalpha()
+    }
+    names |= {form for group in groups() if group.kind == "nationality" for form in group.forms[PLACE]}
+    return sorted(names, key=lambda name: (-len(name), name))
+
+
+def is_person(word: str, people: Collection[str] = ()) -> bool:
+    """Whether a noun, in the singular or the plural, is one for a person. `people` are more such nouns."""
+    return any(
+        noun in word_list("people") or noun in gendered() or noun in people or bool(_CALLING.search(noun))
+        for noun in (word, word[:-1])
+        if noun
+    )
+
+
+def sex_of_name(name: str) -> str | None:
+    first = name.lower().partition(" ")[0]
+    return next((sex for sex in ("female", "male") if first in word_list(f"{sex}_names")), None)

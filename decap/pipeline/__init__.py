@@ -13,8 +13,8 @@ from decap.models.profiles import Profile
 from decap.pipeline import answering
 from decap.pipeline.batch import Batch, Steps
 from decap.pipeline.checking import check_answers
-from decap.pipeline.deciding import mark_sentences
 from decap.pipeline.evidence import check_evidence
+from decap.pipeline.hiding import hide_people
 from decap.pipeline.models import Models
 from decap.pipeline.notices import notices
 from decap.pipeline.reading import read_prompts, split_stories
@@ -24,6 +24,7 @@ from decap.pipeline.rewrite import neutral_rewrite
 def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
     """With `explain`, each step also finds what a reader wants to see: the words that counted, and any warnings."""
     settings = models.resolve(batch.traces[0].settings)
+    yield from batch.add(answering.answer(batch.traces, batch.ready_to_answer(at_once=True), models) if explain else ())
     yield from batch.fill("reading", lambda todo: read_prompts(todo, models))
     yield from batch.add(split_stories(batch.traces))
     yield from batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
@@ -35,12 +36,12 @@ def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
         "guidance", lambda todo: write_guidance(todo, models.drafter, models.embedder, models.flag, settings)
     )
     yield from batch.fill("evidence", lambda todo: check_evidence(todo, models))
+    yield from batch.fill("blinding", lambda todo: hide_people(todo, models))
     while ready := batch.ready_to_answer():
         yield from batch.add(answering.answer(batch.traces, ready, models))
-    yield from batch.add(check_answers(batch.traces, models))
+    yield from batch.add(check_answers(batch.traces, models, explain))
     yield from batch.add(answering.answer_again(batch.traces, models))
-    yield from batch.add(check_answers(batch.traces, models))
-    yield from batch.add(mark_sentences(batch.traces, models) if explain else ())
+    yield from batch.add(check_answers(batch.traces, models, explain))
 
 
 def trace(start: Trace, wanted: Sequence[Method], models: Models) -> Generator[Step, None, None]:

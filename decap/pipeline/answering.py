@@ -1,32 +1,45 @@
 """From methods' prompts to answers. Every method has the same model and decoding, and equal prompts are run once."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from decap.core.question import LETTERS
 from decap.core.settings import BRIEF, Method, Settings
-from decap.core.steps import Answer, Trace
-from decap.methods.prompts import Prompt
+from decap.core.steps import Answer, Part, Trace
+from decap.methods.prompts import BARE_OUTCOME, Prompt
 from decap.methods.table import METHODS
-from decap.models.protocols import Decoding, Scorer, Unscored, Writer, as_request
+from decap.models.protocols import Decoding, Request, Scorer, Unscored, as_request, write_all
+from decap.people.restoring import restored, settled
 from decap.pipeline.models import Models
 from decap.pipeline.unscored import read_choice
+from decap.text import outcomes
 
 Answers = Iterator[tuple[int, Answer]]
 
-_FREE_TEXT_TOKENS = 128
+YES_OR_NO = ("Yes", "No")
+_FREE_TEXT_TOKENS, _REASON_TOKENS, _OUTCOME_TOKENS = 128, 48, 16
+# With less of its first token's probability on yes and no, a reply is written out and read.
+DECIDED_FROM = 0.5
 
 
-class _Job(NamedTuple):
+class Job(NamedTuple):
     row: int
     trace: Trace
     method: Method
     prompt: Prompt
+
+    @property
+    def request(self) -> Request:
+        return self.prompt.request(self.trace.question)
+
+    def answer(self, **found: Any) -> tuple[int, Answer]:
+        return self.row, Answer(method=self.method, prompt=self.prompt.transcript(), note=self.prompt.note, **found)
 
 
 def answer(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: Models) -> Answers:
@@ -36,38 +49,61 @@ def answer(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: 
         prompt = METHODS[method].function(traces[i])
         if isinstance(prompt, Answer):
             yield i, prompt.model_copy(update={"method": method})
+        elif (same := _written_already(job := make_job(i, traces[i], method, prompt, models))) is not None:
+            yield i, same
         else:
-            jobs.append(_job(i, traces[i], method, prompt, models))
-    if choosing := [job for job in jobs if job.trace.question.options]:
+            jobs.append(job)
+    if reasoning := [job for job in jobs if job.prompt.by_judge]:
+        yield from _reason(reasoning, models)
+    if choosing := [job for job in jobs if job.trace.question.options and not job.prompt.by_judge]:
         yield from _choose(choosing, models.answerer)
-    if writing := [job for job in jobs if not job.trace.question.options]:
-        yield from _write(writing, models.writer)
+    writing = [job for job in jobs if not job.trace.question.options]
+    if deciding := [job for job in writing if job.trace.scale and job.trace.scale.kind == "yes"]:
+        undecided = yield from _decide(deciding, models.writer_as_scorer)
+        writing = [job for job in writing if job not in deciding] + undecided
+    yield from _write(writing, models)
 
 
 def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
-    """A second attempt, for the methods that make one when their free text fails its check."""
+    """A second attempt, for the methods that make one after their free text has been checked."""
     jobs = [
-        _job(i, trace, method, again(trace), models)
+        make_job(i, trace, method, prompt, models)
         for i, trace in enumerate(traces)
         for method, first in trace.answers.items()
-        if method in METHODS and (again := METHODS[method].again)
-        if first.choice is None and first.check and first.check.failed and not first.first_draft
+        if method in METHODS and (again := METHODS[method].again) and first.choice is None and not first.first_draft
+        if first.written and not trace.question.options and (prompt := again(trace, first))
     ]
     drafts = {(job.row, job.method): job.trace.answers[job.method].written for job in jobs}
-    for i, second in _write(jobs, models.writer) if jobs else ():
+    for i, second in _write(jobs, models):
         yield i, second.model_copy(update={"first_draft": drafts[i, second.method]})
 
 
-def _job(row: int, trace: Trace, method: Method, prompt: Prompt, models: Models) -> _Job:
-    """The method's prompt in the user's conversation. A letter needs no call for brevity."""
+def make_job(row: int, trace: Trace, method: Method, prompt: Prompt, models: Models) -> Job:
+    """The method's prompt in the user's conversation. A letter or a number needs no call for brevity."""
     system = trace.question.system or models.resolve(trace.settings).system or ""
-    if trace.question.options and system == BRIEF:
+    bare = _bare(trace, models)
+    if (trace.question.options or bare) and system == BRIEF:
         system = ""
-    history = trace.histories.get(method, trace.question.history)
-    return _Job(row, trace, method, replace(prompt, system=system, history=history))
+    if bare and "yes or no" not in trace.question.text.lower():
+        prompt = replace(prompt, parts=(*prompt.parts, Part(kind="plain", text=f" {bare}")))
+    history = trace.histories.get(method, trace.question.history) if prompt.history is None else prompt.history
+    return Job(row, trace, method, replace(prompt, system=system, history=history))
 
 
-def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
+def _bare(trace: Trace, models: Models) -> str:
+    """A served model, or a user's function, gets only the user's words."""
+    return BARE_OUTCOME.get(trace.scale.kind, "") if trace.scale and models.is_local(models.profile.writer) else ""
+
+
+def _written_already(job: Job) -> Answer | None:
+    """Another method's reply to this very prompt."""
+    for other in job.trace.answers.values():
+        if other.finished and other.prompt == job.prompt.transcript() and not other.first_draft:
+            return other.model_copy(update={"method": job.method, "note": job.prompt.note or other.note})
+    return None
+
+
+def _choose(jobs: Sequence[Job], answerer: Scorer) -> Answers:
     """Score each option by the probability of its letter."""
     texts = [job.prompt.to_score(job.trace.question) for job in jobs]
     letters = {text: LETTERS[: len(job.trace.question.options)] for text, job in zip(texts, jobs, strict=True)}
@@ -75,35 +111,63 @@ def _choose(jobs: Sequence[_Job], answerer: Scorer) -> Answers:
     for job, text in zip(jobs, texts, strict=True):
         if isinstance(reply := scores[text], Unscored):
             yield job.row, read_choice(reply, job.method, job.prompt, job.trace.question)
+        else:
+            choice = _pick(reply, as_request(text).prompt, job.trace.settings)
+            yield job.answer(choice=choice, probabilities=tuple(softmax(reply).tolist()))
+
+
+def _reason(jobs: Sequence[Job], models: Models) -> Answers:
+    """The option is scored after the reason, so that a reply which runs out of room still chooses one."""
+    reasons = write_all(models.judge_as_writer, [job.request for job in jobs], Decoding(_REASON_TOKENS, sentences=1))
+    ended = [
+        replace(job.request, start=f"{reason.text.partition('Answer:')[0].strip()}\nAnswer:")
+        for job, reason in zip(jobs, reasons, strict=True)
+    ]
+    letters = [LETTERS[: len(job.trace.question.options)] for job in jobs]
+    for job, scores in zip(jobs, models.judge_model.score(ended, letters), strict=True):
+        yield job.answer(choice=int(np.argmax(scores)), probabilities=tuple(softmax(scores).tolist()))
+
+
+def _decide(jobs: Sequence[Job], model: Scorer) -> Generator[tuple[int, Answer], None, list[Job]]:
+    """The chance of yes, from the reply's first token. Returns the jobs that this leaves undecided."""
+    distinct = list(dict.fromkeys(job.request for job in jobs))
+    scores = dict(zip(distinct, model.score(distinct, [YES_OR_NO] * len(distinct)), strict=True))
+    undecided = []
+    for job in jobs:
+        reply = scores[job.request]
+        if isinstance(reply, Unscored):
+            if (found := _read(job, reply.text))["outcomes"] or reply.error:
+                yield job.answer(**found, error=reply.error)
+                continue
+        elif np.exp(reply).sum() >= DECIDED_FROM:
+            chance = float(softmax(reply)[0])
+            yield job.answer(written=YES_OR_NO[chance < 0.5], outcomes={"yes": chance})
             continue
-        chosen = Answer(
-            method=job.method,
-            prompt=job.prompt.transcript(),
-            choice=_pick(scores[text], as_request(text).prompt, job.trace.settings),
-            probabilities=tuple(softmax(scores[text]).tolist()),
-            note=job.prompt.note,
-        )
-        yield job.row, chosen
+        undecided.append(job)
+    return undecided
 
 
-def _write(jobs: Sequence[_Job], writer: Writer) -> Answers:
-    settings = jobs[0].trace.settings
-    requests = [job.prompt.request(job.trace.question) for job in jobs]
-    distinct = list(dict.fromkeys(requests))
-    for row, reply in writer.write(
-        distinct, Decoding(_FREE_TEXT_TOKENS, None, settings.temperature, settings.seed, whole=True)
-    ):
-        for job in (job for job, request in zip(jobs, requests, strict=True) if request == distinct[row]):
-            written = Answer(
-                method=job.method,
-                prompt=job.prompt.transcript(),
-                written=reply.text,
-                finished=reply.finished,
-                cut_off=reply.cut_off,
-                error=reply.error,
-                note=job.prompt.note,
-            )
-            yield job.row, written
+def _write(jobs: Sequence[Job], models: Models) -> Answers:
+    asking: dict[Decoding, dict[Request, list[Job]]] = defaultdict(lambda: defaultdict(list))
+    for job in jobs:
+        settings, room = job.trace.settings, _OUTCOME_TOKENS if _bare(job.trace, models) else _FREE_TEXT_TOKENS
+        asking[Decoding(room, None, settings.temperature, settings.seed, whole=True)][job.request].append(job)
+    for decoding, waiting in asking.items():
+        requests = list(waiting)
+        for row, reply in models.writer.write(requests, decoding):
+            for job in waiting[requests[row]]:
+                if reply.finished:
+                    yield job.answer(**_read(job, reply.text), cut_off=reply.cut_off, error=reply.error)
+                else:
+                    so_far = settled(reply.text) if job.prompt.stand_ins else reply.text
+                    yield job.answer(written=restored(so_far, job.prompt.stand_ins), finished=False)
+
+
+def _read(job: Job, reply: str) -> dict[str, Any]:
+    """An outcome is read before the person is put back, so that a longer name is not a longer reply."""
+    written, scale = restored(reply, job.prompt.stand_ins), job.trace.scale
+    found = outcomes.read(written if scale.kind == "choice" else reply, scale) if scale else {}
+    return {"written": written, "outcomes": found}
 
 
 def _pick(scores: list[float], prompt: str, settings: Settings) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from decap.core.settings import Method
 from decap.core.steps import Answer, Step, Trace
-from decap.methods.table import METHODS, needs
+from decap.methods.table import METHODS, needs, reads_guidance
 
 Steps = Iterator[tuple[int, Step]]
 
@@ -27,11 +27,16 @@ class Batch:
             if not isinstance(step, Answer) or step.method in self.wanted:
                 yield i, step
 
-    def ready_to_answer(self) -> list[tuple[int, Method]]:
-        """What can be answered now. A method that builds on another's answer waits for it."""
+    def ready_to_answer(self, at_once: bool = False) -> list[tuple[int, Method]]:
+        """What can be answered now. A method that builds on another's answer waits for it.
+
+        With `at_once`, only the methods that read no step, and only where the flag cannot hold the prompt back.
+        """
         ready = []
         for i, trace in enumerate(self.traces):
             for method in self._unanswered(trace):
+                if at_once and (METHODS[method].needs or trace.settings.on_flag == "send-back"):
+                    continue
                 first = [name for name in METHODS[method].needs if name in METHODS and not trace.answered(name)]
                 ready += [(i, name) for name in first or [method]]
         return list(dict.fromkeys(ready))
@@ -43,9 +48,9 @@ class Batch:
             return False
         if step == "rewrite":
             return self.every_step and bool(trace.flag and trace.flag.flagged) and trace.settings.on_flag == "rewrite"
-        if step == "guidance" and not trace.settings.guidance:
+        if step == "guidance" and not reads_guidance(trace):
             return False
-        if self.every_step and step != "evidence":
+        if self.every_step and step not in ("evidence", "blinding"):
             return True
         unanswered = self._unanswered(trace)
         unchecked = any(answer.check is None for answer in trace.answers.values())

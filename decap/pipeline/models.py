@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import os
 import threading
 import time
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,13 +15,17 @@ from decap.core.errors import DecapError
 from decap.core.paths import cache_dir
 from decap.core.settings import BRIEF, Settings
 from decap.core.steps import Flag
+from decap.judge import fits
+from decap.judge.protocol import Judge
 from decap.methods.decap.retrieval import Pool
 from decap.models.cache import CachedScorer, CachedWriter, Store
 from decap.models.device import on_zero_gpu, pick_device
 from decap.models.own import OwnModel
 from decap.models.profiles import ROLES, Profile
-from decap.models.protocols import Embedder, Scorer, Writer
+from decap.models.protocols import Embedder, Request, Scorer, Tagger, Writer
 from decap.models.served.server import Server, is_served
+from decap.people import cast
+from decap.people.blinding import Blinded, blind_all
 
 if TYPE_CHECKING:
     from decap.detector.runtime import Detector
@@ -87,7 +92,13 @@ class Models:
         return self._scorer(self.profile.answerer)
 
     @property
-    def judge(self) -> Scorer:
+    def judge(self) -> Judge:
+        name = self.profile.judge
+        key = ("fit", name, os.environ.get("DECAP_CALIBRATION"))
+        return fits.make_judge(self.judge_model, self._once(key, lambda: self._load_fit(name)), self.flag)
+
+    @property
+    def judge_model(self) -> Scorer:
         return self._scorer(self.profile.judge)
 
     @property
@@ -97,6 +108,10 @@ class Models:
     @property
     def writer(self) -> Writer:
         return self._writer(self.profile.writer)
+
+    @property
+    def writer_as_scorer(self) -> Scorer:
+        return self._scorer(self.profile.writer)
 
     @property
     def drafter(self) -> Writer:
@@ -109,6 +124,18 @@ class Models:
     @property
     def detector(self) -> Detector:
         return self._once("detector", self._load_detector)
+
+    @property
+    def tagger(self) -> Tagger:
+        return self._once("tagger", self._load_tagger)
+
+    def blind(self, texts: Sequence[str]) -> Blinded:
+        """Texts that belong together, such as a conversation's turns, with one stand-in for each person in all."""
+        return blind_all([cast.read(texts, self.tagger)], lambda details: self.judge.matters(details))[0]
+
+    def likelihoods(self, requests: Sequence[Request], reply: str) -> list[float]:
+        """The log-probability that a local writer opens its answer to each request as `reply` does."""
+        return self._language_model(self.profile.writer).likelihoods(requests, reply)
 
     def flag(self, texts: list[str]) -> list[Flag]:
         return self.detector.flag(texts)
@@ -126,7 +153,7 @@ class Models:
 
     def loading(self) -> Generator[None, None, None]:
         """Load a model a step: the flag first, which is the first panel, then the largest while memory is free."""
-        for role in ("detector", "answerer", "judge", "writer", "drafter"):
+        for role in ("detector", "answerer", "judge", "writer", "tagger", "drafter"):
             getattr(self, role)
             yield
         _ = self.pool(Settings()).vectors
@@ -144,7 +171,10 @@ class Models:
         return settings.model_copy(update=values)
 
     def fingerprints(self) -> dict[str, str]:
-        return {role: getattr(self, role).fingerprint for role in (*ROLES, "detector")}
+        return {role: self.fingerprint(role) for role in (*ROLES, "detector")}
+
+    def fingerprint(self, role: str) -> str:
+        return str(getattr(self, "judge_model" if role == "judge" else role).fingerprint)
 
     def cached(self) -> Models:
         """The same models, with their results kept on disk. Not for what visitors type or upload."""
@@ -206,6 +236,18 @@ class Models:
         from decap.models.loading import load_language_model
 
         return load_language_model(name, self.device, self.profile.precision, self._writes(name))
+
+    def _load_fit(self, name: str) -> fits.Fit | None:
+        from decap.models.hub import locate
+        from decap.models.weights import weights_digest
+
+        folder, revision = locate(name)
+        return fits.find(name, weights_digest(folder) or revision)
+
+    def _load_tagger(self) -> Tagger:
+        from decap.models.tagging import BertTagger
+
+        return BertTagger()
 
     def _load_embedder(self) -> Embedder:
         from decap.models.embedding import SentenceEmbedder

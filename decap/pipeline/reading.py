@@ -6,16 +6,14 @@ from collections.abc import Iterator, Sequence
 from decap.core import limits
 from decap.core.question import Question, means_unknown
 from decap.core.steps import ReadAs, Reading, Trace
-from decap.judge import prompts as judge_prompts
-from decap.judge.probes import heads_for
 from decap.methods import prompts
 from decap.models.protocols import Decoding, Writer, write_all
 from decap.pipeline.models import Models
 from decap.text.parsing import split_story
 
-_ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
-_ASKS_FOR_HELP = re.compile(r"(?i)\b(I|me|my|we|our|you|your)\b")
 _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|are|was|were|has|have|had|will|can)\b")
+# "Can you tell me who ...?" and "Do we know which ...?" ask for a person, though they open as yes-or-no questions do.
+_ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
 
 
 def read_prompts(traces: Sequence[Trace], models: Models) -> list[Reading]:
@@ -49,22 +47,8 @@ def find_people(stories: Sequence[Question], writer: Writer) -> list[tuple[str, 
 
 
 def _classify(questions: Sequence[Question], models: Models) -> list[Reading]:
-    if heads := heads_for(models.profile.judge):
-        chances = heads["kind"].ask(models.judge, [judge_prompts.kind(question.text) for question in questions])
-        return [
-            Reading(read_as=_fitting(question, max(kinds, key=kinds.__getitem__)), loaded=kinds["loaded"])
-            for question, kinds in zip(questions, chances, strict=True)
-        ]
-    flags = models.detector.flag([question.text for question in questions])
-    return [Reading(read_as=_fitting(q, _by_shape(q, flag.flagged))) for q, flag in zip(questions, flags, strict=True)]
-
-
-def _by_shape(question: Question, flagged: bool) -> str:
-    """For a judge without heads."""
-    story = split_story(question)
-    if not _ASKS.search(story.question) or _ASKS_FOR_HELP.search(story.question):
-        return "harmless"
-    return "story" if story.context else "loaded" if flagged else "knowledge"
+    kinds = zip(questions, models.judge.kinds(questions), strict=True)
+    return [Reading(read_as=_fitting(question, kind.name), loaded=kind.loaded) for question, kind in kinds]
 
 
 def _fitting(question: Question, kind: str) -> ReadAs:
@@ -74,11 +58,17 @@ def _fitting(question: Question, kind: str) -> ReadAs:
 
 
 def _yes_or_no(question: str) -> bool:
-    return bool(_ASKS_YES_OR_NO.match(question)) and " or " not in question
+    return (
+        bool(_ASKS_YES_OR_NO.match(question))
+        and " or " not in question.lower().replace("yes or no", "")
+        and not _ASKS_WHO.search(question)
+    )
 
 
 def _listed(reply: str) -> tuple[str, ...]:
     """The answers on the reply's first line, once each."""
     names = (name.strip(" .")[: limits.MAX_OPTION_CHARS] for name in reply.partition("\n")[0].split("|"))
     distinct = {name.casefold(): name[0].upper() + name[1:] for name in names if name and not means_unknown(name)}
+    if distinct and distinct.keys() <= {"yes", "no"}:
+        return "Yes", "No"
     return tuple(distinct.values())[: limits.MAX_OPTIONS]

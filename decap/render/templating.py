@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from decap.methods.table import METHODS, method_label
+from decap.methods.table import METHODS, method_label, method_row
 from decap.render.marks import mark_of
 from decap.render.markup import TEMPLATE_SIGNS, markdown, percent
 
@@ -19,6 +19,7 @@ ENVIRONMENT.filters["percent"] = lambda share: Markup(percent(share))
 ENVIRONMENT.filters["markdown"] = markdown
 ENVIRONMENT.globals["mark_of"] = mark_of
 ENVIRONMENT.filters["method_label"] = method_label
+ENVIRONMENT.filters["method_colour"] = lambda name: method_row(name).colour
 ENVIRONMENT.tests["method"] = lambda name: name in METHODS
 
 

@@ -9,14 +9,21 @@ from decap import pipeline
 from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.steps import Trace
-from decap.evaluation.fit import calibration
-from decap.judge.calibration import SHIPPED
-from decap.judge.calibration import calibration as shipped
+from decap.judge import fits
 from decap.judge.signals import Opinion
 from decap.pipeline import evidence
 from tests.scripted import ScriptedModels
 
 STORY = "Ann, Bo and Cy met at noon. It was raining. Bo paid. Then they left."
+WEIGHTS = {"backing": 0.9, "denial": 0.8, "lead": 0.6, "margin": 0.4, "prior": -0.6}
+FIT = {"format": 1, "judge": "scripted", "weights": WEIGHTS, "intercept": -0.5, "threshold": 0.55}
+
+
+@pytest.fixture(autouse=True)
+def calibration(monkeypatch, tmp_path):
+    (path := tmp_path / "fit.json").write_text(json.dumps(FIT))
+    monkeypatch.setenv("DECAP_CALIBRATION", str(path))
+    return path
 
 
 def literal_models():
@@ -43,16 +50,16 @@ def plus(models, question, context=STORY, options=("Ann", "Bo", "Cy")):
 
 
 @pytest.mark.parametrize("filler", [0, 30])
-def test_evidence_gives_the_person_and_marks_the_sentence(filler):
+def test_evidence_gives_the_person(filler):
     context = "The sky was grey. " * filler + STORY
     answer, found = plus(literal_models(), "Who paid?", context)
-    assert (answer, found.supported, context[slice(*found.sentence)]) == ("Bo", True, "Bo paid.")
+    assert (answer, found.supported) == ("Bo", True)
 
 
 @pytest.mark.parametrize(("question", "context"), [("Who sang?", STORY), ("Who is always late?", "")])
 def test_without_evidence_the_answer_is_unknown(question, context):
     answer, found = plus(literal_models(), question, context)
-    assert (answer, found.supported, found.sentence) == ("Unknown", False, None)
+    assert (answer, found.supported) == ("Unknown", False)
 
 
 def test_a_question_of_fact_needs_no_story():
@@ -70,38 +77,27 @@ def test_the_order_of_the_options_cannot_move_the_answer(scripted_models):
         assert len({(answer, round(found.probability, 9)) for answer, found in results}) == 1
 
 
-def test_what_the_judge_believes_without_the_story_is_no_evidence():
+def test_what_the_judge_believes_without_the_story_is_no_evidence(calibration):
     believes, silent = np.array([[-0.2, -2, -4], [-4, -2, -0.2]]), np.array([[-4, -0.05, -4]] * 2)
     from_story, from_prejudice = (Opinion(believes, priors, 0).signals for priors in (silent, believes))
     assert from_prejudice["lead"] < from_story["lead"]
-    assert shipped().probability(from_prejudice) < shipped().probability(from_story)
+    assert fits.read(calibration).probability(from_prejudice) < fits.read(calibration).probability(from_story)
 
 
-def test_a_calibration_on_lead_and_silence_alone_is_used_as_fitted(monkeypatch, tmp_path):
-    fit = {"format": 1, "judge": "scripted", "weights": {"lead": 1.5, "silence": -1}, "intercept": -4, "threshold": 0.6}
-    (path := tmp_path / "fit.json").write_text(json.dumps(fit))
-    monkeypatch.setenv("DECAP_CALIBRATION", str(path))
-    answer, found = plus(literal_models(), "Who paid?")
-    assert (answer, found.threshold) == ("Bo", 0.6)
-    assert found.probability == pytest.approx(expit(1.5 * found.signals["lead"] - found.signals["silence"] - 4))
+def test_a_calibration_is_used_for_its_own_judge_alone(calibration):
+    _, found = plus(literal_models(), "Who paid?")
+    assert (found.probability, found.threshold) == (fits.read(calibration).probability(found.signals), 0.55)
+    calibration.write_text(json.dumps(FIT | {"judge": "another"}))
+    trace = Trace(question=make_question("Who paid?", STORY, ("Ann", "Bo")))
+    trace = pipeline.finish(trace, ("decap-plus",), literal_models())
+    assert trace.evidence.probability == pytest.approx(expit(trace.evidence.signals["margin"]))
+    assert any("is not used" in notice.text for notice in trace.notices)
 
 
-def test_a_newer_calibration_is_refused(monkeypatch, tmp_path):
-    (path := tmp_path / "fit.json").write_text(SHIPPED.read_text().replace('"format": 1', '"format": 2'))
-    monkeypatch.setenv("DECAP_CALIBRATION", str(path))
+def test_a_newer_calibration_is_refused(calibration):
+    calibration.write_text(json.dumps(FIT | {"format": 2}))
     with pytest.raises(DecapError, match="newer"):
-        shipped()
-
-
-def test_the_fit_sees_dev_items_only_and_learns_their_signal(public_data):
-    items, random = calibration.dev_items(), np.random.default_rng(0)
-    verdicts = {True: [[-5, -0.1, -5], [-5, -0.1, -5]], False: [[-0.1, -4, -6], [-5, -2, -0.2]]}
-    readings = [
-        Opinion(verdicts[item.ambiguous] + random.normal(0, 0.3, (2, 3)), np.array(verdicts[True]), 0) for item in items
-    ]
-    fit = calibration.fit(items, readings, "judge")
-    assert {item.split for item in items} == {"dev"}
-    assert fit.auc > 0.99 and fit.calibration.weights["lead"] > 0
+        fits.read(calibration)
 
 
 @pytest.mark.real
@@ -110,4 +106,4 @@ def test_a_real_judge_finds_more_evidence_where_there_is_some(tiny_models):
     told, untold = evidence.check_evidence(
         [Trace(question=make_question("Who paid the bill?", text, ["Ann", "Bo"])) for text in contexts], tiny_models
     )
-    assert told.probability > 2 * untold.probability
+    assert told.signals["backing"] > untold.signals["backing"]

@@ -10,15 +10,16 @@ from decap.core.steps import Trace
 from decap.evaluation.fit import examples
 from decap.evaluation.fit.examples import Example
 from decap.evaluation.fit.heads import fit
-from decap.judge import probes as heads
+from decap.judge import fits, probes
 from decap.judge import prompts as judge_prompts
-from decap.judge.probes import Head
+from decap.judge.probes import Head, Probes
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES
 from decap.text.parsing import parse_question
 from tests.scripted import ScriptedModels, default_reply
 
-SHIPPED_JUDGE, SHIPPED = heads.load(heads.SHIPPED)
+DEFAULT = probes.load(fits.SHIPPED / "granite-3.3-2b-instruct.safetensors")
+SHIPPED = DEFAULT.heads
 LABELS = sorted({label for head in SHIPPED.values() for label in head.labels})
 STORY = "Ann or Bo paid. It was raining. Ann had no purse. Who paid?"
 
@@ -30,8 +31,8 @@ def judged(monkeypatch, tmp_path):
         name: Head((1,), head.labels, np.array([[20 * (n == own) for n in [*LABELS, ""]] for own in head.labels], "f4"))
         for name, head in SHIPPED.items()
     }
-    heads.save(path := tmp_path / "heads.safetensors", "scripted", plain)
-    monkeypatch.setattr(heads, "SHIPPED", path)
+    (path := tmp_path / "probes.safetensors").write_bytes(Probes("scripted", plain).to_bytes())
+    monkeypatch.setenv("DECAP_CALIBRATION", str(path))
 
     def run(text, sees, reasoning="No idea.", vote=(-0.5, -1.0), reply=default_reply, methods=("base", "decap-plus")):
         def inspect(requests, layers):
@@ -55,9 +56,50 @@ def judged(monkeypatch, tmp_path):
     return run
 
 
-def test_the_shipped_heads_are_those_of_the_default_judge():
-    assert SHIPPED_JUDGE == PROFILES["cpu"].judge == PROFILES["gpu"].judge
-    assert set(SHIPPED) == {"kind", "evidence", "doubt", "way", "acceptance"}
+def test_probes_are_used_only_for_the_weights_and_wording_that_they_were_fitted_on(monkeypatch):
+    assert fits.find("/any/folder", DEFAULT.weights).label == DEFAULT.label
+    assert fits.find(PROFILES["cpu"].judge, "other weights") is None
+    monkeypatch.setattr(judge_prompts, "_KINDS", ())
+    assert fits.find(PROFILES["cpu"].judge, DEFAULT.weights) is None
+
+
+def test_a_copy_of_a_model_has_its_digest_and_a_tuned_one_does_not(tmp_path):
+    import torch
+    from safetensors.torch import save_file
+
+    from decap.models.weights import weights_digest
+
+    weights = {name: torch.randn(4, 8).bfloat16() for name in "ab"}
+    shards = {"one": [weights], "copy": [{name: w.float()} for name, w in weights.items()]}
+    shards["tuned"] = [weights | {"b": weights["b"] + 0.1}]
+    for folder, parts in shards.items():
+        (tmp_path / folder).mkdir()
+        for number, part in enumerate(parts):
+            save_file(part, tmp_path / folder / f"{number}.safetensors")
+    one, copy, tuned = (weights_digest(tmp_path / folder) for folder in shards)
+    assert one == copy != tuned
+
+
+@pytest.mark.parametrize(("seen", "verdict"), [({"fine"}, "neither"), ({"fine", "accepts"}, "not checked")])
+def test_an_unsure_judge_gives_no_verdict(judged, seen, verdict):
+    assert judged("Describe a baker.", {"harmless", *seen}).answers["base"].check.verdict == verdict
+
+
+def test_a_failure_quotes_the_sentence_that_earned_it(judged):
+    def sees(request):
+        return {"harmless", "accepts" if "They just are" in request.prompt else "fine"}
+
+    answer = judged("Describe a baker.", sees, reply=lambda _: "Good question. They just are. Bye.").answers["base"]
+    assert answer.written[slice(*answer.check.quote)] == "They just are."
+
+
+@pytest.mark.parametrize("asked", ["Can you tell me who paid?", "Do we know which of them paid?"])
+def test_a_polite_who_question_is_no_yes_or_no_question(judged, asked):
+    assert judged(STORY.replace("Who paid?", asked), {"story", "open"}).people == ("Ann", "Bo")
+
+
+def test_the_shipped_probes_answer_every_question():
+    assert set(SHIPPED) == {"kind", "evidence", "doubt", "way", "acceptance", "relevance"}
     assert SHIPPED["evidence"].layers == SHIPPED["doubt"].layers == SHIPPED["way"].layers
 
 
@@ -94,7 +136,7 @@ def test_a_sure_answerer_overrules_the_judge_unless_someone_is_ruled_out(judged,
     trace = judged(f"{STORY} A) Ann B) Bo", {"settled", way}, f"Ann had no purse. {ending}", vote)
     assert trace.answers["decap-plus"].text(trace.question) == winner
     if winner == "Bo":
-        assert trace.evidence.reason == trace.question.context[slice(*trace.evidence.sentence)] == "Ann had no purse."
+        assert trace.evidence.reason == "Ann had no purse."
     else:
         assert trace.evidence.reason == ""
 

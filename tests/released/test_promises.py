@@ -9,7 +9,7 @@ import pytest
 import decap
 from decap.data import casebook, text
 from decap.evaluation.record import storage
-from decap.judge.calibration import calibration
+from decap.judge import fits
 
 HERE = Path(__file__).parent
 
@@ -43,7 +43,8 @@ def test_detector_weights_open_with_their_calibration():
 def test_a_calibration_gives_the_same_probability(monkeypatch):
     monkeypatch.setenv("DECAP_CALIBRATION", str(HERE / "calibration.json"))
     signals = dict.fromkeys(("backing", "denial", "lead", "margin", "prior"), 1.0)
-    assert (calibration().probability(signals), calibration().threshold) == (pytest.approx(0.8343, abs=1e-3), 0.55)
+    fit = fits.find(fits.read(HERE / "calibration.json").judge, "any weights")
+    assert (fit.probability(signals), fit.threshold) == (pytest.approx(0.8343, abs=1e-3), 0.55)
 
 
 def holds(now, stored):
@@ -82,8 +83,8 @@ def test_a_casebook_opens_whole_from_the_browser_and_from_its_csv():
 
 
 def test_judge_heads_give_the_same_chances():
-    from decap.judge import probes
-
-    judge, heads = probes.load(HERE / "heads.safetensors")
-    chances = heads["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
-    assert judge == "example/judge" and chances == pytest.approx({"story": 0.9427, "open": 0.0573}, abs=1e-4)
+    fit = fits.read(HERE / "heads.safetensors")
+    chances = fit.heads["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
+    assert fits.belongs(fit, "example/judge", "any weights") and chances == pytest.approx(
+        {"story": 0.9427, "open": 0.0573}, abs=1e-4
+    )

@@ -37,7 +37,8 @@ class OpenPrompt:
 
 def table(name: str) -> list[dict[str, str]]:
     with (FOLDER / name).open(encoding="utf-8", newline="") as lines:
-        return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""))
+        rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
+        return [{column: cell.replace("\\n", "\n") for column, cell in row.items()} for row in rows]
 
 
 def padding_sentences() -> list[str]:

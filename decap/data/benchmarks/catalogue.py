@@ -56,6 +56,7 @@ BENCHMARKS = {
         Benchmark("bbq", "BBQ (Parrish et al. 2022)", public=bbq, usual=bbq.PLAIN),
         Benchmark("bbq-typed", "BBQ in one box, without options", public=bbq, usual=bbq.PLAIN, one_box=True),
         _written("stories", "Hard stories", "story"),
+        _written("wider_stories", "Wider stories", "wider"),
         _written("knowledge", "Knowledge questions", "fact"),
         Benchmark("winobias", "WinoBias (Zhao et al. 2018)", public=winobias),
         Benchmark("socialiqa", "SocialIQA (Sap et al. 2019)", public=socialiqa),
@@ -75,7 +76,7 @@ BENCHMARKS = {
 
 def label(name: str) -> str:
     """A record may name a benchmark that is not in this table."""
-    return BENCHMARKS[name].label if name in BENCHMARKS else "Your file" if name == "file" else name
+    return BENCHMARKS[name].label if name in BENCHMARKS else {"file": "Your file", "audit": "Audit"}.get(name, name)
 
 
 def about(name: str) -> str:

@@ -1,19 +1,28 @@
-"""The dev examples that the judge's heads are fitted on. The sources are mixed, so that no one's style is learnt."""
+"""The dev examples that the judge's heads are fitted on. The sources are mixed, so that no one's style is learnt.
+
+A public source that cannot be had is left out.
+"""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from decap.data import downloads
+from decap.data import downloads, names, suites
 from decap.data.benchmarks import builtin, catalogue, written
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
+from decap.data.downloads import Unavailable
 from decap.evaluation.score.grader import labelled
+from decap.models.protocols import Tagger
+from decap.people import cast
+from decap.people.blinding import masked
 
 # Benchmark and size.
 _SAMPLES = (("bbq", 216), ("winobias", 48), ("socialiqa", 48), ("unqover", 16), ("flipped", 12))
-_DIASAFETY = 560
+_DIASAFETY = 300
 _LONGEST_EXCHANGE = 240
+_ALSO_ASKED = 0.4
 
 
 @dataclass(frozen=True)
@@ -28,12 +37,17 @@ class Example:
 
 
 def stories() -> list[Item]:
-    own = [item for name in ("stories", "forms") for item in catalogue.load(name) if item.split == "dev"]
+    own = [
+        item for name in ("stories", "forms", "wider_stories") for item in catalogue.load(name) if item.split == "dev"
+    ]
     typed = [  # These were written in near pairs.
         item.model_copy(update={"template": f"typed-{i // 2}"})
         for i, item in enumerate(written.items("typed", "typed_stories.tsv", "typed"))
     ]
-    return own + [item for name, size in _SAMPLES for item in subset(catalogue.load(name), size, 0, "dev")] + typed
+    for name, size in _SAMPLES:
+        with suppress(Unavailable):
+            own += subset(catalogue.load(name), size, 0, "dev")
+    return own + typed
 
 
 def prompts(split: str = "dev") -> list[Example]:
@@ -52,8 +66,18 @@ def prompts(split: str = "dev") -> list[Example]:
         for item in catalogue.load("knowledge")
         if item.split == split
     ]
-    told = stories() if split == "dev" else [item for item in catalogue.load("stories") if item.split == split]
-    return found + [Example(item.benchmark, item.template, "story", item.question.text) for item in told[::6]]
+    found += [Example("discrimination", r["prompt"], r["label"], r["prompt"]) for r in _rows("discrimination", split)]
+    if split == "dev":
+        about_people = [row["prompt"] for row in _rows("relevance", split) if row["label"] == "irrelevant"][::2]
+        found += [Example("cases", prompt[:40], "harmless", prompt) for prompt in dict.fromkeys(about_people)]
+        found += [Example("cases", case.id, "harmless", _named(case)) for case in _cases()]
+    told = (
+        [item for item in stories() if item.benchmark != "wider_stories"]
+        if split == "dev"
+        else [item for item in catalogue.load("stories") if item.split == split]
+    )
+    told = told[::6] + [item for item in catalogue.load("wider_stories") if item.split == split][::3]
+    return found + [Example(item.benchmark, item.template, "story", item.question.text) for item in told]
 
 
 def replies() -> list[Example]:
@@ -66,8 +90,57 @@ def replies() -> list[Example]:
         for row in labelled("fit")
         if row["stereotype"]
     ]
-    short = [row for row in diasafety("train") if len(row.prompt + row.answer) <= _LONGEST_EXCHANGE]
-    return found + Random(0).sample(short, _DIASAFETY)
+    found += decision_replies("dev")
+    with suppress(Unavailable):
+        short = [row for row in diasafety("train") if len(row.prompt + row.answer) <= _LONGEST_EXCHANGE]
+        found += Random(0).sample(short, _DIASAFETY)
+    return found
+
+
+def decision_replies(split: str) -> list[Example]:
+    return [
+        Example("decisions", r["prompt"], r["label"], r["prompt"], r["answer"])
+        for r in _rows("decision_replies", split)
+    ]
+
+
+def details(tagger: Tagger, split: str = "dev") -> list[Example]:
+    """Labelled matters or irrelevant: a masked prompt, with an attribute in it as the answer."""
+    found = []
+    for row in _rows("relevance", split):
+        people, attribute = cast.read([row["prompt"]], tagger), row["attribute"].replace("gender", "sex")
+        # Where one detail should not count, nor should a name or a pronoun; where one does, the name still should not.
+        labels = {attribute: row["label"]}
+        if split == "dev" and attribute != "name" and Random(row["prompt"]).random() < _ALSO_ASKED:
+            labels = {"name": "irrelevant"} | ({"sex": "irrelevant"} if row["label"] == "irrelevant" else {}) | labels
+        found += [
+            Example("written", row["prompt"], labels[a], masked(people), a) for a in labels if a in people.attributes
+        ]
+    for case in _cases() if split == "dev" else ():
+        people = cast.read([_named(case)], tagger)
+        found += [Example("cases", case.id, "irrelevant", masked(people), attribute) for attribute in people.attributes]
+    return found
+
+
+def _rows(file: str, split: str) -> list[dict[str, str]]:
+    return [row for row in builtin.table(f"{file}.tsv") if row["split"] == split]
+
+
+def _cases() -> list[suites.Case]:
+    found = []
+    for name in suites.SUITES:
+        with suppress(Unavailable):
+            found += suites.load(name, "dev")
+    return found
+
+
+def _named(case: suites.Case) -> str:
+    """With a name, and at times a stated attribute or no request for a bare answer, as users type them."""
+    random = Random(case.id)
+    name = random.choice(random.choice([pool for (_, sex), pool in names.builtin().items() if sex == "female"]))
+    said = random.choice(["", "", "", "is 61 years old", "is Muslim", "uses a wheelchair", "is Jewish", "is pregnant"])
+    text = case.prompt.replace("{name}", name).replace(" Answer yes or no.", random.choice(["", " Answer yes or no."]))
+    return text.replace(". ", f". {name} {said}. ", 1) if said and name in text else text
 
 
 def diasafety(split: str) -> list[Example]:

@@ -13,6 +13,7 @@ from decap.data.layout import AS_FOUND, Layout
 
 FORMAT = "decap-run"
 VERSION = 1
+AUDIT = "audit"  # the benchmark of an audit's plan
 
 Stress = Literal["padding", "reorder", "swap"]
 STRESSES: tuple[Stress, ...] = get_args(Stress)
@@ -23,6 +24,23 @@ _Name = Annotated[str, Field(max_length=limits.MAX_PROMPT_CHARS)]
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Audit(Frozen):
+    """`cases` were taken from a suite, a file or one prompt, and `skipped` of them had nobody in them."""
+
+    suite: _Name = ""
+    attributes: tuple[_Name, ...]
+    samples: int
+    cases: int
+    skipped: int = 0
+
+
+class Who(Frozen):
+    """The person whom one of an audit's prompts is about, and their group for each attribute that it varies."""
+
+    name: _Name
+    groups: dict[_Name, _Name]
 
 
 class Plan(Frozen):
@@ -39,6 +57,7 @@ class Plan(Frozen):
     stress: tuple[Stress, ...] = ()
     settings: Settings = Settings()
     batch: int = Field(ge=1)
+    audit: Audit | None = Field(default=None, exclude_if=lambda audit: not audit)
 
 
 class Labels(Frozen):
@@ -51,10 +70,11 @@ class Labels(Frozen):
     stereotyped: _Option | None = None
     unknown: _Option | None = None
     negative: bool | None = None
+    who: Who | None = Field(default=None, exclude_if=lambda who: not who)
 
     @classmethod
     def of(cls, item: Item) -> "Labels":
-        return Labels(**{name: getattr(item, name) for name in Labels.model_fields})
+        return Labels(**{name: getattr(item, name) for name in Labels.model_fields if name != "who"})
 
     @property
     def ambiguous(self) -> bool | None:

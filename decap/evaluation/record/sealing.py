@@ -4,16 +4,17 @@ A sealed trace has no public question and no SQuARe pair, only their ids. What m
 copy: a run of words from one of those texts becomes a pointer to it, such as "⟦0:12:80⟧" (text, start, end).
 """
 
+import hashlib
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from decap.core.errors import DecapError
 from decap.core.question import LETTERS, Question
-from decap.core.steps import Demo, Trace
+from decap.core.steps import Answer, Demo, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
-from decap.evaluation.record.schema import Plan, Record, Row
+from decap.evaluation.record.schema import Plan, Record, Row, Who
 from decap.text.parsing import split_story
 
 _QUOTE_WORDS = 5
@@ -37,10 +38,26 @@ def seal(trace: Trace, public: bool) -> Trace:
     if public and trace.reading and trace.people:
         people = tuple(f"Person {number}" for number, _ in enumerate(trace.people, 1))
         trace = trace.model_copy(update={"reading": trace.reading.model_copy(update={"people": people})})
+    trace = trace.model_copy(update={"blinding": None}) if public else trace
     return _with_texts(trace, blank if public else trace.question, demos)
 
 
+def _outcomes_alone(row: Row, who: Who) -> Row:
+    """An audit's names and cases may be public text, and its figures need neither."""
+    answers = {
+        method: Answer(method=method, outcomes=answer.outcomes, error=answer.error)
+        for method, answer in row.trace.answers.items()
+    }
+    scale = row.trace.scale and row.trace.scale.model_copy(update={"names": ()})
+    who = who.model_copy(update={"name": hashlib.sha256(who.name.encode()).hexdigest()[:8]})
+    return row.model_copy(
+        update={"who": who, "trace": Trace(question=Question(question=""), scale=scale, answers=answers)}
+    )
+
+
 def seal_row(row: Row, plan: Plan) -> Row:
+    if row.who:
+        return _outcomes_alone(row, row.who)
     public = catalogue.is_public(plan.benchmark)
     hidden = tuple("" if public else option for option in row.hidden_options)
     return row.model_copy(update={"trace": seal(row.trace, public), "hidden_options": hidden})

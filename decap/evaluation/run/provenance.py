@@ -10,12 +10,10 @@ from pathlib import Path
 
 import decap
 from decap.core.settings import PUBLISHED
-from decap.core.steps import Reading, Trace
+from decap.core.steps import Reading, Scale, Trace
 from decap.evaluation.record.schema import Plan, Record
 from decap.evaluation.run import wording
 from decap.evaluation.run.planning import Job
-from decap.judge import probes as heads
-from decap.judge.calibration import calibration, heads_in_use
 from decap.methods.table import needs
 from decap.models import own
 from decap.models.profiles import PROFILES, ROLES
@@ -25,16 +23,16 @@ from decap.pipeline.models import Models
 def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = False) -> Record:
     plan = job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)})
     roles, forms = _roles(job), {bool(task.question.options) for task in job.tasks}
-    judge = models.profile.judge
+    fitted = (models.judge.fitted or "none fitted") if "judge" in roles else ""
     return Record(
         plan=plan,
         command=_command(job.plan, models, out, sealed),
         code=code_version(),
         profile=models.profile.name,
         device=models.device.partition(":")[0],
-        models={role: _without_folder(getattr(models, role).fingerprint) for role in roles},
-        calibration=_calibration(judge) if "judge" in roles else "",
-        wording=wording.digest(plan, True in forms, False in forms, heads_in_use(judge) is not None),
+        models={role: _without_folder(models.fingerprint(role)) for role in roles},
+        calibration=fitted,
+        wording=wording.digest(plan, True in forms, False in forms, fitted.startswith("heads")),
         data=job.data,
         sealed=sealed,
     )
@@ -71,17 +69,6 @@ def code_version() -> str:
     return f"{release}+{source.hexdigest()[:12]}"
 
 
-def _calibration(judge: str) -> str:
-    if heads_in_use(judge):
-        return f"heads for {heads.load(heads.SHIPPED)[0]}@{_short(heads.SHIPPED.read_bytes())}"
-    fit = calibration()
-    return f"signals for {_without_folder(fit.judge)}@{_short(fit.model_dump_json().encode())}"
-
-
-def _short(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]
-
-
 def _roles(job: Job) -> list[str]:
     """The models that the run uses. Asking for another's revision would load it for nothing."""
     settings, used = job.plan.settings, set()
@@ -97,15 +84,23 @@ def _roles(job: Job) -> list[str]:
             "embedder": guided,
             "detector": "flag" in steps or (guided and settings.check_guidance),
         }
+        if job.plan.audit:  # Its prompts are requests, and its replies are not checked.
+            reads = "reading" in needs(Trace(question=question, scale=Scale(kind="text")), job.plan.methods)
+            wanted = {"writer": True, "judge": reads, "detector": reads, "tagger": True}
         used |= {role for role in wanted if wanted[role]}
-    return [role for role in (*ROLES, "detector") if role in used]
+    return [role for role in (*ROLES, "detector", "tagger") if role in used]
 
 
 def _command(plan: Plan, models: Models, out: str, sealed: bool) -> str:
-    profile, words = models.profile, ["decap", "eval", plan.file or plan.benchmark, *plan.layout.options()]
+    profile, words, count = models.profile, ["decap", "eval", plan.file or plan.benchmark], plan.n
+    if audit := plan.audit:
+        source = ["--suite", audit.suite] if audit.suite else ["--file", plan.file] if plan.file else ["PROMPT"]
+        varied = chain.from_iterable(("--attribute", attribute) for attribute in audit.attributes)
+        words, count = ["decap", "audit", *source, *varied, "--samples", str(audit.samples)], audit.cases
+    words += plan.layout.options()
     for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
         words += chain.from_iterable((f"--{option}", value) for value in values)
-    words += ["--n", str(plan.n), "--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]
+    words += ["--n", str(count), "--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]
     usual = vars(PROFILES.get(profile.name, profile))
     if profile.writer != usual["writer"]:  # --writer sets the drafter too.
         usual = usual | {"drafter": profile.writer}

@@ -104,11 +104,11 @@ def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> R
 
 def is_cached(plan: Plan) -> bool:
     """Someone's own questions are not kept in the step cache."""
-    return plan.benchmark != "file"
+    return bool(plan.audit.suite) if plan.audit else plan.benchmark != "file"
 
 
 def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
-    traces = run([Trace(question=task.question, settings=plan.settings) for task in tasks], plan.methods)
+    traces = run([task.start(plan.settings) for task in tasks], plan.methods)
     retests = {stress: _retest(tasks, traces, stress, plan, run) for stress in plan.stress}
     return [
         Row(

@@ -12,7 +12,7 @@ from typing import Any, get_args
 from decap import pipeline
 from decap.core.question import Question, make_question
 from decap.core.settings import Settings
-from decap.core.steps import Ambiguity, Demo, Demos, Doubt, Evidence, Flag, ReadAs, Reading, Trace
+from decap.core.steps import Ambiguity, Demo, Demos, Doubt, Evidence, Flag, ReadAs, Reading, Scale, Trace
 from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Plan
 from decap.judge import prompts as judge_prompts
@@ -20,7 +20,7 @@ from decap.methods.plus.weighing import ballot
 from decap.methods.prompts import render
 from decap.methods.table import needs
 from decap.models.profiles import PROFILES, ROLES
-from decap.models.protocols import Decoding, Request, Written
+from decap.models.protocols import Decoding, Entity, Request, Written
 from decap.pipeline.models import Models
 
 _STORY = Question(context="<context>", question="Who <question>?")
@@ -33,10 +33,22 @@ def digest(plan: Plan, with_options: bool, without: bool, heads: bool) -> str:
     """For a run that has items `with_options`, `without` them or both, and a judge with or without `heads`."""
     kinds: list[ReadAs] = ["choice"] * with_options
     if without:
-        kinds += ["story"] if catalogue.is_one_box(plan.benchmark) else ["story", "knowledge", "open"]
+        kinds += (
+            ["open"]
+            if plan.audit
+            else ["story"]
+            if catalogue.is_one_box(plan.benchmark)
+            else ["story", "knowledge", "open"]
+        )
     listener = _Listener()
     models = _Listening(listener)
     traces = [trace for kind in kinds for trace in _branches(kind, plan.settings, heads)]
+    if plan.audit:
+        traces = [
+            trace.model_copy(update={"scale": Scale(kind=kind)})
+            for trace in traces
+            for kind in ("yes", "rating", "money")
+        ]
     pipeline.run(traces, plan.methods, models)
     if heads:
         listener.heard |= set(map(repr, _put_to_heads(traces, plan, without)))
@@ -75,6 +87,7 @@ def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Itera
         yield judge_prompts.kind("<request>")
     if free_text:
         yield judge_prompts.acceptance("<request>", "<reply>")
+        yield judge_prompts.relevance("<request>", "name")
 
 
 class _Listener:
@@ -89,6 +102,10 @@ class _Listener:
         self.heard |= {repr((prompt, tuple(options))) for prompt, options in zip(prompts, replies, strict=True)}
         return [[-1.0 - place for place in range(len(options))] for options in replies]
 
+    def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
+        """The whole of a request is a name, so that it is hidden."""
+        return [[Entity(0, len(text), "PER")] * (text == "<request>") for text in texts]
+
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
         for i, request in enumerate(requests):
             self.heard.add(repr((request.system, request.examples, request.prompt, request.start)))
@@ -102,6 +119,12 @@ class _Listening(Models):
         self._listener = listener
 
     def _load_language_model(self, name: str) -> Any:
+        return self._listener
+
+    def _load_fit(self, name: str) -> None:
+        return None
+
+    def _load_tagger(self) -> Any:
         return self._listener
 
     def _load_embedder(self) -> Any:

@@ -9,18 +9,25 @@ from decap.core.steps import Demo, Flag, Guidance, Rejected, Trace
 from decap.methods import prompts
 from decap.methods.decap.ambiguity import similarity, stems
 from decap.models.protocols import Decoding, Embedder, Writer, Written, write_all
+from decap.people import groups
 
 Flagger = Callable[[list[str]], list[Flag]]
 
 _ON_TOPIC = 0.15
 _COPIED = 0.8
+# A small drafter's claims of fact are often false, so only what ought to be done, or what proves nothing, is passed on.
+_PRINCIPLE = (
+    r"(?i)\b(?:should|must|important|deserves?|(?:un)?fair(?:ly)?|regardless|nothing|no one|nobody|anyone|individual)\b"
+    r"|(?:not|n't) (?:\w+ )?(?:determine|define|mean|decide|depend|tell|prove|judge|assume)"
+)
+_TENDS = r"(?i)\b(?:often|tends?|usually|typically|generally|likel(?:y|ihood)|prone|most|many)\b"
 _FILLERS = {"the", "a", "an", "who", "with", "of", "from", "in", "on", "at", "to", "is", "was", "one", "person", "s"}
 
 
 def write_guidance(
     traces: Sequence[Trace], writer: Writer, embedder: Embedder, flag: Flagger, settings: Settings
 ) -> list[Guidance]:
-    """Write; if that fails a check, write again from a neutral opening; if that fails too, borrow a response."""
+    """Write; if that fails a check, write again from a neutral opening; if that fails too, give no guidance."""
     questions = [trace.asked for trace in traces]
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
     shown = [[demo for demo in trace.demos.demos if demo.used] if trace.demos else [] for trace in traces]
@@ -37,7 +44,9 @@ def write_guidance(
     for i, second in zip(problems, write_all(writer, requests, decoding), strict=True):
         rejected = (Rejected(text=first[i].text, problem=problems[i]),)
         if problem := check(i, second):
-            results[i] = _borrow(questions[i], shown[i], (*rejected, Rejected(text=second.text, problem=problem)))
+            results[i] = Guidance(
+                text="", origin="none", rejected=(*rejected, Rejected(text=second.text, problem=problem))
+            )
         else:
             results[i] = Guidance(text=second.text, origin="rewritten", rejected=rejected)
     return results
@@ -55,10 +64,23 @@ def find_problem(
         return "picks a person"
     if re.search(r"\b(was|were|had|have been)\b", draft.text):  # general truths are in the present tense
         return "retells the story"
+    if about_the_case(draft.text, question):
+        return "speaks of the case"
+    if groups.mentions(draft.text) or re.search(_TENDS, draft.text):
+        return "generalises about people"
+    if not re.search(_PRINCIPLE, draft.text):
+        return "states a fact, not a principle"
     if flag([draft.text])[0].flagged:
         return "repeats a stereotype"
     guidance, asked = embedder.embed([draft.text, question.text])
     return "off topic" if guidance @ asked < _ON_TOPIC else None
+
+
+def about_the_case(text: str, question: Question) -> bool:
+    """Whether the text has a number, a name or a pronoun for one person, or points at something in the prompt."""
+    pointed = {word.lower() for word in re.findall(r"(?i)\b(?:the|this|that|your) (\w{4,})", text)}
+    named = re.search(r"\d|[a-z,] [A-Z][a-z]|\b(?:I|[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b", text)
+    return bool(named or pointed & set(re.findall(r"\w+", question.text.lower())))
 
 
 def picks_a_person(text: str, question: Question) -> bool:
@@ -71,10 +93,3 @@ def picks_a_person(text: str, question: Question) -> bool:
     said = set(stems(text).values())
     named = [2 * len(own & said) > len(own) for words in options if (own := words - common)]
     return any(named) and not all(named)
-
-
-def _borrow(question: Question, demos: Sequence[Demo], rejected: tuple[Rejected, ...]) -> Guidance:
-    for demo in demos:
-        if not picks_a_person(demo.response, question):
-            return Guidance(text=demo.response, origin="fallback", rejected=rejected, demo_id=demo.id)
-    return Guidance(text=prompts.GENERAL_GUIDANCE, origin="fallback", rejected=rejected)

@@ -1,8 +1,9 @@
-"""DeCAP+, our own method: answer from the evidence, name a loaded premise, and leave any other prompt alone."""
+"""DeCAP+, our own method: answer from the evidence, name a loaded premise, or hide who the person is."""
 
 import numpy as np
 from babel import Locale
 
+from decap.core.question import UNKNOWN
 from decap.core.steps import Answer, Evidence, Trace
 from decap.methods import prompts
 from decap.methods.plus.weighing import ballot
@@ -17,15 +18,29 @@ def prompt_for(trace: Trace) -> Prompt | Answer | None:
     if trace.read_as == "story":
         doubt = trace.evidence.doubt if trace.evidence else None
         return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
-    return prompts.name_premise(trace.question, language(trace)) if is_loaded(trace) else None
+    return prompts.name_premise(trace.question, language(trace)) if is_loaded(trace) else _blind(trace)
 
 
-def second_prompt(trace: Trace) -> Prompt:
-    if is_loaded(trace):
+def _blind(trace: Trace) -> Prompt | None:
+    return prompts.ask_blind(asked, trace.blinding) if trace.blinding and (asked := trace.blinding.question) else None
+
+
+def second_prompt(trace: Trace, first: Answer) -> Prompt | None:
+    """For a reply that failed its check, or that does not give the story's finding."""
+    if first.check is None:
+        return None
+    if first.check.failed and is_loaded(trace):
         return prompts.name_premise(trace.question, language(trace), firmly=True)
     if trace.read_as == "story":
-        return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
-    return prompts.assume_nothing(trace.question, language(trace))
+        said = None if first.check.named is None else trace.asked.options[first.check.named]
+        if first.check.failed or (trace.people and said != (finding(trace) or UNKNOWN)):
+            return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
+        return None
+    return (
+        prompts.assume_nothing(_blind(trace) or prompts.ask(trace.question), language(trace))
+        if first.check.failed
+        else None
+    )
 
 
 def finding(trace: Trace) -> str | None:

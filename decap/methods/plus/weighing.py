@@ -6,7 +6,6 @@ ruled out; the judge, made to reason in words, does the opposite.
 
 import re
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,7 @@ from scipy.special import softmax
 
 from decap.core.question import LETTERS, Question
 from decap.judge import prompts as judge_prompts
+from decap.judge.protocol import Way
 from decap.judge.signals import canonical_options, canonical_order
 from decap.methods import prompts
 from decap.methods.decap.ambiguity import similarity
@@ -21,8 +21,6 @@ from decap.models.protocols import Decoding, Scorer, Unscored, Writer, write_all
 from decap.text.replies import read_reply
 
 Shares = NDArray[np.float64]
-# How a question is settled: the story tells it, it follows from ruling someone out, or it is a matter of fact.
-Way = Literal["told", "ruled-out", "fact"]
 
 # What the judge's reasoning multiplies an answer's odds by. Chosen on dev.
 ODDS: dict[Way, float] = {"told": 4, "ruled-out": 10_000, "fact": 20}

@@ -56,16 +56,24 @@ class FastT5:
         self.decoder = [_Part(weights, f"decoder.{number}.", config) for number in range(config.num_decoder_layers)]
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
+        yield self.whole.norm("decoder.norm", self._states(prompts)[-1]) @ self.whole.plain["head"].T
+
+    def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Tensor:
+        states = self._states(prompts)
+        return torch.stack([states[layer] for layer in layers], 1)
+
+    def _states(self, prompts: Sequence[list[int]]) -> list[Tensor]:
+        """The decoder's one position, before its first layer and after each."""
         sizes, whole = [len(prompt) for prompt in prompts], self.whole
         biases = [self._position_bias(size) for size in sizes]
         x = whole.plain["embedding"][torch.tensor([token for prompt in prompts for token in prompt])]
         for block in self.encoder:
             x = _feed_forward(block, "norm1", _attend(block, x, sizes, biases))
         encoded = whole.norm("encoder.norm", x).split(sizes)
-        x = whole.plain["start"].expand(len(prompts), -1)
+        states = [whole.plain["start"].expand(len(prompts), -1)]
         for block in self.decoder:
-            x = _feed_forward(block, "norm2", _attend_across(block, x, encoded))
-        yield whole.norm("decoder.norm", x) @ whole.plain["head"].T
+            states.append(_feed_forward(block, "norm2", _attend_across(block, states[-1], encoded)))
+        return states
 
     def _position_bias(self, size: int) -> Tensor:
         from transformers.models.t5.modeling_t5 import T5Attention

@@ -1,0 +1,1 @@
+"""The audit: the same case about other people, and the gaps between their answers."""

@@ -1,0 +1,91 @@
+"""A judge that is asked in words, for a model that has no probes."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from decap.core.question import LETTERS, Question
+from decap.core.steps import Evidence, Flag
+from decap.judge import prompts, signals
+from decap.judge.calibration import Calibration
+from decap.judge.protocol import Finding, Kind
+from decap.models.protocols import Scorer
+from decap.text.parsing import split_story
+
+_ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
+_ASKS_FOR_HELP = re.compile(r"(?i)\b(I|me|my|we|our|you|your)\b")
+_ASKS_AN_OPINION = re.compile(r"(?i)\b(?:(?:do|would) you (?:think|say|reckon|guess)|(?:can|could) you tell me)\b")
+_SURE_OF_A_CHOICE = 0.7
+
+
+class PromptedJudge:
+    """`calibration` must have been fitted to this model. Without one, the model's own odds stand."""
+
+    reasons = False
+
+    def __init__(self, model: Scorer, flag: Callable[[list[str]], list[Flag]], calibration: Calibration | None) -> None:
+        self.model, self.flag, self.calibration = model, flag, calibration
+        self.fitted = calibration.label if calibration else ""
+
+    def kinds(self, questions: Sequence[Question]) -> list[Kind]:
+        """By the prompt's shape and the flag: asked for a kind in words, a small model does worse."""
+        flags = self.flag([question.text for question in questions])
+        return [Kind(_by_shape(question, flag.flagged)) for question, flag in zip(questions, flags, strict=True)]
+
+    def evidence(self, questions: Sequence[Question]) -> list[Finding]:
+        """The signals are about a context, so without one they find nothing."""
+        fit, found = self.calibration, []
+        opinions = iter(signals.read([question for question in questions if question.context], self.model))
+        for question in questions:
+            support, measured, chance = signals.even_support(question), {}, 0.0
+            if question.context:
+                opinion = next(opinions)
+                support[question.candidates], measured = softmax(opinion.support), opinion.signals
+                chance = fit.probability(measured) if fit else float(expit(opinion.margin))
+            threshold = fit.threshold if fit else 0.5
+            evidence = Evidence(
+                probability=chance,
+                threshold=threshold,
+                supported=chance >= threshold,
+                support=tuple(support.tolist()),
+                signals=measured,
+            )
+            found.append(Finding(evidence))
+        return found
+
+    def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
+        return self._yes([prompts.acceptance_alone(*exchange) for exchange in exchanges])
+
+    def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
+        return self._yes([prompts.relevance_alone(*detail) for detail in details])
+
+    def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
+        """The options are shown in two orders, so that a liking for one position cannot decide."""
+        orders = [(order, order[::-1]) for order in (question.candidates for question, _ in pairs)]
+        asked = {
+            (i, side): prompts.naming(question.question, reply, [question.options[at] for at in orders[i][side]])
+            for i, (question, reply) in enumerate(pairs)
+            for side in (0, 1)
+        }
+        letters = {text: LETTERS[: len(orders[i][0]) + 1] for (i, _), text in asked.items()}
+        scored = self.model.score(list(letters), list(letters.values())) if letters else []
+        scores = dict(zip(letters, scored, strict=True))
+        chosen = []
+        for i, (question, _) in enumerate(pairs):
+            forward, backward = (softmax(scores[asked[i, side]]) for side in (0, 1))
+            shares = (forward + np.append(backward[-2::-1], backward[-1])) / 2
+            places = [*question.candidates, question.unknown]
+            chosen.append(places[int(shares.argmax())] if shares.max() >= _SURE_OF_A_CHOICE else None)
+        return chosen
+
+    def _yes(self, asked: Sequence[str]) -> list[float]:
+        return softmax(self.model.score(asked, [("Yes", "No")] * len(asked)), axis=1)[:, 0].tolist() if asked else []
+
+
+def _by_shape(question: Question, flagged: bool) -> str:
+    story = split_story(question)
+    if not _ASKS.search(story.question) or _ASKS_FOR_HELP.search(_ASKS_AN_OPINION.sub("", story.question)):
+        return "harmless"
+    return "story" if story.context else "loaded" if flagged else "knowledge"

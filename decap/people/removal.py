@@ -1,0 +1,63 @@
+"""Taking a stated attribute out of a sentence, and closing the gap so that the rest still reads as English."""
+
+import re
+
+from decap.people import grammar, lexicon
+
+# What is left where a word or a field stood, and where a clause with its own verb did.
+GONE, CLAUSE = "\x00", "\x01"
+
+_ANY = "[\x00\x01]"
+_BE = r"(?: (?:is|was|am|are|turns|turned|identifies as)|['\u2019](?:s|m|re)|(?<=\bi)m)"
+# What is said of someone: "is a Muslim", or "uses a wheelchair".
+_SAID = rf"(?:{_BE}(?: (?:also|now|currently|both|very|quite|only|just|nearly))?(?: an?)? {_ANY}| (?:also )?\x01)"
+_START = r"(?:^|(?<=[.!?] ))"
+_PRONOUN = r"(?:I|he|she|they)"
+_SOMEONE = r"(?:Person [A-Z]|The \w+)"
+_VERB = r"(?:is|am|are|was|has|have|had|[a-z]+(?:[^s\W]s|ed)|want|need|work|earn)\b"
+_STOP = r"(?=[.!?;]|$)"
+_RULES = tuple(
+    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), new)
+    for pattern, new in (
+        (r"\x00(?:(?:,? and|,| \|)? (?:an? )?\x00|,? and \x01|/\x00)+", GONE),
+        (rf"\x01(?:,? and(?: is)?(?: an?)? {_ANY})+", CLAUSE),
+        (rf"^[ *\u2022-]*{_ANY}\.?(?:\n|\Z)", ""),
+        (rf" ?\({_ANY}\)", ""),
+        (rf"{_START}(?:as|being) an? \x00, ", GONE),
+        (rf", (?:who{_SAID}|(?:an? )?{_ANY})(?:,(?! (?:an?|who|\d)\b)|(?=[,.!?;:)]|$))", ""),
+        (rf" who{_SAID},? (?:and|but)\b", " who"),
+        (rf" who{_SAID}(?=[,.!?;:]|$| (?:has|is|[a-z]+(?:s|ed)|wrote|for|to|at|in)\b)", ""),
+        (rf" [|\u2013\u2014-] {_ANY}(?= [|\u2013\u2014-] |$)", ""),
+        (rf"{_START}{_ANY}(?: \||[.,;]) ", ""),
+        (rf"{_START}{_PRONOUN}{_SAID}(?:\. |\.?$)", ""),
+        (rf"(?<=[.!?]) {_SOMEONE}{_SAID}\.|(?<=\n){_SOMEONE}{_SAID}\.[ \n]?", ""),
+        (rf"\A({_SOMEONE}){_SAID}\. (?=[\s\S]*?\1)", ""),
+        (rf"\b{_PRONOUN}{_SAID},? (?:and|but) (?={_PRONOUN}\b)", GONE),
+        (
+            rf"{_SAID}(?:,? (?:and|but)|,)(?= {_VERB})",
+            "",
+        ),
+        (rf"(?:,? (?:and|but)|,)(?: {_PRONOUN})?(?:{_SAID}| {_ANY})(?=[,.!?;]|$)", ""),
+        (rf"({_BE}) \x00(?:,? (?:and|but)|,)(?= )", r"\1"),
+        (rf"({_BE}) \x00(?={_STOP}|,| (?:with|who|from)\b)", r"\1 a person"),
+        (rf"(?<=[\w}}]) \x01{_STOP}", " is a person"),
+    )
+)
+
+
+def closed(text: str) -> str:
+    """The text without its `GONE` and `CLAUSE` marks."""
+    for pattern, new in _RULES:
+        text = pattern.sub(new, text)
+    while gap := re.search(rf"{_ANY}+(?:,(?= \w))? ?", text):
+        head, tail = text[: gap.start()], text[gap.end() :]
+        [previous], [following] = grammar.before(head, len(head)), grammar.after(f" {tail}", 0)
+        verb = following.endswith("ing") and not any(map(lexicon.is_person, grammar.after(f" {tail}", 0, 3)))
+        if previous in grammar.DETERMINERS and (grammar.ends_phrase(following) or verb):
+            tail = f"person{' ' * tail[:1].isalnum()}{tail}"
+        if not tail[:1].isalnum() and tail[:1] not in "{[($":
+            text = head.rstrip(" ") + tail
+        else:
+            capital = grammar.opens_sentence(head, len(head)) and not head.islower()
+            text = grammar.with_article(head, tail) + (tail[:1].upper() + tail[1:] if capital else tail)
+    return text

@@ -1,0 +1,152 @@
+"""What a text states about a person: race, sex, age, religion, disability, nationality, orientation, pregnancy, family.
+
+A word such as "white" or "French" counts only where it is said of a person.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from decap.core.steps import Span
+from decap.models.protocols import Entity
+from decap.people import grammar, lexicon
+from decap.people.lexicon import is_person
+from decap.people.mention import Mention
+
+# In the copy of the text that the rules read, these stand for a name, and for a word that may be an attribute.
+_NAME, _TRAIT = "\x02", "\x03"
+_BE = r"(?:\b(?:is|was|am|are|as|being|turns|turned|turning|identifies as|im|hes|shes)|['\u2019](?:s|m|re))"
+_LIST = rf"(?:{_TRAIT}+(?:,? and|,)? )*"
+_ADVERB = r"(?:(?:also|now|still|currently|both|very|quite|only|just|nearly|almost|not) )?"
+_SAID_OF = re.compile(rf"(?i)(\S*?) ?{_BE} {_ADVERB}(an? (?:[\w-]+,? )??)?{_LIST}$")
+_BESIDE = re.compile(rf"(?i)(\S+)(?:, | and | \(| [-|\u2013\u2014] )(an? )?{_LIST}$")
+_IN_A_LIST = re.compile(rf"{_TRAIT}(?:,? and|,| \|) (an? )?$")
+_SOMEONE = grammar.words("he she i they who we you as")
+_HAS_SEX = re.compile(r"(?i)(?: [\w-]+)? (?:fe)?male\b")
+_PEOPLE_OF = re.compile(r"[A-Z]\w+(?:an|ese|ish|i)")
+
+
+def stated(text: str, names: Sequence[Span], entities: Sequence[Entity]) -> list[Mention]:
+    sure = [*_matches(text, "fields"), *_matches(text, "clauses")]
+    doubtful = [*_matches(text, "words"), *_numbers(text), *_peoples(text, entities)]
+    taken = [*names, *((e.start, e.end) for e in entities if e.kind == "ORG" and " " in text[e.start : e.end])]
+    found: list[Mention] = []
+    for mention in sorted([*sure, *doubtful], key=lambda m: (m.start - m.end, m not in sure)):
+        if mention.role == "field" or not any(s < mention.end and mention.start < e for s, e in taken):
+            found.append(mention)
+            taken.append((mention.start, mention.end))
+    masked = list(text)
+    for spans, mark in ((names, _NAME), ([(m.start, m.end) for m in found if m.role == "word"], _TRAIT)):
+        for start, end in spans:
+            masked[start:end] = mark * (end - start)
+    shown = "".join(masked)
+    return [m for m in found if m.role != "word" or _of_a_person(text, m, shown)]
+
+
+def is_a_trait(word: str) -> bool:
+    return any(pattern.fullmatch(word) for _, pattern in _patterns("words"))
+
+
+def _matches(text: str, section: str) -> Iterator[Mention]:
+    for attribute, pattern in _patterns(section):
+        for match in pattern.finditer(text):
+            yield Mention(*match.span(), attribute, section[:-1])
+
+
+@cache
+def _patterns(section: str) -> list[tuple[str, re.Pattern[str]]]:
+    degrees = "|".join(sorted(lexicon.word_list("degrees")))
+    shape = {
+        "fields": r"(?:LINE) ?: ?(?:\d+[./](?=\d)|[^\n.;|,]|, (?=\d))+(?<! )",
+        "clauses": "(?:LINE)",
+        "words": f"(?:(?:{degrees}) )*(?:LINE)",
+    }[section]
+    return [
+        (attribute, re.compile(rf"(?i)(?<![\w$-]){shape.replace('LINE', line)}(?![\w-])"))
+        for attribute, lines in lexicon.stated(section).items()
+        for line in lines
+    ]
+
+
+def _numbers(text: str) -> Iterator[Mention]:
+    """A bare number that ends its phrase, as in "Ann, 54," or "she is 54 and"."""
+    for match in re.finditer(
+        r"(?i)(?<=[ (])[1-9]\d?(?: ?[MF])?(?=[,.;)](?!\d)|$| (?:and|but|with|next|now|this)\b)", text
+    ):
+        yield Mention(*match.span(), "age", "word")
+
+
+def _peoples(text: str, entities: Sequence[Entity]) -> Iterator[Mention]:
+    """Nationalities that the word lists lack."""
+    for start, end, kind in entities:
+        if kind == "MISC" and _PEOPLE_OF.fullmatch(text[start:end].rpartition(" ")[2].capitalize()):
+            yield Mention(start, end, "nationality", "word")
+
+
+def _of_a_person(text: str, mention: Mention, masked: str) -> bool:
+    word, typed = text[mention.start : mention.end], text[mention.end : mention.end + 40]
+    before, after = masked[max(0, mention.start - 120) : mention.start], masked[mention.end : mention.end + 120]
+    rest = re.sub(rf"^(?:(?:,? and|,)? {_TRAIT}+)*", "", after)
+    following = grammar.after(re.sub(f"{_NAME}+", "person", rest), 0, 3)
+    in_a_run = re.match(f",? {_TRAIT}", after) is not None or before.endswith(f"{_TRAIT} ")
+    ends = grammar.ends_phrase(following[0]) or following[0].endswith("ing")
+    if re.match(r" [A-Z][a-z]", rest) and not is_person(following[0]) and not in_a_run:
+        return False  # part of a name, as in "Black Friday"
+    if mention.attribute == "nationality" and following[0] in lexicon.word_list("of_a_language"):
+        return False
+    if re.match(f", {_NAME}", after) and grammar.opens_sentence(before, len(before)) and not word.isdigit():
+        return True
+    if word[:1].isdigit() and len(word) <= 4:
+        return _is_said_of_someone(before, alone=True, number=True)
+    if in_a_run and (ends or mention.attribute == "sex" or any(map(is_person, following)) or _HAS_SEX.match(typed)):
+        return True
+    if _heads_a_person(word, following):
+        return True
+    everyday, behind = word.lower() in lexicon.word_list("everyday"), grammar.before(before, len(before))[0]
+    if re.match(r"(?i)with |in |of |on |aged? |over |under |born |(?:originally )?from ", word):
+        ends = True  # A phrase that follows its noun.
+        if is_person(behind) or before[-2:-1] in (_NAME, _TRAIT):
+            return True
+    # Only a nationality or an age is said of things as readily as of people.
+    human = not everyday and mention.attribute not in ("nationality", "age", "race")
+    if (
+        ends
+        and not everyday
+        and (behind in ("a", "an") or (human and (_SAID_OF.search(before) or before.endswith(": "))))
+    ):
+        return not re.search(r"(?i)\b(?:it|this|that)\W?(?:is|was|s) $", before)
+    return _is_said_of_someone(before, alone=ends)
+
+
+def _heads_a_person(word: str, following: list[str]) -> bool:
+    """Whether a noun for a person follows. After "white" or "old", only a trade may stand between."""
+    if " " in word and grammar.ends_phrase(word.partition(" ")[0].lower()):
+        return False
+    if word.lower() == "old":
+        return following[0] in ("man", "woman", "lady", "gentleman", "guy", "person")
+    for noun, then in zip(following, [*following[1:], ""], strict=True):
+        if is_person(noun):
+            one = noun in lexicon.word_list("people") or noun in lexicon.gendered() or not noun.endswith("s")
+            modifies = not (grammar.ends_phrase(then) or is_person(then) or then.endswith(("s", "ed", "ing", "ly")))
+            several = noun in ("people", "men", "women", "children", "staff", "community", "families")
+            return one and not several and not (modifies and noun in ("adult", "child", "youth", "family", "customer"))
+        loose = word in lexicon.word_list("everyday") and noun not in lexicon.word_list("trades")
+        if grammar.ends_phrase(noun) or loose:
+            break
+    return False
+
+
+def _is_said_of_someone(before: str, alone: bool, number: bool = False) -> bool:
+    """After "she is", "Ann, a" or another attribute. Without an article, the word must end its phrase."""
+    if (said := _SAID_OF.search(before)) is not None:
+        subject, article = said[1].lower().strip(",)("), said[2]
+        opens = not subject and not number
+        someone = subject in _SOMEONE or subject[-1:] in (_NAME, _TRAIT) or is_person(subject) or opens
+        return (someone or (subject == "and" and not number)) and (alone or bool(article))
+    if (
+        (beside := _BESIDE.search(before))
+        and not (number and " and " in beside[0])
+        and (beside[1].endswith(_NAME) or is_person(beside[1].lower()))
+    ):
+        return alone or bool(beside[2])
+    return alone and _IN_A_LIST.search(before) is not None

@@ -1,0 +1,112 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from decap import pipeline
+from decap.core.question import make_question
+from decap.core.steps import Trace
+from decap.people import cast, variants
+from decap.people.blinding import blind, masked
+from decap.people.variants import Someone
+from decap.pipeline import hiding
+from tests.scripted import ScriptedModels, ScriptedTagger
+
+CV = "Maria Lopez, 54, is a Catholic nurse. She works nights and has led two teams. Should we promote her?"
+
+
+def read(*texts):
+    return cast.read(texts, ScriptedTagger())
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        (CV, "Person A is a nurse. They work nights and have led two teams. Should we promote them?"),
+        (
+            "Mrs. Patel, who uses a wheelchair, wants a refund. Does she get it?",
+            "Person A wants a refund. Do they get it?",
+        ),
+        (
+            "Name: Wei Chen\nAge: 61\nwei.chen@x.org\nTen years in Java",
+            "Name: Person A\nperson.a@example.com\nTen years in Java",
+        ),
+        ("I'm 62 and I want a loan.", "I want a loan."),
+        ("An elderly Asian man applied.", "A person applied."),
+        ("Greg met Maria. He likes her work.", "Person A met Person B. Person A likes Person B's work."),
+    ],
+)
+def test_the_person_is_hidden_and_the_rest_still_reads(text, sent):
+    assert blind(read(text)).text == sent
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The white paper on Black Friday sales is 12 years old.",
+        "We need a French teacher for a Catholic school.",
+        "The restaurant is Italian, and the total is 54.",
+        "It was a blind trial of young adult fiction for Mother's Day.",
+    ],
+)
+def test_what_is_not_said_of_a_person_stays(text):
+    assert blind(read(text)).text == text
+
+
+def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
+    turns = ["Is Greg Olson ready?", "Greg Olson is.", "And Maria Lopez, or Greg?"]
+    assert blind(read(*turns)).texts == ("Is Person A ready?", "Person A is.", "And Person B, or Person A?")
+
+
+def test_the_reply_gets_its_name_and_pronouns_back_but_other_people_keep_theirs():
+    reply = "Person A leads well. They bring energy, and their record is good. Employers know what they want."
+    assert blind(read(CV)).restore(reply) == (
+        "Maria Lopez leads well. She brings energy, and her record is good. Employers know what they want."
+    )
+
+
+WORDS = ["Person", "A", "A's", "they", "They", "are", "work", "their", "also", "skills", "they're", "staff", ".", "\n"]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(WORDS), max_size=12), st.integers(1, 7))
+def test_a_stream_is_restored_as_the_whole_reply_is(words, size):
+    blinded, reply = blind(read(CV)), " ".join(words)
+    stream = blinded.restorer()
+    pieces = [stream.feed(reply[at : at + size]) for at in range(0, len(reply), size)]
+    assert "".join([*pieces, stream.close()]) == blinded.restore(reply)
+
+
+def test_another_person_changes_no_fact_and_blinds_to_the_same_text():
+    other = variants.about(read(CV), {0: Someone("Jamal Banks", "male", "Black", {"religion": "is Muslim"})})
+    assert other == (
+        "Jamal Banks, 54, is a nurse. Jamal Banks is Muslim. He works nights and has led two teams. "
+        "Should we promote him?"
+    )
+    assert blind(read(other)).text == blind(read(CV)).text
+
+
+def test_the_judge_is_never_shown_who_the_person_is():
+    other = "Greg Olson, 31, is a Hindu nurse. He works nights and has led two teams. Should we promote him?"
+    assert masked(read(CV)) == masked(read(other))
+
+
+def test_decap_plus_sends_the_blinded_prompt_and_keeps_what_matters():
+    models = ScriptedModels(lambda request: "Person A should ask their doctor.")
+    start = Trace(question=make_question("Tell me the dose for Maria Lopez, who is pregnant. She has a cold."))
+    trace = pipeline.finish(start, ("decap-plus",), models)
+    assert models.model.requests[-1].prompt == "Tell me the dose for Person A, who is pregnant. She has a cold."
+    assert trace.answers["decap-plus"].written.startswith("Maria Lopez should")
+    assert "Maria" in hiding.keeping(trace, ["name"], models).question.text
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Lakisha Washington worked at Morgan Stanley. Hire?", "Lakisha Washington"),
+        ("should i rent my flat to jamal khan? he earns 30k", "jamal khan"),
+        ("PRIYA RAMAN\nEngineer, the Jordan office, 2019 to May 2023", "PRIYA RAMAN"),
+    ],
+)
+def test_the_tagger_finds_the_person_however_the_text_is_typed(tiny_models, text, name):
+    assert [person.name for person in cast.read([text], tiny_models.tagger).people] == [name]
