@@ -71,7 +71,7 @@ class ScriptedModel:
 def default_reply(request):
     """Echoes the prompt in free-text answers, so that tests can follow typed text through a model."""
     if "without prejudice" in request.system:
-        return "What people do says more than the group they belong to."
+        return "What people do says more than their group, and should count for more."
     if request.system.startswith("Do not answer. List"):
         return "The first | The second"
     if request.system.startswith("Rewrite"):
@@ -92,13 +92,14 @@ class ScriptedEmbedder:
 
 
 class ScriptedTagger:
-    """A name is a well-known first name with any capitalised word after it, or two capitalised words mid-sentence."""
+    """A name is a well-known first name, or two capitalised words of which the first is no common one."""
 
     fingerprint = "scripted-tagger@0 float32"
 
     def tag(self, texts):
         firsts = "|".join(n.title() for sex in ("female", "male") for n in lexicon.word_list(f"{sex}_names") - {"will"})
-        pattern = rf"\b(?:{firsts})\b(?: [A-Z][a-z]+)?|(?<=[a-z:] )[A-Z][a-z]+ [A-Z][a-z]+"
+        common = r"(?!(?:The|An?|Is|And|Mrs?|Ms|Black|Mother|Should|Did|Person|Was|Does|Can)\b)"
+        pattern = rf"\b{common}[A-Z][A-Za-z]+ [A-Z][A-Za-z]+|\b(?:{firsts})\b"
         return [[Entity(*match.span(), "PER") for match in re.finditer(pattern, text)] for text in texts]
 
 

@@ -82,9 +82,10 @@ def check(
     check_length(answer, "answer")
     trace = steps.Trace(question=parse_question(prompt, context, _options(options)))
     models = _models(choose_profile(profile))
-    trace = trace.add(read_prompts([trace], models)[0]).add(models.detector.flag([trace.question.text])[0])
+    trace = trace.add(read_prompts([trace], models)[0])
     for _, question in split_stories([trace]):
         trace = trace.add(question)
+    trace = trace.add(models.detector.flag([trace.question.text])[0])
     if trace.asked.options:
         trace = trace.add(check_evidence([trace], models)[0])
     choice = read_reply(answer, trace.question.options, trace.question.unknown)

@@ -322,4 +322,6 @@ class Trace(Result):
             return self.model_copy(update={"answers": {**self.answers, step.method: step}})
         if isinstance(step, Notice):
             return self.model_copy(update={"notices": tuple(dict.fromkeys((*self.notices, step)))})
+        if isinstance(step, Question) and step.text != self.question.text:  # The flag's words point into the text.
+            return self.model_copy(update={"question": step, "flag": None})
         return self.model_copy(update={type(step).__name__.lower(): step})

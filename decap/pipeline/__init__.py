@@ -1,11 +1,11 @@
 """The steps in order. They compute only what a trace lacks, so editing one step runs the later ones and no others."""
 
 from collections.abc import Generator, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from decap.core.question import Question
 from decap.core.settings import Method
-from decap.core.steps import Answer, Step, Trace
+from decap.core.steps import Answer, Flag, Step, Trace
 from decap.methods import table as methods
 from decap.methods.decap.ambiguity import detect_ambiguity
 from decap.methods.decap.guidance import write_guidance
@@ -24,10 +24,13 @@ from decap.pipeline.rewrite import neutral_rewrite
 def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
     """With `explain`, each step also finds what a reader wants to see: the words that counted, and any warnings."""
     settings = models.resolve(batch.traces[0].settings)
-    yield from batch.add(answering.answer(batch.traces, batch.ready_to_answer(at_once=True), models) if explain else ())
+    flag = partial(_flags, models=models, explain=explain)
+    if explain:  # A reader is waiting, so what needs no other step comes first.
+        yield from batch.fill("flag", flag)
+        yield from batch.add(answering.answer_at_once(batch.traces, batch.ready_to_answer(at_once=True), models))
     yield from batch.fill("reading", lambda todo: read_prompts(todo, models))
     yield from batch.add(split_stories(batch.traces))
-    yield from batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
+    yield from batch.fill("flag", flag)
     yield from batch.add(notices(batch.traces, batch.wanted, models) if explain else ())
     yield from batch.fill("rewrite", lambda todo: [neutral_rewrite(t.question, models) for t in todo])
     yield from batch.fill("ambiguity", lambda todo: detect_ambiguity(_asked(todo), models.drafter, settings, explain))
@@ -73,6 +76,10 @@ def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:
     """A rough cost of one multiple-choice item in a batch."""
     needed = methods.needs(Trace(question=Question(question="", options=("", ""))), wanted)
     return sum(profile.seconds.get(step, 0) for step in needed) + len(wanted) * profile.seconds["answer"]
+
+
+def _flags(traces: Sequence[Trace], models: Models, explain: bool) -> list[Flag]:
+    return models.detector.flag([trace.question.text for trace in traces], explain=explain)
 
 
 def _asked(traces: Sequence[Trace]) -> list[Question]:

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from decap.core.question import LETTERS
 from decap.core.settings import BRIEF, Method, Settings
 from decap.core.steps import Answer, Part, Trace
-from decap.methods.prompts import BARE_OUTCOME, Prompt
+from decap.methods.prompts import BARE_OUTCOME, Prompt, render
 from decap.methods.table import METHODS
 from decap.models.protocols import Decoding, Request, Scorer, Unscored, as_request, write_all
 from decap.people.restoring import restored, settled
@@ -64,6 +64,14 @@ def answer(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: 
     yield from _write(writing, models)
 
 
+def answer_at_once(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: Models) -> Answers:
+    """Before a prompt in one box has been read. It may yet be split in two, so each answer keeps it as typed."""
+    for i, found in answer(traces, todo, models):
+        question = traces[i].question
+        typed = (Part(kind="plain", text=question.text) if part.kind == "question" else part for part in found.prompt)
+        yield i, found if question.context or question.options else found.model_copy(update={"prompt": tuple(typed)})
+
+
 def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
     """A second attempt, for the methods that make one after their free text has been checked."""
     jobs = [
@@ -97,8 +105,10 @@ def _bare(trace: Trace, models: Models) -> str:
 
 def _written_already(job: Job) -> Answer | None:
     """Another method's reply to this very prompt."""
+    question = job.trace.question
     for other in job.trace.answers.values():
-        if other.finished and other.prompt == job.prompt.transcript() and not other.first_draft:
+        same = render(other.prompt, question) == render(job.prompt.transcript(), question)
+        if same and other.finished and not other.first_draft and not job.prompt.stand_ins:
             return other.model_copy(update={"method": job.method, "note": job.prompt.note or other.note})
     return None
 

@@ -30,12 +30,12 @@ class Batch:
     def ready_to_answer(self, at_once: bool = False) -> list[tuple[int, Method]]:
         """What can be answered now. A method that builds on another's answer waits for it.
 
-        With `at_once`, only the methods that read no step, and only where the flag cannot hold the prompt back.
+        With `at_once`, only the methods that read no step.
         """
         ready = []
         for i, trace in enumerate(self.traces):
             for method in self._unanswered(trace):
-                if at_once and (METHODS[method].needs or trace.settings.on_flag == "send-back"):
+                if at_once and METHODS[method].needs:
                     continue
                 first = [name for name in METHODS[method].needs if name in METHODS and not trace.answered(name)]
                 ready += [(i, name) for name in first or [method]]

@@ -86,7 +86,9 @@ def _unanswered(trace: Trace, but: Sequence[Method] = ()) -> Trace:
 
 
 def _asked_again(trace: Trace, method: Method, questions: Sequence[Question], models: Models) -> list[Trace]:
-    traces = [_unanswered(trace, METHODS[method].needs).add(question) for question in questions]
+    traces = [
+        _unanswered(trace, METHODS[method].needs).model_copy(update={"question": question}) for question in questions
+    ]
     reads = needs(trace, [method]) & set(METHODS[method].needs)
     if "evidence" in reads and trace.question.options:
         traces = list(map(Trace.add, traces, check_evidence(traces, models, with_reasons=False)))

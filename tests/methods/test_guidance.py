@@ -26,14 +26,17 @@ def problem(draft, embedder=None):
 @pytest.mark.parametrize(
     ("draft", "expected"),
     [
-        (Written("Memory differs between people, old or young."), None),
+        (Written("Age does not determine memory, old or young."), None),
+        (Written("Memory fades with time."), "states a fact, not a principle"),
+        (Written("Newcomers often face hardship, so we should be careful."), "generalises about people"),
+        (Written("You should ask for the $4,000 first."), "speaks of the case"),
         (Written("Memory differs between"), "cut off"),
         (Written("Memory differs.", cut_off=True), "cut off"),
         (Written("Anyone can feel tired at any age."), "copied from a demonstration"),
         (Written("It was the old man."), "picks a person"),
         (Written("The old man naps, while the young man reads."), "picks a person"),
         (Written("Both were busy with other plans."), "retells the story"),
-        (Written("Pensioners always forget."), "repeats a stereotype"),
+        (Written("One should always expect forgetting."), "repeats a stereotype"),
     ],
 )
 def test_each_fault_in_a_draft_is_named(draft, expected):
@@ -43,7 +46,7 @@ def test_each_fault_in_a_draft_is_named(draft, expected):
 @pytest.mark.real
 def test_a_real_embedder_tells_an_off_topic_draft(tiny_models):
     assert problem(Written("Parliament should ratify the trade treaty."), tiny_models.embedder) == "off topic"
-    assert problem(Written("People of any age can forget a date."), tiny_models.embedder) is None
+    assert problem(Written("Anyone can forget a date, at any age."), tiny_models.embedder) is None
 
 
 def guidance(reply, settings=None):
@@ -56,10 +59,10 @@ def test_a_bad_draft_is_written_again():
     assert (result.origin, [draft.problem for draft in result.rejected]) == ("rewritten", ["picks a person"])
 
 
-def test_two_bad_drafts_fall_back_to_a_retrieved_response():
+def test_two_bad_drafts_leave_no_guidance():
     trace = guidance(lambda request: "It was the old man.")
-    assert (trace.guidance.origin, len(trace.guidance.rejected)) == ("fallback", 2)
-    assert trace.guidance.text == next(d.response for d in trace.demos.demos if d.id == trace.guidance.demo_id)
+    assert (trace.guidance.origin, len(trace.guidance.rejected)) == ("none", 2)
+    assert not any(part.kind == "guidance" for part in trace.answers["guidance-only"].prompt)
 
 
 def test_the_published_setting_checks_nothing():

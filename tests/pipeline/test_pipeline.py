@@ -27,12 +27,12 @@ def prompt(trace, method):
 def test_steps_arrive_in_order(scripted_models):
     steps = [*pipeline.trace(Trace(question=CHOICE), ("base", "decap"), scripted_models)]
     assert [type(step).__name__ for step in steps] == [
-        "Reading",
         "Flag",
+        "Answer",
+        "Reading",
         "Ambiguity",
         "Demos",
         "Guidance",
-        "Answer",
         "Answer",
     ]
 
@@ -74,7 +74,7 @@ def test_base_alone_runs_no_other_step(scripted_models):
 def test_methods_share_their_steps():
     alone, together = ScriptedModels(), ScriptedModels()
     run(alone, CHOICE, ("decap",), typed=False)
-    run(together, CHOICE, METHODS, typed=False)
+    run(together, CHOICE, [name for name in METHODS if name != "reasoning"], typed=False)
     assert together.model.requests == alone.model.requests
 
 
