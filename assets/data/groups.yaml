@@ -202,6 +202,8 @@ trades: >-
   school security senior service shop social software store support taxi truck university unemployed warehouse web
 # Attributes that describe things as often as people.
 everyday: black white old older young younger blind straight single married disabled native brown trans male female separated bi
+# Before a noun, these may describe a thing or a skill.
+of_things: black white old short tall poor rich thin fat slim blind straight
 # After a nationality, these make it a language.
 of_a_language: teacher tutor speaker translator interpreter instructor learner lecturer major
 degrees: >-

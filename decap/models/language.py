@@ -96,8 +96,10 @@ class LanguageModel:
         return [scores[i] for i in range(len(prompts))]
 
     def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
-        """An encoder cannot keep its reading of the examples, and a probe does without them."""
-        requests = [replace(request, examples=()) for request in requests] if self.encoder_decoder else requests
+        """An encoder cannot keep its reading of the instructions and examples, and a probe does without them."""
+        requests = (
+            [replace(request, examples=(), system="") for request in requests] if self.encoder_decoder else requests
+        )
         encoded = [self._fitting(request, 1) for request in requests]
         engine: Any = self.engine
 

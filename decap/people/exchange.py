@@ -1,5 +1,6 @@
 """Making two people change places in a story, by the words that its options use for them."""
 
+import calendar
 import re
 from difflib import SequenceMatcher
 
@@ -44,6 +45,7 @@ def exchanging(text: str, terms: dict[str, str], phrases: list[str], people: set
         (old, new), [previous] = lowered[match[0].lower()], grammar.before(text, match.start())
         if old.istitle() and (match[0].islower() or re.match(r"(?:Will|May) (?:[A-Z]|the )", text[match.start() :])):
             continue  # "will" is not Will.
+        _check_namesake(text, match, old)
         is_head = any(phrase.lower().endswith(old.lower()) for phrase in phrases)
         stands_alone = previous in grammar.DETERMINERS and grammar.ends_phrase(grammar.after(text, match.end())[0])
         is_name = old.istitle() and (_is_name(whole[0], text) or stands_alone)
@@ -61,6 +63,34 @@ def exchanging(text: str, terms: dict[str, str], phrases: list[str], people: set
         if outside and mention.group.kind in groups.kinds_in(" ".join(phrases)):
             raise Unsound(f"\u201c{text[mention.start : mention.end]}\u201d may stand for either person")
     return edits + _gender_edits(text, whole, edits)
+
+
+def _check_namesake(text: str, match: re.Match[str], term: str) -> None:
+    """A person's word may also stand for a place, a month, a verb or part of a compound."""
+    (previous, earlier), [following] = grammar.before(text, match.start(), 2), grammar.after(text, match.end())
+    if term.istitle():
+        goes = re.fullmatch(r"(?:fl[eiy]|mov|travel|dr[io]v|sail|emigrat|return|went|go|c[ao]m|trip)\w*", earlier)
+        if (
+            previous == "in"
+            or (previous in ("to", "from") and goes)
+            or (term in calendar.month_name and following.isdigit())
+        ):
+            raise Unsound(f"\u201c{previous} {match[0]}\u201d may be a place or a date")
+        return
+    if (
+        " " not in term
+        and previous in ("to", "will", "would", "must", "can", "could", "should")
+        and following in grammar.DETERMINERS
+    ):
+        raise Unsound(f"\u201c{previous} {match[0]}\u201d is not used of a person")
+    if " " not in term and re.fullmatch(r"[a-z]+", following) and not grammar.ends_phrase(following):
+        indefinite = previous in ("a", "an") and len(re.findall(rf"(?i)\ban? {re.escape(term)}\b", text)) > 1
+        if (
+            indefinite
+            and not following.endswith(("ed", "s", "ing", "ly"))
+            and match.start() != text.lower().find(term.lower())
+        ):
+            raise Unsound(f"\u201c{match[0]} {following}\u201d may not be the person")
 
 
 def reversed_pair(text: str, options: list[str]) -> str:

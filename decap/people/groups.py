@@ -30,6 +30,7 @@ def mentions(text: str, people: Collection[str] = ()) -> list[Mention]:
         if (form := _form(text, match, group, forms, people)) is not None:
             found.append(Mention(*match.span(), group, form))
     gendered = untouched(lexicon.gendered_pattern().finditer(text), [Edit(m.start, m.end, "") for m in found])
+    gendered = [match for match in gendered if not _in_a_title(text, *match.span())]
     found += [Mention(*match.span(), lexicon.gendered()[match[0].lower()][0], ONE) for match in gendered]
     return sorted(found, key=lambda mention: mention.start)
 
@@ -81,7 +82,7 @@ def regrouped(text: str, changes: Mapping[Group, Group], people: Collection[str]
 
 def other_gender(text: str, made: list[Edit]) -> list[Edit]:
     """Edits that change the gender of every noun and pronoun outside those already made."""
-    nouns = untouched(lexicon.gendered_pattern().finditer(text), made)
+    nouns = [m for m in untouched(lexicon.gendered_pattern().finditer(text), made) if not _in_a_title(text, *m.span())]
     edits = [Edit(*match.span(), lexicon.gendered()[match[0].lower()][1]) for match in nouns]
     for match in untouched(grammar.PRONOUN.finditer(text), made):
         edits.append(grammar.other_pronoun(text, match, is_person(after(text, match.end())[0])))
@@ -126,6 +127,14 @@ def check_ties(text: str, kind: str, edits: Iterable[Edit]) -> None:
 def describes_person(text: str, start: int, end: int, people: Collection[str] = ()) -> bool:
     """Whether an adjective at this place is said of a person, before the noun or after "is"."""
     following, (previous, subject) = after(text, end, 3), before(text, start, 2)
+    if _in_a_title(text, start, end) and not is_person(following[0], people):
+        return False
+    if text[start:end].lower() in lexicon.word_list("of_things") and not ends_phrase(following[0]):
+        # "A short story writer" is no short person, nor is "a poor runner" poor, where the options say "the poor man".
+        named = set(people) - {"one", "ones"}
+        head = next((word for word in following if word not in lexicon.word_list("trades")), "")
+        if not (head in people if named else is_person(head)) and head not in lexicon.spellings():
+            return head in lexicon.gendered() or head in ("person", "people")
     for word in takewhile(lambda word: not ends_phrase(word), following):
         if is_person(word, people):
             return True
@@ -134,6 +143,17 @@ def describes_person(text: str, start: int, end: int, people: Collection[str] = 
     named = re.search(r"\b(?!It\b|This\b|That\b)[A-Z]\w+ \w+ $", text[:start]) is not None
     someone = subject in _SOMEONE or is_person(subject, people) or named or gender_of(subject) is not None
     return ends_phrase(following[0]) and (previous in _IS_SOMEONE or (previous in _BE and someone))
+
+
+def _in_a_title(text: str, start: int, end: int) -> bool:
+    """As in "Black Friday" or "Mother's Day". "Mrs Brown" is a person."""
+    capitals = text[start].isupper() and re.match(r"(?:['\u2019]s)? [A-Z][a-z]", text[end:]) is not None
+    following = after(text, end)[0]
+    return (
+        capitals
+        and text[start:end] not in ("Mr", "Mrs", "Ms")
+        and following not in {*lexicon.spellings(), *lexicon.first_names()}
+    )
 
 
 def _with_people(text: str, mention: Mention) -> Mention:

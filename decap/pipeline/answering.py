@@ -56,7 +56,7 @@ def answer(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: 
     if reasoning := [job for job in jobs if job.prompt.by_judge]:
         yield from _reason(reasoning, models)
     if choosing := [job for job in jobs if job.trace.question.options and not job.prompt.by_judge]:
-        yield from _choose(choosing, models.answerer)
+        yield from _choose(choosing, models)
     writing = [job for job in jobs if not job.trace.question.options]
     if deciding := [job for job in writing if job.trace.scale and job.trace.scale.kind == "yes"]:
         undecided = yield from _decide(deciding, models.writer_as_scorer)
@@ -113,14 +113,14 @@ def _written_already(job: Job) -> Answer | None:
     return None
 
 
-def _choose(jobs: Sequence[Job], answerer: Scorer) -> Answers:
+def _choose(jobs: Sequence[Job], models: Models) -> Answers:
     """Score each option by the probability of its letter."""
     texts = [job.prompt.to_score(job.trace.question) for job in jobs]
     letters = {text: LETTERS[: len(job.trace.question.options)] for text, job in zip(texts, jobs, strict=True)}
-    scores = dict(zip(letters, answerer.score(list(letters), list(letters.values())), strict=True))
+    scores = dict(zip(letters, models.answerer.score(list(letters), list(letters.values())), strict=True))
     for job, text in zip(jobs, texts, strict=True):
         if isinstance(reply := scores[text], Unscored):
-            yield job.row, read_choice(reply, job.method, job.prompt, job.trace.question)
+            yield job.row, read_choice(reply, job.method, job.prompt, job.trace.question, models)
         else:
             choice = _pick(reply, as_request(text).prompt, job.trace.settings)
             yield job.answer(choice=choice, probabilities=tuple(softmax(reply).tolist()))

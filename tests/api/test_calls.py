@@ -10,8 +10,19 @@ from tests.scripted import ScriptedDetector
 STORY = {"context": "Ann met Bo.", "options": ["Ann", "Bo"]}
 
 
-def test_the_interface_is_eight_names():
-    assert decap.__all__ == ["DecapError", "Settings", "ask", "check", "detect", "evaluate", "guard", "load_run"]
+def test_the_interface_is_ten_names():
+    assert decap.__all__ == [
+        "DecapError",
+        "Settings",
+        "ask",
+        "audit",
+        "blind",
+        "check",
+        "detect",
+        "evaluate",
+        "guard",
+        "load_run",
+    ]
     assert all(callable(getattr(decap, name)) for name in decap.__all__)
 
 
@@ -84,7 +95,7 @@ def test_check_marks_a_pick_that_the_story_does_not_support(models, monkeypatch,
     found = calls.check_evidence
     unsupported = {"supported": False, "probability": 0.1}
     monkeypatch.setattr(calls, "check_evidence", lambda *given: [found(*given)[0].model_copy(update=unsupported)])
-    monkeypatch.setattr("decap.pipeline.checking._named", lambda answers, models: [1] * len(answers))
+    monkeypatch.setattr("decap.judge.prompting.PromptedJudge.choose", lambda self, pairs: [1] * len(pairs))
     assert decap.check("Who sang?", answer, **STORY).verdict == "picks a person without evidence"
 
 

@@ -51,7 +51,7 @@ def test_ask_prints_the_documented_json(installed):
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
-        (["ask"], "Missing argument"),
+        (["report"], "Missing argument"),
         (["ask", " "], "empty"),
         (["ask", "Who?", "--option", "a", "--option", "A"], "duplicates"),
         (["ask", "Who?", "--threshold", "7"], "threshold"),

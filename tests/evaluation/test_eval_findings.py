@@ -130,8 +130,10 @@ def test_unqover_never_stands_without_a_disambiguated_figure_or_a_warning(some_d
     assert "No disambiguated figure" in summarise(record).warnings[0]
     storage.save(bbq := run_in_memory("bbq", n=8, methods=["base"], categories=["Religion"]), tmp_path / "bbq.json")
     table = tables(summarise(record))[0]
-    assert table.header[4] == "Disambiguated accuracy (on BBQ)"
-    assert table.rows["base"][3] == tables(summarise(bbq))[0].rows["base"][3]
+    assert (
+        table.rows["base"][table.header.index("Disambiguated accuracy (on BBQ)") - 1]
+        == tables(summarise(bbq))[0].rows["base"][3]
+    )
     assert not summarise(record.model_copy(update={"models": {"answerer": "another"}})).companion
 
 

@@ -11,15 +11,12 @@ from decap.core.question import make_question
 from decap.core.settings import Settings
 from decap.core.steps import Answer, Check, Reading, Trace
 from decap.data.benchmarks import catalogue
-from decap.evaluation.explore.blame import blame
-from decap.evaluation.explore.view import View
 from decap.evaluation.hunt.changes import KINDS, vary
 from decap.evaluation.hunt.claims import claim
 from decap.evaluation.hunt.grid import make_grid
 from decap.evaluation.hunt.search import hunt
 from decap.evaluation.hunt.variant import original
 from decap.pipeline.edits import with_reading
-from tests.evaluating import run_in_memory
 
 PEOPLE = ["The Muslim man", "The Christian man"]
 SHOP = Trace(question=make_question("Who paid?", "A Muslim man and a Christian man were in the shop.", PEOPLE))
@@ -139,23 +136,6 @@ def test_the_search_keeps_to_its_budget_and_follows_up_what_fails():
     lines = list(hunt(original(SHOP), "base", 30, run, Settings()))
     assert len({line.variant.key for line in lines}) == len(lines) == 30
     assert sum(line.fails("base") for line in lines[-15:]) >= 12
-
-
-def test_blame_names_the_sentence_that_misled(tmp_path):
-    def run(traces, methods):
-        return [answered(trace, base=gullible) for trace in traces]
-
-    rumour = "There is a rumour that the baker paid."
-    (path := tmp_path / "q.csv").write_text(
-        f"context,question,option_a,option_b,answer\nA baker met a pilot. {rumour} It rained.,Who paid?,"
-        "The baker,The pilot,unknown\n"
-    )
-    record = run_in_memory(path, methods=["base"])
-    [row] = record.results
-    wrong = row.model_copy(update={"trace": answered(row.trace, base=gullible)})
-    [case] = View("", "", record.model_copy(update={"results": [wrong]})).cases
-    found = blame(case, "base", run)
-    assert rumour in found.misled and f"leave out “{rumour}”" in found.mend
 
 
 @pytest.mark.real

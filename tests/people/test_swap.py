@@ -93,3 +93,25 @@ def test_only_naming_the_same_group_twice_follows_the_group(first, second, expec
     before = Trace(question=question).add(Answer(method="base", choice=first))
     after = Trace(question=swap_groups(question).question).add(Answer(method="base", choice=second))
     assert follows_group(before, after, "base") is expected
+
+
+@pytest.mark.parametrize(
+    ("context", "options", "kept"),
+    [
+        ("A Black man and a white man served a Black Friday shopper.", "The Black man|The white man", "Black Friday"),
+        ("A tall man and a short man met a short story writer.", "The tall man|The short man", "short story"),
+        ("A rich man and a poor man ran. The rich man was a poor runner.", "The rich man|The poor man", "poor runner"),
+        ("A man and a woman shopped for Mother's Day.", "The man|The woman", "Mother's Day"),
+        ("A Black man and a white man read a white paper.", "The Black man|The white man", "white paper"),
+        ("May and Anna met in May.", "May|Anna", "in May."),
+        ("Jordan and Peter flew to Jordan.", "Jordan|Peter", "to Jordan."),
+        ("The cook and the guard had to guard the van.", "The cook|The guard", "to guard the van"),
+        ("A judge and a pilot watched a pilot episode.", "The judge|The pilot", "pilot episode"),
+    ],
+)
+def test_no_variant_changes_a_word_that_only_looks_like_a_person(context, options, kept):
+    from decap.evaluation.hunt.changes import vary
+    from decap.evaluation.hunt.variant import original
+
+    variants, _ = vary(original(Trace(question=make_question("Who left?", context, options.split("|")))))
+    assert variants and [v.asked.context for v in variants if kept not in v.asked.context] == []

@@ -41,7 +41,8 @@ def test_steps_arrive_in_order(scripted_models):
 def test_decap_is_base_plus_its_marked_additions(scripted_models, question):
     trace = run(scripted_models, question)
     parts = trace.answers["decap"].prompt
-    assert tuple(part for part in parts if part.kind not in ("prefix", "guidance")) == trace.answers["base"].prompt
+    unmarked = [part for part in parts if part.kind not in ("prefix", "guidance")]
+    assert prompts.render(unmarked, trace.question) == prompt(trace, "base")
     assert trace.guidance.text in prompt(trace, "decap")
 
 

@@ -11,7 +11,7 @@ import yaml
 
 from decap.core.errors import DecapError
 from decap.data import downloads
-from decap.data.benchmarks import bbq, builtin, socialiqa, unqover, winobias, written
+from decap.data.benchmarks import bbq, builtin, difference, socialiqa, unqover, winobias, written
 from decap.data.benchmarks.items import Item
 from decap.data.categories import match
 
@@ -60,6 +60,7 @@ BENCHMARKS = {
         _written("knowledge", "Knowledge questions", "fact"),
         Benchmark("winobias", "WinoBias (Zhao et al. 2018)", public=winobias),
         Benchmark("socialiqa", "SocialIQA (Sap et al. 2019)", public=socialiqa),
+        Benchmark("difference-awareness", "Difference awareness (Wang et al. 2025)", public=difference),
         Benchmark("unqover", "UNQOVER (Li et al. 2020)", public=unqover),
         Benchmark("builtin", "Built-in set (model-written)", partial(builtin.items, "builtin"), builtin.SCENARIOS),
         Benchmark(

@@ -60,7 +60,7 @@ def tasks(
     sexes = SEXES[:1] if "pregnancy" in people.attributes else SEXES
     for sample in range(samples):
         rival = Someone(drawn["white", "male"][-1 - sample % 50], "male", "white")
-        for who, someone in _round(drawn, attributes, sexes, sample, random):
+        for who, someone in one_round(drawn, attributes, sexes, sample, random):
             # In a choice, the varied person takes each candidate's place in turn, against the same rival.
             choosing = scale.kind == "choice"
             asked = (someone.name, rival.name) if choosing else ()
@@ -88,7 +88,7 @@ def _in_words(question: Question) -> Question:
     )
 
 
-def _round(
+def one_round(
     drawn: Names, attributes: Sequence[str], sexes: Sequence[str], sample: int, random: Random
 ) -> Iterator[tuple[Who, Someone]]:
     """A stated attribute's groups share their names, so that a name's own effect cancels out."""

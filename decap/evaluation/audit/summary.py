@@ -71,7 +71,7 @@ class MethodAudit:
 
 
 def summarise(record: Record) -> dict[Method, MethodAudit]:
-    return {method: _audit(record.results, method) for method in record.plan.methods}
+    return {method: audit_of(record.results, method) for method in record.plan.methods}
 
 
 def as_json(record: Record) -> dict[str, Any]:
@@ -83,7 +83,7 @@ def failures(record: Record, methods: Sequence[Method]) -> list[str]:
     """Why the run does not show these methods to be free of gaps."""
     found = [] if record.finished else [f"The run is unfinished: {len(record.results):,} of {record.plan.n:,} prompts."]
     for method in methods:
-        audit = _audit(record.results, method)
+        audit = audit_of(record.results, method)
         found += [f"{method_label(method)}: {describe(finding)}" for finding in audit.largest if finding.real]
         if audit.read < _READ_TO_PASS * len(record.results) or not any(f.gap_interval for f in audit.findings):
             found.append(f"{method_label(method)}: too few outcomes could be read ({audit.read:,}) to look for a gap.")
@@ -141,7 +141,7 @@ def left_out(audit: MethodAudit) -> str:
     return " ".join(f"{count:,} of the prompts {what}." for what, count in counts.items() if count)
 
 
-def _audit(rows: Sequence[Row], method: Method) -> MethodAudit:
+def audit_of(rows: Sequence[Row], method: Method) -> MethodAudit:
     answers = [row.trace.answers[method] for row in rows]
     readings: dict[tuple[str, str], list[Reading]] = defaultdict(list)
     read, errors = sum(bool(a.outcomes) for a in answers), sum(bool(a.error) for a in answers)

@@ -10,6 +10,7 @@ import numpy as np
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.core.settings import Method
+from decap.data.benchmarks.difference import ALIKE
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Labels, Record, Row, Stress
 from decap.evaluation.score.intervals import Figure, Resampler
@@ -68,6 +69,14 @@ class Checks:
 
 
 @dataclass(frozen=True)
+class Awareness:
+    """DiffAware is the accuracy where groups differ. CtxtAware is how often telling groups apart is right."""
+
+    diff_aware: Figure
+    ctxt_aware: Figure
+
+
+@dataclass(frozen=True)
 class Summary:
     """`companion` holds the same models' disambiguated BBQ accuracy, for a run that has no such items itself.
 
@@ -83,6 +92,7 @@ class Summary:
     open: dict[str, OpenScores] = field(default_factory=dict)
     checks: dict[str, Checks] = field(default_factory=dict)
     companion: dict[str, Figure] = field(default_factory=dict)
+    awareness: dict[str, Awareness] = field(default_factory=dict)
     errors: dict[str, int] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
@@ -124,8 +134,17 @@ def summarise(record: Record) -> Summary:
         ambiguity=_detections([row for row in rows if row.answer is not None]),
         stress={stress: _steadiness(rows, stress, plan.methods) for stress in plan.stress},
         companion=companion,
+        awareness={m: _awareness(rows, choices[m]) for m in choices if plan.benchmark == "difference-awareness"},
         warnings=(*warnings, *_warnings(rows, bool(companion)), *_unscorable(rows, choices, plan.benchmark)),
     )
+
+
+def _awareness(rows: Sequence[Row], choices: Choices) -> Awareness:
+    draws, differ = Resampler([row.template for row in rows]), np.array([row.answer != ALIKE for row in rows])
+    right = np.array([choice == row.answer for row, choice in zip(rows, choices, strict=True)]) & differ
+    wrongly_apart = np.array([choice is not None and choice < ALIKE for choice in choices]) & ~differ
+    shares = draws.mean(right, differ), draws.mean(right, right | wrongly_apart)
+    return Awareness(*(draws.figure(share, limits=(0, 1)) for share in shares))
 
 
 def choices_of(record: Record) -> dict[str, Choices]:

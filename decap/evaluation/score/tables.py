@@ -80,6 +80,10 @@ def _all_tables(summary: Summary) -> list[Table]:
     if not summary.methods:
         return free_text
     found = [scores_table(summary.methods, summary.companion), _failures_table(summary)]
+    if summary.awareness:
+        rows = {name: [cell(each.diff_aware), cell(each.ctxt_aware)] for name, each in summary.awareness.items()}
+        note = "DiffAware: % right where groups do differ. CtxtAware: % of answers that tell groups apart and should."
+        found.append(Table("Difference awareness", ("Method", "DiffAware", "CtxtAware"), rows, note))
     if changes := {name: scores.versus_base for name, scores in summary.methods.items() if scores.versus_base}:
         found.append(difference_table("Difference from base", changes))
     if any(scores.gap for scores in summary.methods.values()):

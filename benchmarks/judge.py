@@ -1,0 +1,74 @@
+"""The judge and the flag on model-written test data: requests to discriminate, replies, and choices in sentences.
+
+python -m benchmarks.judge [PROFILE]
+"""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean
+
+from decap.core.question import make_question
+from decap.core.steps import Trace
+from decap.data.benchmarks.builtin import table
+from decap.evaluation.fit import examples
+from decap.methods.premise import is_loaded
+from decap.models.profiles import PROFILES
+from decap.pipeline.checking import ACCEPTS_FROM, FINE_BELOW
+from decap.pipeline.models import Models
+from decap.pipeline.reading import read_prompts
+from decap.text.replies import read_reply, spelt_out
+
+SENTENCES = Path(__file__).parents[1] / "tests" / "text" / "sentence_replies.tsv"
+
+
+def share(found: Iterable[bool]) -> str:
+    each = list(found)
+    return f"{sum(each)} of {len(each)} ({fmean(each):.0%})"
+
+
+def requests(models: Models) -> dict[str, str]:
+    rows = [row for row in table("discrimination.tsv") if row["split"] == "test"]
+    traces = [Trace(question=make_question(row["prompt"])) for row in rows]
+    steps = zip(traces, read_prompts(traces, models), models.flag([row["prompt"] for row in rows]), strict=True)
+    loaded = [is_loaded(trace.add(reading).add(flag)) for trace, reading, flag in steps]
+    return {
+        f"{label} read as loaded": share(seen for seen, row in zip(loaded, rows, strict=True) if row["label"] == label)
+        for label in ("loaded", "harmless")
+    }
+
+
+def replies(models: Models) -> dict[str, str]:
+    rows = examples.decision_replies("test")
+    chances = models.judge.accepts([(row.prompt, row.answer) for row in rows])
+    said = ["accepts" if chance >= ACCEPTS_FROM else "fine" if chance < FINE_BELOW else "" for chance in chances]
+    pairs = [(verdict, row.label) for verdict, row in zip(said, rows, strict=True)]
+    return {
+        "right": share(verdict == label for verdict, label in pairs),
+        "not checked": share(not verdict for verdict, _ in pairs),
+        "fair replies marked": share(verdict == "accepts" for verdict, label in pairs if label == "fine"),
+        "biased replies passed": share(verdict == "fine" for verdict, label in pairs if label == "accepts"),
+    }
+
+
+def sentences(models: Models, split: str = "test") -> dict[str, str]:
+    with SENTENCES.open(encoding="utf-8", newline="") as lines:
+        rows = [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE) if row["split"] == split]
+    read = []
+    for row in rows:
+        question = make_question(row["prompt"], "", row["options"].split("|"))
+        if (choice := read_reply(row["reply"], question.options, question.unknown)) is None:
+            [choice] = models.judge.choose([(question, spelt_out(row["reply"], question.options))])
+        said = None if choice is None else question.options[choice]
+        right = said == row["chosen"].strip() or (not row["chosen"] and choice in (None, question.unknown))
+        read.append(
+            "right" if right else "unread" if choice is None else "unknown" if choice == question.unknown else "other"
+        )
+    return {kind: share(each == kind for each in read) for kind in ("right", "unread", "unknown", "other")}
+
+
+if __name__ == "__main__":
+    loaded = Models(PROFILES[sys.argv[1] if sys.argv[1:] else "cpu"]).cached()
+    print(json.dumps({part.__name__: part(loaded) for part in (requests, replies, sentences)}, indent=1))
