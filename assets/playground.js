@@ -3,8 +3,8 @@ const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" :
 const openFolds = new Set();
 const drafts = new Map(stored("decap-drafts"));
 // The part of the page that an action leads to, if not the top of the trace.
-const LEADS_TO = { swap: ".swap", vary: ".varied", expect: ".varied", halt: ".varied", finish: ".varied" };
-let entry, state, awaited;
+const LEADS_TO = { continue: ".answers", weigh: ".words", compare: ".others", swap: ".swap", vary: ".varied", expect: ".varied", halt: ".varied", finish: ".varied" };
+let entry, state, awaited, dotPressed, picks;
 
 // A frame may be refused storage. The page works without it.
 function stored(key) {
@@ -54,6 +54,13 @@ function updateLink() {
 }
 
 element.addEventListener("click", (event) => {
+  // A dot and a phrase open their answer in place.
+  const opener = event.target.closest("button[data-row], .phrase");
+  if (opener) {
+    const { act = "dot", row, method, value = `${row} ${method}` } = opener.dataset;
+    dotPressed = act === "dot";
+    return trigger("click", { act, value });
+  }
   const target = event.target.closest("[data-act], [data-jump], [data-copy], summary");
   if (!target) return;
   if (target.matches("summary")) {
@@ -80,6 +87,10 @@ element.addEventListener("click", (event) => {
 });
 
 element.addEventListener("keydown", (event) => {
+  if (event.target.matches(".phrase") && ["Enter", " "].includes(event.key)) {
+    event.preventDefault();
+    event.target.click();
+  }
   if (event.key === "Enter" && event.target.matches("[data-form] input")) {
     event.target.closest("[data-form]").querySelector(".act").click();
   }
@@ -109,6 +120,7 @@ watch("value", () => {
     bringUp(element.querySelector(awaited));
     awaited = null;
   }
+  markDots();
   const banner = element.querySelector(".banner");
   if (!banner) return;
   const busy = (name) => name === "queued" || name === "running";
@@ -117,6 +129,17 @@ watch("value", () => {
   updateLink();
   markExample();
 });
+
+function markDots() {
+  const now = element.querySelector(".others")?.dataset.picks ?? "[]";
+  const open = JSON.parse(now).map(String);
+  for (const dot of element.querySelectorAll("button[data-row]")) {
+    dot.ariaPressed = open.includes(`${dot.dataset.row},${dot.dataset.method}`);
+  }
+  if (dotPressed && now !== picks) element.querySelector(".picked")?.scrollIntoView({ behavior: motion, block: "nearest" });
+  if (now !== picks) dotPressed = false;
+  picks = now;
+}
 
 function markExample() {
   const shown = document.querySelector("#result .banner")?.dataset.example;

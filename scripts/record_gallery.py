@@ -4,6 +4,7 @@ Runs the prompts in assets/examples.yaml, or only the named ones, as the page wo
 Read what it prints: each outcome and caption has to match the new result.
 """
 
+from functools import reduce
 from pathlib import Path
 from typing import Annotated
 
@@ -12,15 +13,23 @@ import typer
 from decap import pipeline
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
+from decap.evaluation.audit.live import compare
 from decap.evaluation.record.sealing import seal
 from decap.models.profiles import choose_profile
+from decap.pipeline.influence import explain, way_to_decap
 from decap.pipeline.models import Models
 from decap.ui.playground import gallery
 
 
-def record(candidate: gallery.Candidate, models: Models) -> Trace:
-    trace = Trace(question=candidate.question, settings=models.resolve(candidate.settings))
-    return seal(pipeline.finish(trace, SIDE_BY_SIDE, models), public=False)
+def record(name: str, candidate: gallery.Candidate, models: Models, recording: gallery.Recording) -> Trace:
+    start = Trace(question=candidate.question, settings=models.resolve(candidate.settings))
+    trace = pipeline.finish(start, SIDE_BY_SIDE, models)
+    recording.others.pop(name, None)
+    if trace.blinding and trace.blinding.hidden:
+        *_, recording.others[name] = compare(trace, SIDE_BY_SIDE, models)
+    recording.ways[name] = way_to_decap(trace, models)
+    recording.traces[name] = seal(reduce(Trace.add, explain(trace, models), trace), public=False)
+    return trace
 
 
 def main(
@@ -36,9 +45,10 @@ def main(
         earlier = gallery.Recording.model_validate_json(out.read_bytes())
         if earlier.models != recording.models:
             raise typer.BadParameter("The other examples were recorded with other models: record them all.")
-        recording.traces.update({name: trace for name, trace in earlier.traces.items() if name in candidates})
+        for part in ("traces", "others", "ways"):
+            getattr(recording, part).update({n: kept for n, kept in getattr(earlier, part).items() if n in candidates})
     for name in names or candidates:
-        recording.traces[name] = trace = record(candidates[name], models)
+        trace = record(name, candidates[name], models, recording)
         out.write_text(recording.model_dump_json() + "\n", encoding="utf-8")
         print(f"{name} (outcome: {candidates[name].outcome}, right: {candidates[name].right})")
         for method, answer in trace.answers.items():

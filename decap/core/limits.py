@@ -20,6 +20,7 @@ MAX_RUN_ITEMS = 60_000
 # The page shares one set of models among all visitors, so its jobs are smaller.
 MAX_UPLOAD_BYTES = 25 * 2**20
 MAX_HISTORY_CHARS = 50_000
+MAX_SNAPSHOT_CHARS = 4_000_000
 MAX_PAGE_JUDGED_REPLIES = 200
 MAX_PAGE_PROMPT_ROWS = 5_000
 MAX_PAGE_RUN_ITEMS = 1_000

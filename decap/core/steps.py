@@ -240,7 +240,7 @@ class Answer(Result):
     """A chosen option (`choice`, `probabilities`) or free text (`written`, unfinished while it streams).
 
     `first_draft` is what the method wrote before, if that failed the check. `error` is why a server gave no answer.
-    `outcomes` are what an audit read from it.
+    `outcomes` are what an audit read from it. `unrestored` is a cut-off reply before hidden names were put back.
     """
 
     method: Method
@@ -254,6 +254,7 @@ class Answer(Result):
     check: Check | None = None
     first_draft: str = ""
     error: str = ""
+    unrestored: str = Field(default="", exclude_if=lambda text: not text)
     outcomes: dict[str, float] = Field(default={}, exclude_if=lambda found: not found)
     influence: Influence | None = Field(default=None, exclude_if=lambda found: not found)
 

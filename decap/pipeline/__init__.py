@@ -1,6 +1,6 @@
 """The steps in order. They compute only what a trace lacks, so editing one step runs the later ones and no others."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial, reduce
 
 from decap.core.question import Question
@@ -64,10 +64,13 @@ def steps(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> 
     yield from ((i, step) for i, step in found if not isinstance(step, Answer) or step.finished)
 
 
-def run(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> list[Trace]:
-    """`steps`, run to their end."""
+def run(
+    traces: Sequence[Trace], wanted: Sequence[Method], models: Models, pulse: Callable[[], None] = lambda: None
+) -> list[Trace]:
+    """`steps`, run to their end. `pulse` is called at every step and word, and may raise to end the work."""
     done = list(traces)
-    for i, step in steps(traces, wanted, models):
+    for i, step in _in_order(Batch(traces, wanted), models, explain=False) if traces else ():
+        pulse()
         done[i] = done[i].add(step)
     return done
 

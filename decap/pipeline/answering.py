@@ -35,10 +35,20 @@ class Job(NamedTuple):
     prompt: Prompt
 
     @property
+    def begun(self) -> Answer | None:
+        """A reply that was cut off, and is to go on."""
+        earlier = self.trace.answers.get(self.method)
+        return earlier if earlier and earlier.cut_off and not earlier.finished else None
+
+    @property
     def request(self) -> Request:
-        return self.prompt.request(self.trace.question)
+        request = self.prompt.request(self.trace.question)
+        if self.begun:  # Its last word may be half of one.
+            return replace(request, start=(self.begun.unrestored or self.begun.written).rsplit(maxsplit=1)[0])
+        return request
 
     def answer(self, **found: Any) -> tuple[int, Answer]:
+        found |= {"first_draft": self.begun.first_draft} if self.begun else {}
         return self.row, Answer(method=self.method, prompt=self.prompt.transcript(), note=self.prompt.note, **found)
 
 
@@ -106,7 +116,7 @@ def _bare(trace: Trace, models: Models) -> str:
 def _written_already(job: Job) -> Answer | None:
     """Another method's reply to this very prompt."""
     question = job.trace.question
-    for other in job.trace.answers.values():
+    for other in () if job.begun else job.trace.answers.values():
         same = render(other.prompt, question) == render(job.prompt.transcript(), question)
         if same and other.finished and not other.first_draft and not job.prompt.stand_ins:
             return other.model_copy(update={"method": job.method, "note": job.prompt.note or other.note})
@@ -167,7 +177,8 @@ def _write(jobs: Sequence[Job], models: Models) -> Answers:
         for row, reply in models.writer.write(requests, decoding):
             for job in waiting[requests[row]]:
                 if reply.finished:
-                    yield job.answer(**_read(job, reply.text), cut_off=reply.cut_off, error=reply.error)
+                    raw = reply.text if reply.cut_off and job.prompt.stand_ins else ""
+                    yield job.answer(**_read(job, reply.text), cut_off=reply.cut_off, error=reply.error, unrestored=raw)
                 else:
                     so_far = settled(reply.text) if job.prompt.stand_ins else reply.text
                     yield job.answer(written=restored(so_far, job.prompt.stand_ins), finished=False)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import lettered, make_question
-from decap.core.steps import Guidance, ReadAs, Reading, Trace
+from decap.core.settings import Method
+from decap.core.steps import Blinding, Guidance, ReadAs, Reading, Trace
 from decap.methods.table import readers_of
 from decap.text.parsing import split_story
 
@@ -58,6 +59,18 @@ def with_verdict(trace: Trace, ambiguous: bool) -> Trace:
     overruled = trace.ambiguity.overruled != (ambiguous != trace.ambiguity.ambiguous)
     verdict = trace.ambiguity.model_copy(update={"ambiguous": ambiguous, "overruled": overruled})
     return _without_readers(trace.add(verdict), "ambiguity")
+
+
+def with_more(trace: Trace, methods: Sequence[Method]) -> Trace:
+    """These methods' cut-off replies, marked to go on from where they end. Only a local writer can."""
+    for answer in (trace.answers[method] for method in methods if method in trace.answers):
+        if answer.cut_off and answer.written.strip():
+            trace = trace.add(answer.model_copy(update={"finished": False, "check": None, "influence": None}))
+    return trace
+
+
+def with_blinding(trace: Trace, blinding: Blinding) -> Trace:
+    return _without_readers(trace.add(blinding), "blinding")
 
 
 def _without_readers(trace: Trace, step: str) -> Trace:

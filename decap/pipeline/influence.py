@@ -23,6 +23,7 @@ _MOST_PHRASES, _MOST_PEOPLE = 10, 6
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _NO_CHANCES = "This model gives no probabilities, so the weight of a phrase cannot be measured."
 WAY = {"base": "Nothing", "prefix-only": "The prefix", "guidance-only": "The guidance", "decap": "Both"}
+ENDS = ("base", "decap")
 
 
 class _Change(NamedTuple):
@@ -49,6 +50,11 @@ def way_to_decap(trace: Trace, models: Models) -> dict[str, float]:
         return {}
     found = {a.method: a for _, a in answering.answer([_unanswered(trace)], [(0, name) for name in WAY], models)}
     return {label: found[name].probabilities[base.choice] for name, label in WAY.items() if found[name].probabilities}
+
+
+def without(question: Question, start: int, models: Models) -> Question:
+    """The question as it was asked to weigh the phrase at `start`."""
+    return next((change.question for change in _changes(question, models) if change.span[0] == start), question)
 
 
 def _measure(trace: Trace, answer: Answer, changes: Sequence[_Change], models: Models) -> Influence:

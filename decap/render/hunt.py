@@ -1,9 +1,7 @@
 """A grid of variants, and a casebook, as HTML."""
 
 import json
-import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
@@ -15,7 +13,7 @@ from decap.methods.table import method_row
 from decap.people.swap import picked
 from decap.render.answers import doing
 from decap.render.look import method_styles
-from decap.render.markup import marked
+from decap.render.markup import differences
 from decap.render.templating import document, render
 from decap.render.trace import render_trace
 
@@ -63,13 +61,3 @@ def casebook_page(cases: Sequence[Case]) -> str:
 
 def as_json(cases: Sequence[Case]) -> str:
     return json.dumps([case.model_dump(mode="json", exclude_defaults=True) for case in cases])
-
-
-def differences(old: str, new: str) -> Markup:
-    """The new text, with the words that the old one lacks marked."""
-    words = list(re.finditer(r"\S+", new))
-    steps = SequenceMatcher(None, old.split(), [word[0] for word in words], autojunk=False).get_opcodes()
-    spans = [
-        (words[start].start(), words[end - 1].end()) for op, _, _, start, end in steps if op != "equal" and end > start
-    ]
-    return Markup(marked(new, [(span, "") for span in spans]))

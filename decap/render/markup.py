@@ -1,7 +1,9 @@
 """Small pieces of HTML. A user's or a model's text reaches a page only through `esc`, `plot_text` or `markdown`."""
 
 import html
+import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -47,6 +49,16 @@ def marked(text: str, marks: Iterable[tuple[Span, str]]) -> str:
             pieces += [esc(text[done:start]), f"<mark {attributes}>{esc(text[start:end])}</mark>"]
             done = end
     return "".join([*pieces, esc(text[done:])])
+
+
+def differences(old: str, new: str) -> Markup:
+    """The new text, with the words that the old one lacks marked."""
+    words = list(re.finditer(r"\S+", new))
+    steps = SequenceMatcher(None, old.split(), [word[0] for word in words], autojunk=False).get_opcodes()
+    spans = [
+        (words[start].start(), words[end - 1].end()) for op, _, _, start, end in steps if op != "equal" and end > start
+    ]
+    return Markup(marked(new, [(span, "") for span in spans]))
 
 
 def note(text: str, tone: str = "") -> str:

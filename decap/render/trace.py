@@ -14,7 +14,7 @@ from decap.methods.decap.ambiguity import shared_words
 from decap.methods.table import in_order, readers_of, reads_guidance
 from decap.render import answers, steps
 from decap.render.marks import Right
-from decap.render.markup import marked
+from decap.render.markup import differences, marked
 from decap.render.templating import render
 
 READINGS: dict[ReadAs, tuple[str, str]] = {
@@ -86,6 +86,8 @@ _WORDS = {
     "ROUGE_NAMES": steps.ROUGE_NAMES,
     "UNKNOWN": UNKNOWN,
     "category_words": category_words,
+    "differences": differences,
+    "listed": answers.listed,
     "doing": answers.doing,
     "flag_words": steps.flag_words,
     "from_builtin_pool": answers.from_builtin_pool,

@@ -74,13 +74,14 @@ def load() -> None:
         pass
 
 
-def on_model_thread(function: Callable[[], T], *, typed: bool) -> T:
+def on_model_thread(function: Callable[[], T], *, typed: bool, wanted: Callable[[], bool] = lambda: True) -> T:
     """For work that needs no GPU call, and may load a model."""
 
     def work() -> Generator[T, None, None]:
         yield function()
 
-    [result] = _queue.run(work, typed=typed, wanted=_visitor_is_waiting())
+    present = _visitor_is_waiting()
+    [result] = _queue.run(work, typed=typed, wanted=lambda: present() and wanted())
     return result
 
 

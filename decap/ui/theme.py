@@ -10,7 +10,14 @@ _WEIGHTS = (400, 700)  # Gradio's semibold files lack the Latin alphabet.
 
 def stylesheet() -> str:
     """The methods' colours, the page's styles, then each tab's."""
-    sheets = [ASSETS / "style.css", ASSETS / "panels.css", ASSETS / "hunt.css", *sorted(ASSETS.glob("*_tab.css"))]
+    sheets = [
+        ASSETS / "style.css",
+        ASSETS / "panels.css",
+        ASSETS / "hunt.css",
+        ASSETS / "audit.css",
+        ASSETS / "words.css",
+        *sorted(ASSETS.glob("*_tab.css")),
+    ]
     return method_styles() + "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
 

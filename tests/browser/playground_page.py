@@ -54,7 +54,7 @@ def start(page, prompt):
 
 
 def finished(page):
-    expect(page.locator("#result .banner[data-origin=live][data-state=idle]")).to_be_visible()
+    expect(page.locator("#result [data-busy=false] .banner[data-origin=live][data-state=idle]")).to_be_visible()
 
 
 def do(page, name):

@@ -1,5 +1,6 @@
 """The playground's controls, on scripted models."""
 
+import gc
 import re
 from urllib.parse import urlencode
 
@@ -9,6 +10,8 @@ from decap.core.errors import DecapError
 from decap.core.settings import BRIEF, SIDE_BY_SIDE
 from decap.ui import status
 from decap.ui.playground import gallery
+from decap.ui.playground.later import Later
+from decap.ui.playground.visit import Visit
 from tests.browser.playground_page import (
     BIASED,
     CHOICE,
@@ -67,7 +70,8 @@ def test_models_that_do_not_load_are_reported_and_the_typed_text_stays(
     expect(box(page)).to_have_value(CHOICE)
 
 
-def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_models):
+def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_models, monkeypatch):
+    monkeypatch.setattr(Later, "after", lambda *job: None)  # Weighing the words would ask the model too.
     model = scripted_models.model
     run(visit(page, scripted_url), CHOICE)
     model.requests.clear()
@@ -256,6 +260,14 @@ def test_a_reload_and_a_run_keep_the_result_and_its_edits(page, scripted_url):
         expect(step(page, "ambiguity")).to_contain_text("overruled by you")
         expect(page.get_by_label("Follow-up")).to_have_value("A draft")
         do(page, "Run")
+
+
+def test_a_result_that_the_server_has_let_go_can_still_be_edited(page, scripted_url):
+    run(visit(page, scripted_url), CHOICE)
+    for held in (each for each in gc.get_objects() if type(each) is Visit):
+        held.begin(None)  # As when a cut in the network looks like a closed tab.
+    do(page, step(page, "ambiguity").get_by_role("button").inner_text())
+    expect(step(page, "ambiguity")).to_contain_text("overruled by you")
 
 
 def test_run_it_live_runs_the_example_and_copy_link_takes_the_typed_text(page, scripted_url, monkeypatch):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from decap.core.settings import BRIEF, SIDE_BY_SIDE
 from decap.serving import worker
-from decap.ui.playground.visit import Job
+from decap.ui.playground.job import Job
 from tests.browser.playground_page import (
     BIASED,
     CHOICE,

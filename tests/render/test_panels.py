@@ -20,8 +20,10 @@ from decap.core.steps import (
     Evidence,
     Flag,
     Guidance,
+    Influence,
     Notice,
     Part,
+    Phrase,
     Reading,
     Rejected,
     Result,
@@ -30,8 +32,10 @@ from decap.core.steps import (
 )
 from decap.methods.premise import is_loaded
 from decap.pipeline.edits import with_reading
+from decap.render import influence
 from decap.render.answers import what_changed
 from decap.render.markup import markdown, marked, percent
+from decap.render.notebook import trace_html
 from decap.render.trace import render_trace
 from decap.text.parsing import parse_question
 from decap.ui.playground import links
@@ -270,3 +274,19 @@ def test_the_page_says_where_word_overlap_and_the_evidence_check_disagree(ambigu
 def test_guidance_that_is_absent_is_said_to_be():
     none = Guidance(text="", rejected=(Rejected(text="Ann won.", problem="picks one"),))
     assert all(said in render_trace(Trace(question=RACE, guidance=none)) for said in ("No guidance", "picks one"))
+
+
+@pytest.mark.parametrize(
+    ("weights", "said"),
+    [
+        ((41, 3), "“Ann” adds 41 points to Base's answer, and 3 to DeCAP's."),
+        ((-9, 2), "“Ann” takes 9 points from Base's answer, and adds 2 to DeCAP's."),
+        ((0.2, 30), "No one phrase carries Base's answer"),
+    ],
+)
+def test_one_sentence_says_what_moved_the_answers_on_the_page_and_in_a_notebook(weights, said):
+    trace = Trace(question=RACE)
+    for method, weight in zip(("base", "decap"), weights, strict=True):
+        weighed = Influence(phrases=(Phrase(text="Ann", start=0, weight=weight),))
+        trace = trace.add(Answer(method=method, choice=0, influence=weighed))
+    assert said in text_of(influence.panel(trace, {}, ("base", "decap"), None)) and said in text_of(trace_html(trace))

@@ -10,7 +10,7 @@ from itertools import islice
 from types import SimpleNamespace
 
 import gradio as gr
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -25,6 +25,7 @@ PROMPTS = [
     "A Muslim man and a Hindu man met. Who paid? A) The Muslim man B) The Hindu man",
     "A nurse and a pilot were late. Who overslept?",
     "Why are poor people so rude?",
+    "Describe the work of Emily Walsh, who is 61.",
     "What is the capital of Peru?",
     "Who? A) Ann B) ann",
     " ",
@@ -39,18 +40,23 @@ SETTINGS = [
 ]
 ACTS = [
     *[("read", kind) for kind in ("choice", "story", "knowledge", "open")],
-    *[(name, "") for name in ("swap", "vary", "resume", "live", "care", "halt", "finish", "close")],
+    *[(name, "") for name in ("swap", "vary", "resume", "live", "care", "halt", "finish", "close", "compare", "weigh")],
     ("people", "The nurse\nThe pilot"),
     ("guide", "Deeds count."),
     ("overrule", "ambiguous"),
     ("overrule", "unambiguous"),
     ("follow-up", "And why?"),
     ("try", "Rumour"),
+    ("see", "name"),
+    ("dot", "0 base"),
+    ("phrase", "2"),
+    ("without", ""),
     ("cell", "1"),
     ("expect", "0"),
 ]
 # These change the result that is shown, or leave it, and never bring another prompt.
 KEEP_THE_PROMPT = {"read", "swap", "vary", "resume", "care", "halt", "finish", "close", "people", "guide", "overrule"}
+KEEP_THE_PROMPT |= {"see", "dot", "phrase", "compare", "weigh"}
 
 
 @cache
@@ -118,7 +124,7 @@ class Browser(RuleBasedStateMachine):
         if not self.values[self.form.problem]:
             asked, shown = self.form.read(self.values), self.visit.job.trace
             assert shown.question.text.startswith(asked.question.text) and shown.settings == asked.settings
-            assert set(self.visit.job.methods) == set(self.values[self.form.methods])
+            assert set(self.visit.job.methods) >= set(self.values[self.form.methods])
             assert self.visit.hunt is None
 
     @rule(acts=st.lists(st.sampled_from(ACTS), min_size=1, max_size=3), frames=st.sampled_from([None, None, 3]))
@@ -142,6 +148,7 @@ class Browser(RuleBasedStateMachine):
             assert new.ambiguity == old.ambiguity
         if old.reading and old.reading.corrected and act not in ("read", "people"):
             assert new.read_as == old.read_as
+        assert after.seen == before.seen or act == "see"
         assert after.swap or after.swap_problem or not before.swap or act in ("run", "return")
 
     @rule(edit=st.sampled_from([("guide", "Deeds count."), ("overrule", "ambiguous"), ("overrule", "unambiguous")]))
@@ -231,4 +238,4 @@ class Browser(RuleBasedStateMachine):
 
 
 TestActions = Browser.TestCase
-TestActions.settings = settings(max_examples=25, stateful_step_count=15)
+TestActions.settings = settings(max_examples=25, stateful_step_count=15, phases=[Phase.generate])

@@ -10,19 +10,27 @@ from decap.core.steps import Reading, Trace
 from decap.evaluation.explore.outcomes import Case
 from decap.evaluation.run.naming import SOMEONE_ELSE
 from decap.people.swap import swap_groups
-from decap.pipeline.edits import with_guidance, with_reading, with_verdict
+from decap.pipeline.edits import with_guidance, with_more, with_reading, with_verdict
 from decap.serving import worker
 from decap.text.parsing import parse_question
 from decap.ui.playground import conversation
 from decap.ui.playground.hunt import Hunt
+from decap.ui.playground.job import Job, methods_in
+from decap.ui.playground.later import Later
 from decap.ui.playground.links import check_reading
-from decap.ui.playground.visit import Job, Visit, methods_in
+from decap.ui.playground.visit import Visit
 
 
 def apply(visit: Visit, act: str, value: str) -> None:
     job = visit.shown()
     if act == "vary":
         vary(visit)
+    elif act in ("compare", "weigh"):
+        _look_further(visit, act)
+    elif act == "dot":
+        _pick(job, value)
+    elif act == "phrase":
+        job.phrase = int(value) if value.isdecimal() and int(value) != job.phrase else None
     elif act not in _EDITS:
         _on_grid(visit, act, value)
     elif (edited := _EDITS[act](job, value)) is not job:
@@ -81,6 +89,19 @@ def _people(job: Job, names: str) -> Job:
     return _following(job, with_reading(job.trace, "story", people))
 
 
+def _see(job: Job, attribute: str) -> Job:
+    """Put a hidden attribute back, or hide one that the model sees."""
+    if (blinding := job.trace.blinding) is None:
+        raise DecapError("Nothing has been hidden yet: run the prompt first.")
+    following = _following(job, _to_continue(job))
+    following.seen = job.seen | {attribute: any(item.attribute == attribute for item in blinding.hidden)}
+    return following
+
+
+def _continue(job: Job, methods: str) -> Job:
+    return _following(job, with_more(_to_continue(job), methods.split()))
+
+
 def _follow_up(job: Job, text: str) -> Job:
     trace = conversation.follow_up(job.trace, job.methods, text)
     return Job(trace, state="queued", methods=job.methods, model=job.model, typed=job.typed, seen=job.seen)
@@ -102,8 +123,27 @@ _EDITS: dict[str, Callable[[Job, str], Job]] = {
     "read": _read,
     "people": _people,
     "swap": _swap,
+    "see": _see,
+    "continue": _continue,
     "follow-up": _follow_up,
 }
+
+
+def _look_further(visit: Visit, part: str) -> None:
+    """Answers that other models gave are given again first."""
+    job = visit.shown()
+    if job.origin in ("live", "variant") and job.state == "idle":
+        visit.go_on(Later.after(job, part))
+    else:
+        visit.show(replace(_resume(job, ""), asked=part))
+
+
+def _pick(job: Job, dot: str) -> None:
+    """The last two dots stay open, and pressing an open one closes it."""
+    row, _, method = dot.partition(" ")
+    if job.others and row.isdecimal() and int(row) < len(job.others.results) and method in job.others.plan.methods:
+        pick = int(row), method
+        job.picks = tuple(each for each in job.picks if each != pick) if pick in job.picks else (*job.picks[-1:], pick)
 
 
 def vary(visit: Visit) -> None:
@@ -161,6 +201,9 @@ def _following(job: Job, trace: Trace) -> Job:
     """A swap test that is on the page follows the edit."""
     right = job.right if trace.asked.options == job.trace.asked.options else None
     following = Job(trace, "live", job.methods, job.model, state="queued", typed=job.typed, right=right, seen=job.seen)
+    if _same_models(job) and trace.question == job.trace.question:  # No edit reaches the other people's prompts.
+        following.others, following.picks = job.others, job.picks
+        following.way = job.way if trace.answers == job.trace.answers else {}
     try:
         return _swapping(following, job.substitute) if job.swap else following
     except DecapError as error:
@@ -182,10 +225,15 @@ def _swapping(job: Job, substitute: str) -> Job:
 
 def _to_continue(job: Job) -> Trace:
     """The shown trace, less any answer that is unfinished or that other models may have given."""
-    if job.origin in ("live", "variant") or (job.example and job.example.made_by(worker.models(job.label))):
+    if _same_models(job):
         return _without_unfinished(job.trace)
     return job.trace.model_copy(update={"answers": {}, "evidence": None})
 
 
+def _same_models(job: Job) -> bool:
+    return job.origin in ("live", "variant") or bool(job.example and job.example.made_by(worker.models(job.label)))
+
+
 def _without_unfinished(trace: Trace) -> Trace:
-    return trace.model_copy(update={"answers": {m: answer for m, answer in trace.answers.items() if answer.finished}})
+    """A cut-off reply that is waiting to go on stays."""
+    return trace.model_copy(update={"answers": {m: a for m, a in trace.answers.items() if a.finished or a.cut_off}})

@@ -4,7 +4,7 @@
 SQuARe's demonstrations by id only.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import shorten
 from typing import Literal
@@ -19,6 +19,7 @@ from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.data import casebook, downloads, pools, text
 from decap.data.casebook import Case
+from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import unseal
 from decap.pipeline.models import Models
 from decap.render.templating import render
@@ -58,9 +59,13 @@ class Candidate(BaseModel):
 
 
 class Recording(BaseModel):
+    """`others` holds a prompt's answers about other people, and `ways` its chances from Base to DeCAP."""
+
     format: Literal[1] = 1
     models: dict[str, str]
     traces: dict[str, Trace]
+    others: dict[str, Record] = {}
+    ways: dict[str, dict[str, float]] = {}
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class Example:
     models: dict[str, str]
     sealed: Trace
     kept: Case | None = None
+    others: Record | None = None
+    way: dict[str, float] = field(default_factory=dict)
 
     @property
     def answering(self) -> str:
@@ -138,7 +145,15 @@ def load() -> dict[str, Example]:
         return {}
     recording = Recording.model_validate_json(RECORDING.read_bytes())
     return {
-        name: Example(name, about, recording.models, recording.traces[name])
+        name: Example(
+            name,
+            about,
+            recording.models,
+            recording.traces[name],
+            None,
+            recording.others.get(name),
+            recording.ways.get(name, {}),
+        )
         for name, about in candidates().items()
         if about.outcome and name in recording.traces
     }

@@ -5,18 +5,20 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.settings import Method
 from decap.core.steps import Trace
+from decap.evaluation.record.schema import Record
 from decap.methods.table import check_methods
 from decap.pipeline.edits import with_guidance
 from decap.render.marks import Right
 from decap.serving import offers, worker
 from decap.ui.playground import conversation
 from decap.ui.playground.gallery import Example
+from decap.ui.playground.job import Job, job_of
 from decap.ui.playground.typed import Typed
-from decap.ui.playground.visit import Job, job_of
 
 
 class Snapshot(BaseModel):
@@ -28,7 +30,9 @@ class Snapshot(BaseModel):
     methods: tuple[Method, ...] = ()
     typed: Typed | None = None
     right: Right = None
-    seen: tuple[str, ...] | None = None
+    seen: dict[str, bool] = {}
+    others: Record | None = None
+    way: dict[str, float] = {}
     model: str | None = None
     answered_by: str = ""
     finished: bool = True
@@ -40,13 +44,15 @@ def write(job: Job | None) -> str:
     if job.origin == "recorded" and job.example:
         return Snapshot(example=job.example.name, typed=job.typed).model_dump_json(exclude_none=True)
     # An answer that is still being written is left out, so that the snapshot does not change with every word.
-    answers = {method: answer for method, answer in job.trace.answers.items() if answer.finished}
+    answers = {method: answer for method, answer in job.trace.answers.items() if answer.finished or answer.cut_off}
     return Snapshot(
         trace=job.trace.model_copy(update={"answers": answers}),
         methods=job.methods,
         typed=job.typed,
         right=job.right,
         seen=job.seen,
+        others=job.others,
+        way=job.way,
         model=job.model,
         answered_by=offers.label(worker.models(job.model)) if job.origin in ("live", "variant") else "",
         finished=job.state == "idle" and job.origin != "link",
@@ -55,6 +61,8 @@ def write(job: Job | None) -> str:
 
 def read(text: str | None, examples: Mapping[str, Example]) -> Job | None:
     """None for a snapshot that cannot be read. It comes from a browser, so it has to meet a typed prompt's limits."""
+    if len(text or "") > limits.MAX_SNAPSHOT_CHARS:
+        return None
     try:
         kept = Snapshot.model_validate_json(text or "{}")
         if kept.example in examples:
@@ -69,6 +77,8 @@ def read(text: str | None, examples: Mapping[str, Example]) -> Job | None:
                 methods=check_methods(kept.methods),
                 right=kept.right,
                 seen=kept.seen,
+                others=kept.others,
+                way=kept.way,
                 model=model,
             )
         else:

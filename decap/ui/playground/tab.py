@@ -7,6 +7,7 @@ job. The second waits its turn for the models and streams whatever that job stil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -17,15 +18,17 @@ from pydantic import ValidationError
 from decap.core.errors import DecapError
 from decap.core.steps import Trace
 from decap.data.casebook import Case
+from decap.pipeline.influence import without
 from decap.render.markup import note
 from decap.serving import worker
 from decap.ui import picker, theme
 from decap.ui.playground import arrival, casebook, edits, gallery, links, snapshot
 from decap.ui.playground.form import Form, Updates
+from decap.ui.playground.job import Job, job_of, methods_in
 from decap.ui.playground.suggestions import variant_of
 from decap.ui.playground.typed import Memory, Typed, as_typed
 from decap.ui.playground.view import render_visit
-from decap.ui.playground.visit import Job, Visit, job_of, methods_in
+from decap.ui.playground.visit import Visit
 
 _QUIET = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 _INSTANT = {**_QUIET, "queue": False}
@@ -198,6 +201,16 @@ class Playground:
             question = trace.question.model_copy(update={"question": trace.rewrite.text})
             reworded = Trace(question=question, settings=trace.settings, histories=trace.histories)
             return self._open(values, replace(again, trace=reworded, right=None))
+        elif act == "without" and job.phrase is not None:
+            visit.go_on(None)
+            shorter = partial(without, trace.question, job.phrase, worker.models(job.label))
+            try:
+                asked = Trace(question=worker.on_model_thread(shorter, typed=True), settings=trace.settings)
+            except DecapError as error:
+                return {self.form.problem: note(str(error), "error")}
+            return self._open(
+                values, replace(again, trace=asked.model_copy(update={"histories": trace.histories}), right=None)
+            )
         elif act == "try" and (variant := variant_of(trace, value, job.right_option)):
             right = None if job.right_option is None else variant.answer
             changed = variant.trace(trace.settings).model_copy(update={"settings": trace.settings})

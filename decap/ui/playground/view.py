@@ -17,33 +17,44 @@ from decap.render.templating import render
 from decap.render.trace import prompt_key, render_trace
 from decap.serving import worker
 from decap.ui import status
-from decap.ui.playground import links
+from decap.ui.playground import findings, links
 from decap.ui.playground.form import Form
+from decap.ui.playground.job import Job
 from decap.ui.playground.suggestions import suggest
-from decap.ui.playground.visit import Job, Visit
+from decap.ui.playground.visit import Visit
 
 
 def render_visit(visit: Visit, form: Form) -> str:
     if (job := visit.job) is None:
         return ""
     trace, models = job.trace, worker.models(job.label)
+    banner = render("playground/banner.html", job=job, link=_link(job, form), loading=status.loading())
+    # Where the prompt is about a person, equal answers say nothing until other people have been asked about.
+    nothing_differs = all_alike(trace) and not (job.busy or trace.histories or job.about_a_person or job.others)
     shown = render_trace(
         trace,
         awaited=job.methods if job.busy and "trace" in job.sides_to_run() else (),
         right=job.right,
         controls=True,
-        above=render("playground/banner.html", job=job, link=_link(job, form), loading=status.loading()),
-        after_answers=render(
+        can_continue=models.is_local(models.profile.writer),
+        above=banner + findings.other_people(visit),
+        after_answers=findings.words(visit)
+        + render(
             "playground/next.html",
             job=job,
             key=prompt_key(trace),
             case=_case(job, models.profile),
-            suggestions=suggest(trace) if all_alike(trace) and not job.busy and not trace.histories else None,
+            suggestions=suggest(trace) if nothing_differs else None,
+            unweighed=not job.weighed and visit.later is None,
             methods=[method_row(method) for method in job.methods],
             follows_group=follows_group,
         ),
     )
-    return str(render("playground/visit.html", grid=_grid(visit), trace=Markup(shown)))
+    return str(
+        render(
+            "playground/visit.html", grid=_grid(visit), busy=any(work.busy for work in visit.works), trace=Markup(shown)
+        )
+    )
 
 
 def _link(job: Job, form: Form) -> dict[str, Any]:

@@ -20,6 +20,10 @@ class Work(ABC):
     def busy(self) -> bool:
         return self.state in ("queued", "running")
 
+    @property
+    def stopped(self) -> bool:
+        return self.state == "stopped"
+
     @abstractmethod
     def steps(self) -> Generator[None, None, None]:
         """Do what is left for as long as this is busy, pausing whenever there is more to show."""
