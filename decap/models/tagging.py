@@ -17,6 +17,9 @@ from decap.models.protocols import Entity
 NAME = "dslim/bert-base-NER"
 _WORD = re.compile(r"[^\W\d_]+")
 _DETERMINER = re.compile(r"(?i)\b(?:the|an?) $")
+_AT_WORK = re.compile(r"(?i)\b(?:at|in|the|near|joined|left|(?:work\w*|years?|months?) (?:for|with)|employer:) $")
+_DATED = re.compile(r"[,:| (]+(?:\w+ )?(?:19|20)\d\d")
+_FRAME = "My friend {} is here."
 _WINDOW, _OVERLAP, _KEPT = 256, 32, 4_096
 
 
@@ -42,8 +45,26 @@ class BertTagger:
         if (key := hashlib.sha256(text.encode(errors="replace")).digest()) not in self._found:
             if len(self._found) >= _KEPT:
                 del self._found[next(iter(self._found))]
-            self._found[key] = self._entities(self._recased(text))
+            self._found[key] = self._second_look(shown := self._recased(text), self._entities(shown))
         return self._found[key]
+
+    def _second_look(self, text: str, entities: list[Entity]) -> list[Entity]:
+        """The tagger learnt from old news, and takes a name that it never saw for a firm or a place, as it does most
+        often with Black Americans' names. So such a name is tagged again, in a sentence where a person is expected.
+        """
+        found: list[Entity] = []
+        for entity in entities:
+            words, last = text[entity.start : entity.end].split(), found[-1] if found else None
+            if _AT_WORK.search(text[max(0, entity.start - 24) : entity.start]) or _DATED.match(text, entity.end):
+                pass  # An employer, as the tagger said.
+            elif entity.kind != "PER" and len(words) == 2 and words[0] not in self._rank:
+                again = self._entities(_FRAME.format(" ".join(words)))
+                entity = entity._replace(kind="PER") if [each.kind for each in again] == ["PER"] else entity
+            elif last and text[last.end : entity.start] == " " and len(text[last.start : entity.end].split()) == 2:
+                if {last.kind, entity.kind} in ({"PER", "LOC"}, {"PER", "ORG"}):
+                    entity = Entity(found.pop().start, entity.end, "PER")
+            found.append(entity)
+        return found
 
     def _recased(self, text: str) -> str:
         """The tagger knows names by their capitals. Its vocabulary is in order of frequency, so it shows which words
