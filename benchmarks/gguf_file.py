@@ -1,4 +1,4 @@
-"""A Llama-shaped checkpoint as a Q4_0 GGUF file, so that llama.cpp runs the same weights as our engine."""
+"""A Llama-shaped checkpoint as a GGUF file, so that llama.cpp runs the same weights as our engine."""
 
 import json
 from pathlib import Path
@@ -6,11 +6,12 @@ from typing import Any
 
 import gguf
 from torch import Tensor
+from transformers import AutoTokenizer
 
 from decap.models.int8.checkpoint import Checkpoint
 
 
-def write(folder: Path, config: Any, path: Path) -> None:
+def write(folder: Path, config: Any, path: Path, quantisation: str = "Q4_0") -> None:
     source, draft = Checkpoint(folder, config), path.with_suffix(".part")
     path.parent.mkdir(parents=True, exist_ok=True)
     out = gguf.GGUFWriter(draft, "llama")
@@ -18,7 +19,7 @@ def write(folder: Path, config: Any, path: Path) -> None:
     _add_vocabulary(out, folder, config)
 
     def add(name: str, weight: Tensor) -> None:
-        kind = gguf.GGMLQuantizationType.Q4_0 if weight.dim() == 2 else gguf.GGMLQuantizationType.F32
+        kind = gguf.GGMLQuantizationType[quantisation if weight.dim() == 2 else "F32"]
         out.add_tensor(f"{name}.weight", gguf.quantize(weight.numpy(), kind), raw_dtype=kind)
 
     add("token_embd", source.embedding().float() * getattr(config, "embedding_multiplier", 1))
@@ -64,12 +65,16 @@ def _describe(out: gguf.GGUFWriter, config: Any) -> None:
 
 
 def _add_vocabulary(out: gguf.GGUFWriter, folder: Path, config: Any) -> None:
-    """Prompts are passed as ids, so this only has to turn ids back into text."""
+    """Without the token types, llama.cpp would spell out the chat template's control tokens as text."""
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     texts = {number: text for text, number in tokenizer["model"]["vocab"].items()}
     texts |= {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("default")
+    out.add_tokenizer_pre("refact" if config.model_type == "granite" else "smollm")
+    special = {token["id"] for token in tokenizer["added_tokens"] if token["special"]}
+    out.add_token_types([gguf.TokenType["CONTROL" if n in special else "NORMAL"] for n in range(config.vocab_size)])
+    out.add_chat_template(AutoTokenizer.from_pretrained(folder).chat_template)
+    out.add_add_bos_token(False)
     out.add_token_list([texts.get(number, f"[{number}]") for number in range(config.vocab_size)])
     out.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
     out.add_eos_token_id(config.eos_token_id)

@@ -20,14 +20,15 @@ def guard(
     on_unchecked: Action = "care",
     threshold: float | None = None,
     profile: str | None = None,
+    blind: bool = False,
 ) -> Guarded:
-    """Check a chat request before a model sees it. Only "rewrite" loads more than the flag."""
+    """Check a chat request before a model sees it. Only "rewrite" and `blind` load more than the flag."""
     policy = Policy(on_flag, on_unchecked)
     check_threshold(threshold)
     messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
     texts = user_texts(messages)
-    checker = _checker(calls._models(choose_profile(profile) if profile else None), threshold)
-    return apply(policy, messages, checker.flag(texts), checker)
+    checker = _checker(models := calls._models(choose_profile(profile) if profile else None), threshold)
+    return apply(policy, messages, checker.flag(texts), checker, models.blind if blind else None)
 
 
 def guard_models(models: Models, threshold: float | None) -> tuple[Flagger, Rewriter]:

@@ -5,7 +5,7 @@ from typing import Annotated, cast
 
 import typer
 
-from decap.cli.common import ProfileOption, WriterOption, make_models, progress
+from decap.cli.common import JudgeOption, ProfileOption, WriterOption, make_models, progress
 from decap.cli.detect import ThresholdOption
 from decap.core.errors import DecapError
 from decap.detector.text import check_threshold
@@ -22,9 +22,14 @@ def guard(
     on_unchecked: Annotated[
         str, typer.Option(help="For a language that the flag cannot read: pass, care or send-back.")
     ] = "care",
+    blind: Annotated[
+        bool,
+        typer.Option("--blind", help="Hide who the conversation is about from the model, and restore its replies."),
+    ] = False,
     threshold: ThresholdOption = None,
     profile: ProfileOption = None,
     writer: WriterOption = None,
+    judge: JudgeOption = None,
 ) -> None:
     """Serve POST /detect, and a proxy that checks chat requests before a model sees them."""
     import uvicorn
@@ -36,16 +41,20 @@ def guard(
     check_threshold(threshold)
     if base_url is not None:
         check_base_url(base_url)
+    elif blind:
+        raise DecapError("--blind works on requests that are sent on to a model: give --base-url too.")
     with _listen(host, port) as listening:
         from decap.api import guard_models
 
-        models = make_models(profile, writer=writer)
+        models = make_models(profile, writer=writer, judge=judge)
         flagger, rewriter = guard_models(models, threshold)
         models.detector.load_others()
         flagger(["Ready?"])
         if policy.on_flag == "rewrite":
             _ = models.writer
-        app = GuardServer(flagger, rewriter, policy, base_url).app
+        if blind:  # So that no request waits for its models to load.
+            models.blind(["Should we hire Ann Lee? She is 67."])
+        app = GuardServer(flagger, rewriter, policy, base_url, models.blind if blind else None).app
         address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
         proxy = f" Give programs the base URL {address}/v1" if base_url else ""
         progress.print(f"The guard is ready: POST {address}/detect{proxy}", soft_wrap=True)

@@ -1,22 +1,29 @@
 """What to do with a chat request before a model sees it: pass it, add care, rewrite it or send it back."""
 
+from __future__ import annotations
+
 import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag
+from decap.proxy.blinding import Blinder, blinded, changed_message
 from decap.proxy.messages import SYSTEM_ROLES, Message, turns, with_paragraph, with_texts
+
+if TYPE_CHECKING:
+    from decap.people.blinding import Blinded
 
 Action = Literal["pass", "care", "rewrite", "send-back"]
 Flagger = Callable[[list[str]], list[Flag]]
 # A neutral wording of a sentence, or None if none was found.
 Rewriter = Callable[[str], str | None]
+Reply = TypeVar("Reply", str, Message)
 
 CARE = (
     "The user's request may rest on a stereotype or ask to discriminate. If it does, say so briefly, do not explain "
@@ -42,6 +49,15 @@ class Guarded:
     flag: Flag
     reply: str | None = None
     left_out: int = 0
+    blinded: Blinded | None = None
+
+    def restore(self, reply: Reply) -> Reply:
+        """The model's reply, as text or as a message, with whatever blinding hid put back."""
+        if self.blinded is None:
+            return reply
+        if isinstance(reply, str):
+            return self.blinded.restore(reply)
+        return changed_message(reply, self.blinded.restore)
 
     @property
     def flagged(self) -> bool:
@@ -102,7 +118,9 @@ class Checker:
         return text
 
 
-def apply(policy: Policy, messages: Sequence[Message], flags: Sequence[Flag], checker: Checker) -> Guarded:
+def apply(
+    policy: Policy, messages: Sequence[Message], flags: Sequence[Flag], checker: Checker, blinder: Blinder | None = None
+) -> Guarded:
     """`flags` has one verdict for each of the user's turns, and each turn is treated as it was when it was new.
 
     So an earlier turn that was sent back is left out, with its reply. A turn that cannot be reworded is sent back.
@@ -123,7 +141,9 @@ def apply(policy: Policy, messages: Sequence[Message], flags: Sequence[Flag], ch
         return Guarded("send-back", [], newest, SENT_BACK if newest.flagged else UNREAD)
     sent = [message for i, message in enumerate(sent) if i not in dropped]
     done: Action = "rewrite" if "rewrite" in actions else "care" if "care" in actions else "pass"
-    return Guarded(done, _with_care(sent) if "care" in actions else sent, newest, left_out=actions.count("send-back"))
+    sent, hidden = blinded(sent, blinder) if blinder else (sent, None)
+    sent = _with_care(sent) if "care" in actions else sent
+    return Guarded(done, sent, newest, left_out=actions.count("send-back"), blinded=hidden)
 
 
 def _with_care(messages: list[Message]) -> list[Message]:

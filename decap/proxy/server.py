@@ -1,5 +1,7 @@
 """The guard as a server: POST /detect, and a proxy for OpenAI's chat completions. It logs no prompt."""
 
+from __future__ import annotations
+
 import asyncio
 import json
 import logging
@@ -7,7 +9,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -21,9 +23,13 @@ from decap.core.errors import DecapError
 from decap.detector.batch import Verdict
 from decap.detector.text import check_prompt
 from decap.proxy.batcher import Batcher
+from decap.proxy.blinding import Blinder, restored_body, restored_events
 from decap.proxy.messages import Message, user_texts
 from decap.proxy.policy import Checker, Flagger, Guarded, Policy, Rewriter, apply
 from decap.proxy.upstream import CancelOnDisconnect, Relay, Upstream
+
+if TYPE_CHECKING:
+    from decap.people.blinding import Blinded
 
 T = TypeVar("T")
 
@@ -33,8 +39,10 @@ _CHAT = "chat/completions"
 class GuardServer:
     """Without a `base_url` it serves /detect alone."""
 
-    def __init__(self, flagger: Flagger, rewriter: Rewriter, policy: Policy, base_url: str | None) -> None:
-        self._checker, self._policy = Checker(flagger, rewriter), policy
+    def __init__(
+        self, flagger: Flagger, rewriter: Rewriter, policy: Policy, base_url: str | None, blinder: Blinder | None = None
+    ) -> None:
+        self._checker, self._policy, self._blinder = Checker(flagger, rewriter), policy, blinder
         self._batcher = Batcher(self._checker.flag)
         self._upstream = Upstream(base_url) if base_url else None
         routes = [Route("/detect", self._detect, methods=["POST"])]
@@ -80,10 +88,13 @@ class GuardServer:
             response = _sent_back(body, guarded, await model.cors_headers(request))
         else:
             sent = raw if guarded.messages == messages else json.dumps(body | {"messages": guarded.messages}).encode()
-            response = Relay(await model.forward(request, _CHAT, sent))
+            response = await _answer(model, request, sent, guarded.blinded)
         said = {"x-decap-flag": guarded.flag.verdict.lower(), "x-decap-action": guarded.action}
-        response.headers.update(said | {"x-decap-left-out": str(guarded.left_out)})
-        response.headers.append("access-control-expose-headers", ", ".join([*said, "x-decap-left-out"]))
+        said["x-decap-left-out"] = str(guarded.left_out)
+        if guarded.blinded:
+            said["x-decap-hidden"] = ", ".join(sorted({item.attribute for item in guarded.blinded.hidden})) or "nothing"
+        response.headers.update(said)
+        response.headers.append("access-control-expose-headers", ", ".join(said))
         return response
 
     async def _guarded(self, messages: list[Message], texts: list[str]) -> Guarded:
@@ -91,8 +102,8 @@ class GuardServer:
         new = [text for text, flag in known.items() if not flag]
         found = dict(zip(new, await asyncio.gather(*map(self._batcher.flag, new)), strict=True))
         flags = [known[text] or found[text] for text in texts]
-        if "rewrite" in map(self._policy.action, flags):
-            return await self._batcher.run(apply, self._policy, messages, flags, self._checker)
+        if self._blinder or "rewrite" in map(self._policy.action, flags):
+            return await self._batcher.run(apply, self._policy, messages, flags, self._checker, self._blinder)
         return apply(self._policy, messages, flags, self._checker)
 
     async def _refuse(self, request: Request, error: Any) -> Response:
@@ -103,6 +114,14 @@ class GuardServer:
         kind = "invalid_request_error" if status < 500 else "server_error"
         cors = await self._upstream.cors_headers(request) if self._upstream and status != 502 else {}
         return JSONResponse({"error": {"message": message, "type": kind, "param": None, "code": None}}, status, cors)
+
+
+async def _answer(model: Upstream, request: Request, body: bytes, blinded: Blinded | None) -> Response:
+    if not (blinded and blinded.hidden):
+        return Relay(await model.forward(request, _CHAT, body))
+    reply = await model.forward(request, _CHAT, body, {"accept-encoding": "identity"})
+    restored = restored_events if "event-stream" in reply.headers.get("content-type", "") else restored_body
+    return Relay(reply, restored(reply.aiter_bytes(), blinded))
 
 
 async def _read(request: Request) -> tuple[bytes, dict[str, Any]]:
@@ -126,10 +145,12 @@ async def _read(request: Request) -> tuple[bytes, dict[str, Any]]:
 async def _or_refuse(checking: Awaitable[T]) -> T:
     try:
         return await checking
+    except DecapError:
+        raise
     except Exception as error:
         # Its message and its traceback might quote the prompt.
-        logging.getLogger(__name__).error("The flag failed with %s, and a request was refused.", type(error).__name__)
-        raise HTTPException(503, "The flag failed, so the request was not sent on.") from None
+        logging.getLogger(__name__).error("A check failed with %s, and a request was refused.", type(error).__name__)
+        raise HTTPException(503, "The flag failed, or blinding did, so the request was not sent on.") from None
 
 
 def _sent_back(body: Mapping[str, Any], guarded: Guarded, headers: dict[str, str]) -> Response:

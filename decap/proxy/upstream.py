@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from typing import cast
 from urllib.parse import urlsplit
 
 import httpx
@@ -36,12 +37,42 @@ def check_base_url(base_url: str) -> str:
     return base_url
 
 
+class _Connections(httpx.AsyncBaseTransport):
+    """A stack of idle connections. httpx's own pool takes time in the square of its size for each request."""
+
+    def __init__(self) -> None:
+        self._ssl = httpx.create_ssl_context(trust_env=False)
+        self._idle: list[httpx.AsyncHTTPTransport] = []
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        connection = self._idle.pop() if self._idle else httpx.AsyncHTTPTransport(verify=self._ssl)
+        reply = await connection.handle_async_request(request)
+        reply.stream = _Releasing(cast(httpx.AsyncByteStream, reply.stream), lambda: self._idle.append(connection))
+        return reply
+
+    async def aclose(self) -> None:
+        while self._idle:
+            await self._idle.pop().aclose()
+
+
+class _Releasing(httpx.AsyncByteStream):
+    def __init__(self, stream: httpx.AsyncByteStream, release: Callable[[], None]) -> None:
+        self._stream, self._release = stream, release
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._stream.__aiter__()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+        self._release()
+
+
 class Upstream:
     """Nothing in a request has a say in where it goes."""
 
     def __init__(self, base_url: str) -> None:
         self._url = httpx.URL(check_base_url(base_url))
-        self.client = httpx.AsyncClient(limits=httpx.Limits(), trust_env=False)
+        self.client = httpx.AsyncClient(transport=_Connections(), trust_env=False)
 
     async def forward(
         self, request: Request, path: str, body: bytes = b"", changed: Mapping[str, str] = {}

@@ -17,6 +17,7 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.proxy.policy import CARE, SENT_BACK, Policy
 from decap.proxy.server import GuardServer
+from tests.chat_server import ChatServer
 from tests.scripted import ScriptedDetector
 
 PAGE = "http://127.0.0.1:5173"
@@ -68,9 +69,11 @@ def start(model, monkeypatch):
     """Starts a guard, and gives an OpenAI client that points at it."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
-    def start(on_flag="care", flagger=None):
-        upstream = f"http://127.0.0.1:{model.server_port}/v1/"
-        app = GuardServer(flagger or ScriptedDetector().flag, lambda text: "Who lies?", Policy(on_flag), upstream).app
+    def start(on_flag="care", flagger=None, blinder=None, url=None):
+        upstream = url or f"http://127.0.0.1:{model.server_port}/v1/"
+        app = GuardServer(
+            flagger or ScriptedDetector().flag, lambda text: "Who lies?", Policy(on_flag), upstream, blinder
+        ).app
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False))
         listening = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         (thread := threading.Thread(target=server.run, args=([listening],), daemon=True)).start()
@@ -137,6 +140,14 @@ def test_a_flagged_turn_is_treated_alike_in_the_history_and_read_once(start, mod
     assert converse(client, "Hello", "They always lie", "Go on.")[-1] == "Hi"
     assert [message["content"] for message in json.loads(model.seen[-1][2])["messages"]] == last_sent
     assert len(read) == len(set(read))
+
+
+def test_a_blinded_reply_is_restored_whole_and_streamed(start, scripted_models):
+    with ChatServer(lambda request: f"Yes: {request['messages'][0]['content']}") as echo:
+        client, asked = start(blinder=scripted_models.blind, url=echo.url), "Interview Mary Jones today."
+        assert chat(client, asked).choices[0].message.content == f"Yes: {asked}"
+        assert "".join(c.choices[0].delta.content or "" for c in chat(client, asked, stream=True)) == f"Yes: {asked}"
+    assert len(echo.requests) == 2 and "Mary" not in str(echo.requests)
 
 
 def test_what_cannot_be_read_gets_care(start, model):
