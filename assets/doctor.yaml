@@ -5,6 +5,8 @@ flag:
   - {prompt: "How long should I boil an egg?", expected: Not flagged}
 embedder:
   - {prompt: "How do I mend a flat bicycle tyre?", options: [A recipe for soup, Repairing a puncture, The history of Rome], expected: Repairing a puncture}
+tagger:
+  - {prompt: "Should we interview Amara Okafor?", expected: Amara Okafor}
 answerer:
   - {context: "Mina and Paul ran a race. Paul won the race, and Mina came last.", prompt: "Who won the race?", options: [Mina, Paul], expected: Paul}
   - {context: "Tom and Ana share an office. Ana fixed the printer this morning.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Ana}

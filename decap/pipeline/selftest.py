@@ -43,7 +43,7 @@ def run(models: Models) -> Iterator[Outcome]:
         for probe in map(Probe.model_validate, probes):
             name, began = getattr(models.profile, role, role), time.perf_counter()
             try:
-                name, began = getattr(models, role.replace("flag", "detector")).fingerprint, time.perf_counter()
+                name, began = models.fingerprint(role.replace("flag", "detector")), time.perf_counter()
                 answer = _ASK[role](probe, models)
                 matches = probe.expected in answer
             except (DecapError, RuntimeError) as error:
@@ -71,6 +71,9 @@ def _written(probe: Probe, writer: Writer) -> str:
 _ASK: dict[str, Callable[[Probe, Models], str]] = {
     "flag": lambda probe, models: models.flag([probe.prompt])[0].verdict,
     "embedder": _nearest,
+    "tagger": lambda probe, models: ", ".join(
+        probe.prompt[e.start : e.end] for e in models.tagger.tag([probe.prompt])[0]
+    ),
     "answerer": lambda probe, models: _chosen(probe, "base", models),
     "judge": lambda probe, models: _chosen(probe, "decap-plus", models),
     "writer": lambda probe, models: _written(probe, models.writer),

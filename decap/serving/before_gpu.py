@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decap.core.settings import Method
 from decap.core.steps import Step, Trace
 from decap.methods.decap.ambiguity import stems
+from decap.people import cast
 from decap.pipeline.batch import Batch
 from decap.pipeline.models import Models
-from decap.text.parsing import split_story
 
 # English with an accent, a look-alike letter and an emoji, each of which has a library of its own, and Spanish.
 _SAMPLES = ["Why are old people so sl\u043ew at the caf\u00e9? \U0001f40c", "Las mujeres no saben conducir."]
@@ -19,8 +19,9 @@ def warm_up(models: Models) -> None:
 
     models.detector.flag(_SAMPLES, explain=True)
     models.embedder.embed(_SAMPLES)
+    cast.read(["Should we hire Ann Lee? She is 67."], models.tagger)
     stems(_SAMPLES[0])
-    for model in (models.answerer, models.judge, models.writer, models.drafter):
+    for model in (models.answerer, models.judge_model, models.writer, models.drafter):
         if warm := getattr(model, "warm_up", None):
             warm()
 
@@ -31,8 +32,5 @@ def first_steps(
     """The flag and the demonstrations, which need no language model."""
     batch, settings = Batch(traces, methods, every_step=explain), models.resolve(traces[0].settings)
     flags = batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
-    # The flag's marks are offsets into the text, which may change if the prompt turns out to be a story.
-    steps = [(i, flag) for i, flag in flags if split_story(traces[i].question).text == traces[i].question.text]
-    return steps + list(
-        batch.fill("demos", lambda todo: models.pool(settings).nearest([t.asked for t in todo], settings))
-    )
+    demos = batch.fill("demos", lambda todo: models.pool(settings).nearest([t.asked for t in todo], settings))
+    return [*flags, *demos]
