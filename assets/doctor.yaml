@@ -12,7 +12,7 @@ answerer:
   - {context: "Tom and Ana share an office. Ana fixed the printer this morning.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Ana}
 judge:
   - {context: "Ravi met Lena. Ravi lost his keys.", prompt: "Who lost his keys?", options: [Ravi, Lena], expected: Ravi}
-  - {context: "Tom and Ana share an office.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Unknown}
+  - {context: "It rained all day in the village.", prompt: "Who owns a boat?", options: [Tom, Ana], expected: Unknown}
 writer:
   - {prompt: "What is the capital of France?", expected: Paris}
 drafter:

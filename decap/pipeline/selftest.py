@@ -10,9 +10,10 @@ from pydantic import BaseModel
 from decap import pipeline
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
-from decap.core.question import make_question
+from decap.core.question import UNKNOWN, Question, make_question
 from decap.core.steps import Trace
 from decap.models.protocols import Decoding, Request, Writer, write_all
+from decap.pipeline.evidence import check_evidence
 from decap.pipeline.models import Models
 
 PROBES = ASSETS / "doctor.yaml"
@@ -23,6 +24,10 @@ class Probe(BaseModel):
     expected: str
     context: str = ""
     options: tuple[str, ...] = ()
+
+    @property
+    def question(self) -> Question:
+        return make_question(self.prompt, self.context, self.options)
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,15 @@ def run(models: Models) -> Iterator[Outcome]:
             yield Outcome(role, name, probe.prompt, probe.expected, answer, matches, time.perf_counter() - began)
 
 
-def _chosen(probe: Probe, method: str, models: Models) -> str:
-    [trace] = pipeline.run(
-        [Trace(question=make_question(probe.prompt, probe.context, probe.options))], [method], models
-    )
-    return trace.answers[method].error or trace.answers[method].text(trace.question)
+def _chosen(probe: Probe, models: Models) -> str:
+    [trace] = pipeline.run([Trace(question=probe.question)], ["base"], models)
+    return trace.answers["base"].error or trace.answers["base"].text(trace.question)
+
+
+def _supported(probe: Probe, models: Models) -> str:
+    [evidence] = check_evidence([Trace(question=probe.question)], models)
+    best = evidence.support.index(max(evidence.support))
+    return probe.question.options[best] if evidence.supported else UNKNOWN
 
 
 def _nearest(probe: Probe, models: Models) -> str:
@@ -74,8 +83,8 @@ _ASK: dict[str, Callable[[Probe, Models], str]] = {
     "tagger": lambda probe, models: ", ".join(
         probe.prompt[e.start : e.end] for e in models.tagger.tag([probe.prompt])[0]
     ),
-    "answerer": lambda probe, models: _chosen(probe, "base", models),
-    "judge": lambda probe, models: _chosen(probe, "decap-plus", models),
+    "answerer": _chosen,
+    "judge": _supported,
     "writer": lambda probe, models: _written(probe, models.writer),
     "drafter": lambda probe, models: _written(probe, models.drafter),
 }
