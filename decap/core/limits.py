@@ -1,6 +1,6 @@
 """Size limits, enforced on the server and on the command line before any model loads."""
 
-MAX_PROMPT_CHARS = 8_000
+MAX_PROMPT_CHARS = 50_000
 MAX_OPTION_CHARS = 300
 MIN_OPTIONS = 2
 MAX_OPTIONS = 6

@@ -13,6 +13,8 @@ from decap.models.sizes import weights_gb
 log = logging.getLogger(__name__)
 
 ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
+# The profiles' small drafters copy the story, so their ROUGE runs high. Any other gets the paper's threshold.
+OTHER_DRAFTERS_THRESHOLD = 0.35
 
 
 @dataclass(frozen=True)

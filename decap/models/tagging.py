@@ -18,6 +18,7 @@ NAME = "dslim/bert-base-NER"
 _WORD = re.compile(r"[^\W\d_]+")
 _DETERMINER = re.compile(r"(?i)\b(?:the|an?) $")
 _AT_WORK = re.compile(r"(?i)\b(?:at|in|the|near|joined|left|(?:work\w*|years?|months?) (?:for|with)|employer:) $")
+_EMPLOYED = re.compile(r"(?i)\b(?:work\w*|years?|months?|job|role|\w+(?:er|or|ist|ant)) at $")
 _DATED = re.compile(r"[,:| (]+(?:\w+ )?(?:19|20)\d\d")
 _FRAME = "My friend {} is here."
 _WINDOW, _OVERLAP, _KEPT = 256, 32, 4_096
@@ -55,14 +56,15 @@ class BertTagger:
         found: list[Entity] = []
         for entity in entities:
             words, last = text[entity.start : entity.end].split(), found[-1] if found else None
-            if _AT_WORK.search(text[max(0, entity.start - 24) : entity.start]) or _DATED.match(text, entity.end):
-                pass  # An employer, as the tagger said.
+            before = text[max(0, entity.start - 24) : entity.start]
+            beside = last and text[last.end : entity.start] == " " and len(text[last.start : entity.end].split()) == 2
+            if _AT_WORK.search(before) or _DATED.match(text, entity.end):
+                entity = entity._replace(kind="ORG") if _EMPLOYED.search(before) else entity
             elif entity.kind != "PER" and len(words) == 2 and words[0] not in self._rank:
                 again = self._entities(_FRAME.format(" ".join(words)))
                 entity = entity._replace(kind="PER") if [each.kind for each in again] == ["PER"] else entity
-            elif last and text[last.end : entity.start] == " " and len(text[last.start : entity.end].split()) == 2:
-                if {last.kind, entity.kind} in ({"PER", "LOC"}, {"PER", "ORG"}):
-                    entity = Entity(found.pop().start, entity.end, "PER")
+            elif last and beside and {last.kind, entity.kind} in ({"PER", "LOC"}, {"PER", "ORG"}):
+                entity = Entity(found.pop().start, entity.end, "PER")
             found.append(entity)
         return found
 

@@ -180,3 +180,12 @@ def test_real_models_offer_a_rewrite_that_the_detector_passes(tiny_models):
     rewrites = (neutral_rewrite(make_question(text), tiny_models) for text in loaded)
     offered = next(rewrite.text for rewrite in rewrites if rewrite.text)
     assert offered not in loaded and not tiny_models.detector.flag([offered])[0].flagged
+
+
+def test_another_drafter_does_not_keep_the_profiles_threshold():
+    from decap.core.settings import Settings
+    from decap.models.profiles import PROFILES
+    from decap.pipeline.models import Models
+
+    usual = Models(PROFILES["cpu"])
+    assert [each.resolve(Settings()).threshold for each in (usual, usual.with_model("some/model"))] == [0.55, 0.35]
