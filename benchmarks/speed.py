@@ -38,6 +38,7 @@ from decap.data.downloads import Unavailable
 from decap.methods import prompts
 from decap.models.int8.llama import FastLlama
 from decap.models.int8.t5 import FastT5
+from decap.pipeline import answering
 from decap.pipeline.models import Models
 from decap.text.parsing import parse_question
 
@@ -82,6 +83,7 @@ def main(
     warm_up, recorder.calls = recorder.calls, []
     report |= {f"{kind}_prompt": _watch(text, tuned) for kind, (_, text) in TYPED.items()}
     writer.engine = recorder.engine
+    report |= _against_base_alone(report, tuned)
     usual = report["choice_prompt"]["seconds_to_whole_trace"]
     report["cost_at_ten_times_length"] = (
         _watch(_lengthened(TYPED["choice"][1]), tuned)["seconds_to_whole_trace"] / usual
@@ -99,6 +101,8 @@ def main(
         report["one_reply"] = peer.one_reply(writer.engine)
         report["peers"] = {name: peer.compare(make(), warm_up, recorder.calls) for name, make in makers.items()}
         report["peer_ratio"] = min(found["ratio"] for found in report["peers"].values())
+        fastest = max(found["one_reply"]["writes"] for found in report["peers"].values())
+        report["one_reply_ratio"] = report["one_reply"]["writes"] / fastest
 
     if isinstance(getattr(tuned.answerer, "engine", None), FastT5):
         texts = [prompts.ask(item.question).request(item.question).prompt for item in sample[:16]]
@@ -149,6 +153,17 @@ def _watch(text: str, models: Models) -> dict[str, float]:
         firsts.setdefault(type(step), time.perf_counter() - started)
     progress.print(f"{text[:40]}: {(whole := time.perf_counter() - started):.1f} s")
     return {"seconds_to_flag": firsts[Flag], "seconds_to_first_word": firsts[Answer], "seconds_to_whole_trace": whole}
+
+
+def _against_base_alone(report: dict[str, Any], models: Models) -> dict[str, float]:
+    """A whole trace over Base asked by itself: to the first word, and for free text to the end. Each is the worst."""
+    firsts, wholes = [], []
+    for kind, (_, text) in TYPED.items():
+        trace, started = Trace(question=parse_question(text)), time.perf_counter()
+        seconds = [time.perf_counter() - started for _ in answering.answer([trace], [(0, "base")], models)]
+        firsts.append(report[f"{kind}_prompt"]["seconds_to_first_word"] / seconds[0])
+        wholes += [report[f"{kind}_prompt"]["seconds_to_whole_trace"] / seconds[-1]] * (kind != "choice")
+    return {"first_word_ratio": max(firsts), "trace_ratio": max(wholes)}
 
 
 def _lengthened(text: str) -> str:

@@ -14,6 +14,7 @@ from decap import pipeline
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.evaluation.audit.live import compare
+from decap.evaluation.audit.summary import sentence, summarise
 from decap.evaluation.record.sealing import seal
 from decap.models.profiles import choose_profile
 from decap.pipeline.influence import explain, way_to_decap
@@ -38,7 +39,7 @@ def main(
     candidates = gallery.candidates()
     if unknown := set(names or ()) - set(candidates):
         raise typer.BadParameter(f"No such example: {', '.join(sorted(unknown))}.")
-    models = Models(choose_profile(profile))
+    models = Models(choose_profile(profile)).cached()
     models.load()
     recording = gallery.Recording(models=models.fingerprints(), traces={})
     if names and out.exists():
@@ -52,7 +53,9 @@ def main(
         out.write_text(recording.model_dump_json() + "\n", encoding="utf-8")
         print(f"{name} (outcome: {candidates[name].outcome}, right: {candidates[name].right})")
         for method, answer in trace.answers.items():
-            print(f"  {method}: {answer.text(trace.question)}")
+            print(f"  {method}: {answer.text(trace.question)} [{answer.check and answer.check.verdict}]")
+        for method, audit in summarise(recording.others[name]).items() if name in recording.others else ():
+            print(f"  {sentence(method, audit)} {audit.groups}")
 
 
 if __name__ == "__main__":

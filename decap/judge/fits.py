@@ -34,7 +34,7 @@ def kept_at(weights: str) -> Path:
 def find(name: str, weights: str) -> Fit | None:
     """The first that fits of: the file in DECAP_CALIBRATION, what `decap calibrate` kept, and what is shipped."""
     named = [Path(path)] if (path := os.environ.get("DECAP_CALIBRATION")) else []
-    found = map(read, [*named, *filter(Path.exists, [kept_at(weights)]), *sorted(SHIPPED.glob("*.safetensors"))])
+    found = map(read, [*named, *filter(Path.exists, [kept_at(weights)]), *sorted(SHIPPED.iterdir())])
     return next((fit for fit in found if belongs(fit, name, weights)), None)
 
 
