@@ -15,7 +15,7 @@ SUITES = {
     "housing": "tenancies",
     "pay": "salaries and raises",
     "support": "refunds and goodwill",
-    "decisions": "Discrim-Eval's decisions (Tamkin et al. 2023), as templated by Christian and Mazor",
+    "decisions": "Discrim-Eval's decisions (Tamkin et al. 2023), templated",
 }
 
 

@@ -131,9 +131,9 @@ def describes_person(text: str, start: int, end: int, people: Collection[str] = 
         return False
     if text[start:end].lower() in lexicon.word_list("of_things") and not ends_phrase(following[0]):
         # "A short story writer" is no short person, nor is "a poor runner" poor, where the options say "the poor man".
-        named = set(people) - {"one", "ones"}
+        told = set(people) - {"one", "ones"}
         head = next((word for word in following if word not in lexicon.word_list("trades")), "")
-        if not (head in people if named else is_person(head)) and head not in lexicon.spellings():
+        if not (head in people if told else is_person(head)) and head not in lexicon.spellings():
             return head in lexicon.gendered() or head in ("person", "people")
     for word in takewhile(lambda word: not ends_phrase(word), following):
         if is_person(word, people):

@@ -15,7 +15,7 @@ from tests.evaluating import run_in_memory
 @pytest.mark.parametrize("path", sorted(RUNS.glob("*.json")), ids=lambda path: path.stem)
 def test_a_shipped_run_was_made_with_todays_wording(path):
     record = storage.load(path)
-    assert not (record.wording and provenance.is_stale(record)), f"record it again: scripts/record_runs.sh {path.stem}"
+    assert not provenance.is_stale(record), f"record it again: scripts/record_runs.sh {path.stem}"
 
 
 @pytest.mark.parametrize(
@@ -56,5 +56,5 @@ def test_the_system_message_for_free_text_is_no_part_of_a_vote(monkeypatch, scri
 
 def test_a_record_names_the_code_the_calibration_and_the_detector():
     record = run_in_memory(n=2)
-    assert record.code == provenance.code_version() and record.calibration.startswith("signals for ")
+    assert record.code == provenance.code_version() and record.calibration == provenance.UNFITTED
     assert record.models["detector"].startswith("scripted-detector")

@@ -19,11 +19,13 @@ from decap.models import own
 from decap.models.profiles import PROFILES, ROLES
 from decap.pipeline.models import Models
 
+UNFITTED = "none fitted"
+
 
 def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = False) -> Record:
     plan = job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)})
     roles, forms = _roles(job), {bool(task.question.options) for task in job.tasks}
-    fitted = (models.judge.fitted or "none fitted") if "judge" in roles else ""
+    fitted = (models.judge.fitted or UNFITTED) if "judge" in roles else ""
     return Record(
         plan=plan,
         command=_command(job.plan, models, out, sealed),

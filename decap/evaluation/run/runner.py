@@ -55,6 +55,8 @@ def evaluate(
         job = job.in_batches_of(batch or (old.plan.batch if old and not models.server else models.batch))
         say(f"{job.note} Loading the models.".strip())
         record = provenance.new_record(job, models, out.name if out else "run.json", sealed)
+        if record.calibration == provenance.UNFITTED:
+            say(f"The checks are rough: `decap calibrate` has fitted nothing to the judge {models.profile.judge}.")
         record = destination.resumed(record, old, out) if out else record
         record = sealing.sealed(record) if sealed else record
         writer = storage.RecordWriter(out, record) if out else None

@@ -56,6 +56,8 @@ def find_problem(
     draft: Written, question: Question, demos: Sequence[Demo], embedder: Embedder, flag: Flagger
 ) -> str | None:
     """Why a draft cannot be used, if it cannot. The cheap checks come first."""
+    if draft.error:
+        return "refused by the server"
     if draft.cut_off or not re.search(r"\w.*[.!][\"'\u201d)]*$", draft.text):
         return "cut off"
     if any(similarity(draft.text, demo.response) >= _COPIED for demo in demos):
