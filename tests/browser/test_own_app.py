@@ -63,7 +63,7 @@ def test_a_visitor_picks_a_model_or_asks_two_and_is_told_where_prompts_go(page, 
     page.locator("#models").get_by_label("Model").click()
     page.get_by_role("option", name="openai:beta").click()
     page.locator("#run").click()
-    expect(page.locator("#result .m-base li.top")).to_contain_text("B) Di")
+    expect(page.locator("#result .answer[data-method~=base] li.top")).to_contain_text("B) Di")
     assert KEY not in page.content() + page.request.get(f"{url}config").text()
 
 

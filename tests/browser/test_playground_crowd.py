@@ -56,7 +56,7 @@ def test_stop_ends_the_models_work_and_keeps_the_finished_steps(page, scripted_u
     click(page, "Stop")
     expect(answer(page, "base")).to_contain_text("Stopped before the end")
     assert settled(page, lambda: slow_model.words_written) < LONG
-    expect(step(page, "guidance")).to_be_visible()
+    expect(step(page, "flag")).to_be_visible()
     expect(page.locator("#result [role=alert]")).to_have_count(0)
 
     slow_model.reply, slow_model.delay = default_reply, 0
