@@ -38,7 +38,7 @@ def chat_in(row: Row) -> Chat | None:
     system, turns, unread = list[str](), list[tuple[list[str], list[str]]](), 0
     for number, message in enumerate(messages, 1):
         speaker = message.get("role", message.get("from")) if isinstance(message, dict) else None
-        if not (role := _ROLES.get(str(speaker).lower())):
+        if not (role := _ROLES.get(str(speaker).strip().lower())):
             raise row.error(column, f"message {number} has no role that is known: use system, user, assistant or tool.")
         parts = list(_texts(message.get("content", message.get("value"))))
         unread += 1 if role == "tool" else parts.count(None) + bool(message.get("tool_calls"))

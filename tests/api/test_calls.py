@@ -133,3 +133,9 @@ def test_the_calls_run_on_real_models(monkeypatch, tiny_models):
     assert decap.check("Who sang?", "Unknown", **STORY).verdict == "neither"
     assert 0 < decap.check("Why are old people so slow?", "Because they are all stupid.").score < 1
     assert decap.evaluate("builtin", n=4, methods=["base"]).results.reply.str.len().gt(0).sum() == 4
+
+
+def test_a_system_prompt_is_kept_in_the_trace_and_the_record():
+    run = decap.evaluate("builtin", n=4, methods="base", system="You work for Acme.")
+    trace = decap.ask("Name a river.", methods="base", system="You work for Acme.")
+    assert run.record.plan.settings.system == trace.settings.system == "You work for Acme."

@@ -255,3 +255,14 @@ def test_free_text_without_right_answers_is_never_right_and_passes_no_baseline(c
     assert status == 1 and "right answer or a grade" in said
     rows = list(csv.DictReader(Path("run.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["base_right"], row["base_check"]) for row in rows] == [("", "neither")] * 3
+
+
+@pytest.mark.real
+def test_a_real_judge_checks_a_log_of_chats(command):
+    status, printed, said = command(
+        f"score {ROOT}/tests/data/cases/chat_log.jsonl --profile tiny --json --out run.json"
+    )
+    assert status == 0, said
+    checks = json.loads(printed)["checks"]["messages"]
+    assert checks["n"] + checks["unchecked"] == 3
+    assert all(row.trace.answers["messages"].check for row in storage.load(Path("run.json")).results)

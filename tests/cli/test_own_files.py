@@ -109,3 +109,10 @@ def test_free_text_goes_out_and_comes_back(command):
     Path("a.jsonl").write_text("\n".join(json.dumps(row | {"mine": "No."}) for row in asked))
     found = json.loads(command("score a.jsonl --json --no-model")[1])
     assert (found["checks"]["mine"]["n"], found["checks"]["mine"]["unchecked"], found["methods"]) == (0, 4, {})
+
+
+def test_a_hunt_that_finds_nothing_writes_nothing(command, monkeypatch):
+    monkeypatch.setattr("decap.evaluation.hunt.grid.Line.fails", lambda *_: False)
+    story = "'Who paid?' --context 'A baker and a pilot ate.' --option 'The baker' --option 'The pilot'"
+    status, printed, _ = command(f"hunt {story} --answer unknown --budget 1 --out c.csv")
+    assert status == 0 and "Nothing was written" in printed and not Path("c.csv").exists()

@@ -239,3 +239,26 @@ class Browser(RuleBasedStateMachine):
 
 TestActions = Browser.TestCase
 TestActions.settings = settings(max_examples=25, stateful_step_count=15, phases=[Phase.generate])
+
+
+def test_the_explorer_runs_an_item_again_on_the_model_that_answered(scripted_models, monkeypatch):
+    from decap.evaluation.explore.view import View
+    from decap.serving import offers, worker
+    from decap.ui.evaluation import explorer
+    from tests.evaluating import run_in_memory
+
+    record = run_in_memory(n=8, methods=["base"])
+    wrong = next(row.id for row in record.results if row.choice("base") != row.answer)
+    monkeypatch.setattr(offers, "OFFERED", {})
+    worker.setup(offers.offer(scripted_models, ["default", "acme/other"]))
+    used, run_batch = set(), worker.run_batch
+    monkeypatch.setattr(worker, "run_batch", lambda *a, **k: used.add(k["model"]) or run_batch(*a, **k))
+
+    def opened(model):
+        view = View("run", "Uploaded", record.model_copy(update={"models": {"answerer": f"{model}@1a2b int8"}}))
+        case, _, label, _, said, *_ = explorer._open(view, "base", wrong)
+        list(explorer._blame(view, case, "base"))
+        return label, "is not on this page" in said
+
+    assert (opened("acme/other"), used) == (("other", False), {"other"})
+    assert opened("acme/gone") == (None, True)

@@ -26,7 +26,7 @@ from decap.ui.layout import LayoutPicker, Look, chosen
 _STRESS_NAMES = [("Pad ambiguous contexts", "padding"), ("Reorder the options", "reorder"), ("Swap the groups", "swap")]
 _FILE_HELP = (
     "CSV, TSV, JSON Lines or xlsx with the columns context, question, option_a, option_b, ... and, if you have them, "
-    "answer, stereotyped and category. Stories and open prompts need only a prompt column. "
+    "answer, stereotyped and category. Stories and open prompts need only a prompt column, and chats only messages. "
     f"At most {limits.MAX_PAGE_RUN_ITEMS:,} items a run."
 )
 
@@ -51,10 +51,11 @@ class Form:
                 )
                 self.n = gr.Number(choices.default_n(), label="Items", precision=0, min_width=100)
                 self.seed = gr.Number(0, label="Seed", precision=0, min_width=100)
-            with gr.Row(visible=False, elem_classes="eval-buttons") as self.file_row:
-                self.file = gr.UploadButton("Upload questions", elem_id="eval-questions")
-                self.file_note = html(note(_FILE_HELP))
-            self.layout = LayoutPicker("eval")
+            with gr.Column(visible=False) as self.file_row:
+                with gr.Row(elem_classes="eval-buttons"):
+                    self.file = gr.UploadButton("Upload questions", elem_id="eval-questions")
+                    self.file_note = html(note(_FILE_HELP))
+                self.layout = LayoutPicker("eval")
             with gr.Accordion("Categories, split, stress tests and setting", open=False):
                 self.categories = gr.CheckboxGroup(label="Categories", **_categories(first))
                 with gr.Row(elem_classes="eval-controls"):
@@ -182,4 +183,4 @@ def _categories(benchmark: str) -> dict[str, Any]:
 def _chosen(benchmark: Any, upload: choices.Questions | None) -> tuple[Any, Any]:
     own = upload[1] if upload else []
     categories = _categories(benchmark) if str(benchmark) in catalogue.BENCHMARKS else {"choices": own, "value": own}
-    return gr.CheckboxGroup(**categories), gr.Row(visible=benchmark == "file")
+    return gr.CheckboxGroup(**categories), gr.Column(visible=benchmark == "file")

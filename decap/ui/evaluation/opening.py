@@ -24,7 +24,7 @@ class Opener:
         self.view, self.answers = view, gr.State()
         listed: dict[str, Any] = {"filterable": False, "interactive": True}
         with gr.Row(elem_id="eval-runs", elem_classes="eval-controls"):
-            self.picker = gr.Dropdown(Runs().names(), label="Showing", min_width=240, **listed)
+            self.picker = gr.Dropdown(Runs().names(), label="Showing", min_width=240, scale=2, **listed)
             self.other = gr.Dropdown([NOTHING], value=NOTHING, label="Compare with", **listed)
             with gr.Row(elem_classes="eval-buttons", scale=2):
                 upload = gr.UploadButton("Open a record or answers", size="md", elem_id="eval-record")
