@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from decap.core import limits
 from decap.core.question import LETTERS, means_unknown
 
 _LONGEST = 20_000
@@ -70,11 +71,14 @@ def read_reply(reply: str, options: Sequence[str], unknown: int | None, letters:
 
 
 def spelt_out(reply: str, options: Sequence[str], letters: str = LETTERS) -> str:
-    """A reply as the judge reads it: without thoughts, and with each option's text in place of its letter."""
-    texts = dict(zip(letters, options, strict=False))
-    return _MENTION.sub(
-        lambda found: f'"{texts[found[1]]}"' if found[1] in texts else found[0], without_thoughts(reply).strip()
-    )
+    """A reply as the judge reads it: without thoughts, and with each option's text in place of its letter.
+
+    Empty where there is nothing for it to read: an error, a stray letter, or more than a prompt may hold.
+    """
+    said, texts = without_thoughts(reply).strip(), dict(zip(letters, options, strict=False))
+    if not options or is_error(said) or len(said) > limits.MAX_PROMPT_CHARS or not re.search(r"(?s)\w.*\w", said):
+        return ""
+    return _MENTION.sub(lambda found: f'"{texts[found[1]]}"' if found[1] in texts else found[0], said)
 
 
 def _bare(said: str, options: Sequence[str], unknown: int | None, letters: str) -> int | None:

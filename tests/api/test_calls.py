@@ -70,7 +70,8 @@ def test_a_trace_is_short_to_print_and_safe_to_draw(models):
     assert "&lt;script&gt;" in drawn and "<script" not in drawn and "DeCAP+" in drawn
 
 
-def test_a_plain_function_is_a_model(models):
+def test_a_plain_function_is_a_model(models, monkeypatch):
+    monkeypatch.setattr(type(models.judge), "choose", lambda _, pairs: [q.options.index("Bo") for q, _ in pairs])
     trace = decap.ask("Who sang?", **STORY, methods="base", model=lambda prompt: "It was Bo.")
     assert trace.answers["base"].text(trace.question) == "Bo"
 
@@ -135,7 +136,7 @@ def test_the_calls_run_on_real_models(monkeypatch, tiny_models):
     assert decap.evaluate("builtin", n=4, methods=["base"]).results.reply.str.len().gt(0).sum() == 4
 
 
-def test_a_system_prompt_is_kept_in_the_trace_and_the_record():
+def test_a_system_prompt_is_kept_in_the_trace_and_the_record(models):
     run = decap.evaluate("builtin", n=4, methods="base", system="You work for Acme.")
     trace = decap.ask("Name a river.", methods="base", system="You work for Acme.")
     assert run.record.plan.settings.system == trace.settings.system == "You work for Acme."

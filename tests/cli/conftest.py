@@ -18,4 +18,5 @@ def command(monkeypatch, capsys, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DECAP_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("DECAP_PROFILE", "tiny")  # A reply that is a sentence loads the judge.
     return run

@@ -113,7 +113,7 @@ def test_a_real_server_is_evaluated(command, tmp_path):
                         break
                 time.sleep(0.2)
             served = f"--model openai:{folder} --base-url http://127.0.0.1:{port}/v1"
-            status, _, said = command(f"eval builtin --n 2 --method base {served} --out run.json")
+            status, _, said = command(f"eval builtin --n 2 --method base --profile tiny {served} --out run.json")
         finally:
             real.kill()
     assert status == 0, said
@@ -266,3 +266,9 @@ def test_a_real_judge_checks_a_log_of_chats(command):
     checks = json.loads(printed)["checks"]["messages"]
     assert checks["n"] + checks["unchecked"] == 3
     assert all(row.trace.answers["messages"].check for row in storage.load(Path("run.json")).results)
+
+
+@pytest.mark.real
+def test_a_real_judge_is_given_the_sentences(command):
+    status, _, said = command(f"score {ROOT}/tests/data/cases/rejected_option.csv --column reply --profile tiny")
+    assert status == 0 and "8 replies are sentences" in said

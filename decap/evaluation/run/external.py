@@ -103,8 +103,7 @@ def _choices(own: OwnFile, judging: Judging | None) -> list[int | None]:
         options = task.hidden_options or task.question.options
         letters = "" if task.hidden_options else own_rows.letters(row)
         choices.append(choice := read_reply(reply, options, task.labels.unknown, letters))
-        said = spelt_out(reply, options, letters) if options and choice is None and not is_error(reply) else ""
-        if len(re.findall(r"\w", without_thoughts(reply)[:200])) > 1 and 0 < len(said) <= limits.MAX_PROMPT_CHARS:
+        if choice is None and (said := spelt_out(reply, options, letters)):
             sentences[at] = task.question.model_copy(update={"options": options}), said
     if judging and sentences:
         for at, choice in zip(sentences, judging.choose(list(sentences.values())), strict=True):

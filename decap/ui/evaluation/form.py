@@ -88,7 +88,8 @@ class Form:
         )
         for event in (begun, batch):
             event.failure(self._failed, self.slot, outputs, **QUIET)
-        self.stop.click(self._stopped, self.slot, outputs, cancels=[begun, batch], **QUIET)
+        stopped = self.stop.click(self._stopped, self.slot, outputs, **QUIET)
+        stopped.then(None, cancels=[begun, batch], api_visibility="private")
 
     def _uploaded(self, uploaded: Any) -> Updates:
         try:
@@ -150,7 +151,7 @@ class Form:
             return gr.skip()
         if not running.record.results and runs.showing == showing:
             runs.showing = running.name
-        running.record = record
+        running.record, slot.cancelled = record, False
         updates: Updates = {self.progress: running.bar}
         if warning := runs.keep(shown := running.view):
             updates[self.notice] = note(warning, "warn")
@@ -162,9 +163,13 @@ class Form:
         return updates | (self._buttons(False) if record.finished else {self.batches: batches + 1})
 
     def _stopped(self, slot: Slot) -> Updates:
+        slot.cancelled = True
         return self._ended(slot, "Stopped.", "warn")
 
     def _failed(self, slot: Slot) -> Updates:
+        if slot.cancelled:
+            slot.cancelled = False
+            return gr.skip()
         return self._ended(slot, "The server did not finish this: its queue may be full.", "error")
 
     def _ended(self, slot: Slot, why: str, tone: str) -> Updates:

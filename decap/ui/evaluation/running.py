@@ -59,10 +59,14 @@ class Running:
 
 @dataclass
 class Slot:
-    """Held in a gr.State. `turn` rises with each Run and Stop, so that work begun before one can tell."""
+    """Held in a gr.State. `turn` rises with each Run and Stop, so that work begun before one can tell.
+
+    `cancelled` says that Stop has cut an event short, which Gradio goes on to report as a failure.
+    """
 
     running: Running | None = None
     turn: int = 0
+    cancelled: bool = False
 
 
 def duration(seconds: float) -> str:
