@@ -88,8 +88,7 @@ class Form:
         )
         for event in (begun, batch):
             event.failure(self._failed, self.slot, outputs, **QUIET)
-        stopped = self.stop.click(self._stopped, self.slot, outputs, **QUIET)
-        stopped.then(None, cancels=[begun, batch], api_visibility="private")
+        self.stop.click(self._stopped, self.slot, outputs, cancels=[begun, batch], **QUIET)
 
     def _uploaded(self, uploaded: Any) -> Updates:
         try:
