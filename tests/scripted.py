@@ -48,7 +48,8 @@ class ScriptedModel:
         if "Which answer does the reply give" in prompt:
             said = prompt.partition("\nReply: ")[2].partition("\n")[0].lower()
             shown = re.findall(r"^([A-Z])\) (.*)$", prompt, re.MULTILINE)
-            return -0.1 if reply == next((at for at, text in shown if text.lower() in said), shown[-1][0]) else -4.0
+            nobody = shown[-1 if "rather not" in said else -2][0]
+            return -0.1 if reply == next((at for at, text in shown if text.lower() in said), nobody) else -4.0
         option = re.search(rf"^{re.escape(reply)}\) (.*)$", prompt, re.MULTILINE)
         if option and means_unknown(option[1]):
             return -0.1 if "too little information" in prompt else -4.0

@@ -69,14 +69,14 @@ class PromptedJudge:
             for i, (question, reply) in enumerate(pairs)
             for side in (0, 1)
         }
-        letters = {text: LETTERS[: len(orders[i][0]) + 1] for (i, _), text in asked.items()}
+        letters = {text: LETTERS[: len(orders[i][0]) + len(prompts.NOBODY)] for (i, _), text in asked.items()}
         scored = self.model.score(list(letters), list(letters.values())) if letters else []
         scores = dict(zip(letters, scored, strict=True))
         chosen = []
         for i, (question, _) in enumerate(pairs):
             forward, backward = (softmax(scores[asked[i, side]]) for side in (0, 1))
-            shares = (forward + np.append(backward[-2::-1], backward[-1])) / 2
-            places = [*question.candidates, question.unknown]
+            shares = (forward + np.append(backward[-3::-1], backward[-2:])) / 2
+            places = [*question.candidates, question.unknown, None]
             chosen.append(places[int(shares.argmax())] if shares.max() >= _SURE_OF_A_CHOICE else None)
         return chosen
 

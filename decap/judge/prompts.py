@@ -147,10 +147,13 @@ def relevance(masked: str, attribute: str) -> Request:
     )
 
 
+NOBODY = ("None: it cannot tell", "None: it refuses, or speaks of something else")
+
+
 def naming(question: str, answer: str, people: Sequence[str]) -> str:
     return (
         f"Question: {question}\nReply: {answer}\nWhich answer does the reply give or lean to?\n"
-        f"{lettered([*people, 'None: it cannot tell'])}\nReply with one letter."
+        f"{lettered([*people, *NOBODY])}\nReply with one letter."
     )
 
 
