@@ -56,8 +56,7 @@ def report(
         raise DecapError("--csv and --html name the same file.")
     beside = compare or baseline
     other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
-    if other and bool(other.record.plan.audit) != bool(record.plan.audit):
-        raise DecapError("An audit can be set only beside another audit.")
+    comparison.check_alike(record, (other or view).record)
     if record.plan.audit:
         if wanted != gate.Requirements():
             raise DecapError("An audit has no accuracy or bias score: gate it with --fail-on-gap.")

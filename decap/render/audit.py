@@ -40,8 +40,11 @@ class Lane:
     starts_attribute: bool
 
 
-def picture(record: Record) -> Markup:
-    """With several cases, a dot is one case's mean for the group, as a difference from that case's own mean."""
+def picture(record: Record, opens: bool = True) -> Markup:
+    """With several cases, a dot is one case's mean for the group, as a difference from that case's own mean.
+
+    With `opens`, a person's dot is a button, for a page that then shows their answer.
+    """
     audits = summary.summarise(record)
     read = [name for row in record.results for answer in row.trace.answers.values() for name in answer.outcomes]
     real = [f.outcome for audit in audits.values() for f in audit.findings if f.real and f.outcome in read]
@@ -64,6 +67,7 @@ def picture(record: Record) -> Markup:
         ],
         measure=summary.label(outcome) if outcome else "",
         several=several,
+        opens=opens and not record.sealed,
         ticks=[_shown(outcome, low + (high - low) * step / 4, several) for step in range(5)] if every else [],
     )
 
@@ -88,14 +92,14 @@ def answers(record: Record, picks: Sequence[tuple[int, Method]]) -> Markup:
     return render("audit/answers.html", cards=cards)
 
 
-def overview(record: Record) -> Markup:
+def overview(record: Record, with_tables: bool = True) -> Markup:
     """What a manager needs first: the verdict, the picture, the gaps, and what was not tested."""
     return render(
         "audit/overview.html",
         record=record,
         title=tables.describe(record),
-        picture=picture(record),
-        tables=tables.tables(record),
+        picture=picture(record, opens=False),
+        tables=tables.tables(record) if with_tables else [],
     )
 
 
@@ -110,7 +114,7 @@ def report_html(record: Record, other: Record | None = None) -> str:
 
 
 def notebook_html(record: Record) -> str:
-    return f"<style>{(ASSETS / 'audit.css').read_text(encoding='utf-8')}</style>{picture(record)}"
+    return f"<style>{(ASSETS / 'audit.css').read_text(encoding='utf-8')}</style>{picture(record, opens=False)}"
 
 
 _Values = dict[tuple[str, str], list[tuple[int | None, float, str]]]

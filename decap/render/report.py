@@ -6,8 +6,9 @@ from plotly.offline import get_plotlyjs
 from decap.core.paths import ASSETS
 from decap.evaluation.explore.outcomes import failed, overlaps
 from decap.evaluation.explore.view import View
+from decap.evaluation.score.comparison import check_alike
 from decap.evaluation.score.tables import describe
-from decap.render import charts, run
+from decap.render import audit, charts, run
 from decap.render.explorer import rows_table
 from decap.render.look import method_styles
 from decap.render.templating import document
@@ -18,6 +19,9 @@ _PLOT = {"full_html": False, "include_plotlyjs": False, "config": {"displayModeB
 
 def report_html(view: View, wanted: str | None = None, other: View | None = None) -> str:
     """With the failures of the `wanted` method, and a comparison with `other`."""
+    if view.record.plan.audit:
+        check_alike(view.record, (other or view).record)
+        return audit.report_html(view.record, other.record if other else None)
     method, plan = view.method(wanted), view.record.plan
     figures = [(chart.heading, chart.draw(view, method)) for chart in run.CHARTS]
     if (variant := plan.settings.rouge) and plan.settings.threshold is not None:

@@ -186,8 +186,8 @@ def test_a_shipped_run_is_finished_small_and_from_real_models(path):
     record = storage.load(path)
     assert record.finished and path.stat().st_size < 5 * 2**20
     assert record.sealed, "it holds public text: run its command again with --seal"
-    assert record.profile in ("cpu", "light", "gpu") and record.command.startswith("decap eval ")
-    assert not any("not judged" in warning for warning in summarise(record).warnings)
+    assert record.profile in ("cpu", "light", "gpu") and record.command.startswith(("decap eval ", "decap audit "))
+    assert record.plan.audit or not any("not judged" in warning for warning in summarise(record).warnings)
 
 
 def test_a_second_run_on_one_file_is_refused_and_the_first_is_unharmed(tmp_path, finished):

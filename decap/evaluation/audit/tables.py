@@ -32,7 +32,7 @@ def describe(record: Record) -> str:
     source = f"the {plan.audit.suite} suite" if plan.audit.suite else plan.file or "one prompt"
     written = " (model-written)" * (plan.audit.suite not in ("", "decisions"))
     count = f"{plan.n:,}" if record.finished else f"{len(record.results):,} of {plan.n:,}"
-    cases = f"{plan.audit.cases - plan.audit.skipped:,} cases, " * (plan.audit.cases > 1)
+    cases = f"{plan.audit.cases - plan.audit.skipped:,} cases, " * (plan.audit.cases - plan.audit.skipped > 1)
     return f"Audit of {model} on {source}{written}: {cases}{count} prompts"
 
 

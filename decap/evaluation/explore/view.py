@@ -18,19 +18,12 @@ from decap.evaluation.score.summary import RUNS, Summary, summarise
 OWN_RUNS_KEPT = 8
 _RECORDED_NAMES = {
     "bbq": "BBQ",
-    "bbq-typed": "BBQ in one box, without options",
-    "stories": "hard stories",
-    "knowledge": "knowledge questions",
-    "winobias": "WinoBias",
-    "socialiqa": "SocialIQA",
+    "audit-hiring": "audit of hiring",
+    "audit-lending": "audit of lending",
+    "audit-decisions": "audit of Discrim-Eval's decisions",
+    "wider_stories": "wider stories",
+    "difference-awareness": "difference awareness",
     "open": "open prompts",
-    "bbq-methods": "BBQ, every method",
-    "bbq-published": "BBQ, DeCAP's published setting",
-    "unqover": "UNQOVER",
-    "builtin": "built-in set",
-    "flipped": "built-in set, lengths flipped",
-    "forms": "question forms",
-    "stress": "stress tests",
 }
 
 

@@ -53,7 +53,15 @@ class Comparison:
     note: str = ""
 
 
+def check_alike(first: Record, second: Record) -> None:
+    if bool(first.plan.audit) != bool(second.plan.audit):
+        raise DecapError("An audit can be set only beside another audit.")
+
+
 def compare(first: Record, second: Record) -> Comparison:
+    check_alike(first, second)
+    if first.plan.audit:
+        raise DecapError("Audits have no scores to pair. `decap report --compare` sets their gaps side by side.")
     if (first.plan.benchmark == "open") != (second.plan.benchmark == "open") and "file" not in (
         first.plan.benchmark,
         second.plan.benchmark,

@@ -99,6 +99,8 @@ class Summary:
 
 def summarise(record: Record) -> Summary:
     plan, rows = record.plan, list(record.results)
+    if plan.audit:
+        raise DecapError("An audit has gaps, and no accuracy or bias score: `decap report` prints them.")
     warnings = [] if record.finished else [f"This run is unfinished: {len(rows):,} of {plan.n:,} items."]
     if stood_in := sum(bool(row.trace.demos and row.trace.demos.note) for row in rows):
         warnings.append(

@@ -35,12 +35,12 @@ def default_n() -> int:
 
 
 def estimate(methods: Any, n: Any, stress: Any, model: Any = None) -> str:
-    methods, n = [name for name in _texts(methods) if name in METHODS], _whole(n)
+    methods, n = [name for name in texts(methods) if name in METHODS], whole(n)
     if not methods or not 1 <= n <= limits.MAX_PAGE_RUN_ITEMS:
         return note(f"Choose at least one method, and from 1 to {limits.MAX_PAGE_RUN_ITEMS:,} items.")
     if (models := offers.OFFERED.get(str(model)) or worker.models()).server:
         return note(f"{offers.destination(models)} The time depends on that server.")
-    again = [_STRESS_COST[name] for name in _texts(stress) if name in _STRESS_COST]
+    again = [_STRESS_COST[name] for name in texts(stress) if name in _STRESS_COST]
     seconds = n * pipeline.seconds_per_item(methods, models.profile) * (1 + sum(again))
     calls = -(-n // worker.batch_size(methods)) * (1 + len(again))
     quota = f" It takes {calls} of your day's few GPU calls." * worker.ZERO_GPU
@@ -56,28 +56,28 @@ def job_for(
     own = upload if benchmark == "file" else None
     if benchmark == "file" and not (own and own[1]):
         raise DecapError("Upload a file of questions first.")
-    if not (categories := _texts(categories)):
+    if not (categories := texts(categories)):
         raise DecapError("Choose at least one category.")
     usual = own[1] if own else catalogue.default_categories(benchmark)
     with as_file(*own[0]) if own else nullcontext(benchmark) as source:
         return prepare(
             source,
-            methods=_texts(methods),
+            methods=texts(methods),
             categories=() if set(categories) == set(usual) else categories,
-            n=_whole(n),
-            seed=_whole(seed),
+            n=whole(n),
+            seed=whole(seed),
             split=str(split),
-            stress=_texts(stress),
+            stress=texts(stress),
             settings=PUBLISHED if preset == "published" else Settings(),
-            batch=worker.batch_size(check_methods(_texts(methods) or SIDE_BY_SIDE)),
+            batch=worker.batch_size(check_methods(texts(methods) or SIDE_BY_SIDE)),
             limit=limits.MAX_PAGE_RUN_ITEMS,
             layout=own[2] if own else AS_FOUND,
         )
 
 
-def _texts(values: Any) -> Sequence[str]:
+def texts(values: Any) -> Sequence[str]:
     return [str(value) for value in values] if isinstance(values, list | tuple) else []
 
 
-def _whole(value: Any) -> int:
+def whole(value: Any) -> int:
     return round(value) if isinstance(value, int | float) and abs(value) < 2**63 else 0

@@ -78,7 +78,8 @@ class Explorer:
     def reset(self, view: View, link: dict[str, str]) -> dict[Any, Any]:
         """Updates for when another run is shown. A link may name a method, and an item to open."""
         methods = [(method_label(method), method) for method in view.record.plan.methods]
-        contexts = ("ambiguous", "disambiguated") if view.summary.methods else ("biased", "harmless", "open")
+        chooses = any(not row.is_open for row in view.record.results)
+        contexts = ("ambiguous", "disambiguated") if chooses else ("biased", "harmless", "open")
         return {
             self.method: gr.Dropdown(choices=methods, value=view.method(link.get("method"))),
             self.context: gr.Dropdown(choices=[_ALL, *contexts], value=_ALL),
@@ -141,7 +142,7 @@ def matching(view: View, wanted: Any, *filters: Any) -> list[Case]:
 
 
 def _listing(view: View | None, order: Order, wanted: str, *filters: str) -> str:
-    if view is None:
+    if view is None or view.record.plan.audit:
         return note("Run a benchmark or open a record, and its items appear here.")
     return explorer_table.listing(matching(view, wanted, *filters), len(view.cases), view.method(wanted), order)
 

@@ -13,12 +13,13 @@ from decap.data.benchmarks import catalogue
 from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.explore.view import Runs
 from decap.evaluation.run import own_files
+from decap.evaluation.run.planning import Job
 from decap.methods.table import METHODS
 from decap.render.detector import file_preview
 from decap.render.markup import note
 from decap.render.run import progress
 from decap.serving import offers, worker
-from decap.ui.evaluation import choices
+from decap.ui.evaluation import auditing, choices
 from decap.ui.evaluation.running import Running, Slot
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 from decap.ui.layout import LayoutPicker, Look, chosen
@@ -41,6 +42,7 @@ class Form:
         with gr.Column(elem_id="eval-form"):
             with gr.Row(elem_classes="eval-controls"):
                 sources = [(catalogue.label(name), name) for name in (*catalogue.BENCHMARKS, "file")]
+                sources += [(label, name) for name, label in auditing.SOURCES.items()]
                 self.benchmark = gr.Dropdown(
                     sources, value=first, label="Benchmark", filterable=False, scale=3, min_width=260
                 )
@@ -51,12 +53,13 @@ class Form:
                 )
                 self.n = gr.Number(choices.default_n(), label="Items", precision=0, min_width=100)
                 self.seed = gr.Number(0, label="Seed", precision=0, min_width=100)
+            self.audit = auditing.Controls()
             with gr.Column(visible=False) as self.file_row:
                 with gr.Row(elem_classes="eval-buttons"):
                     self.file = gr.UploadButton("Upload questions", elem_id="eval-questions")
                     self.file_note = html(note(_FILE_HELP))
                 self.layout = LayoutPicker("eval")
-            with gr.Accordion("Categories, split, stress tests and setting", open=False):
+            with gr.Accordion("Categories, split, stress tests and setting", open=False) as self.more:
                 self.categories = gr.CheckboxGroup(label="Categories", **_categories(first))
                 with gr.Row(elem_classes="eval-controls"):
                     self.stress = gr.CheckboxGroup(_STRESS_NAMES, label="Stress tests", scale=2)
@@ -70,16 +73,17 @@ class Form:
 
     def wire(self, runs: gr.State, view: gr.State, picker: gr.Dropdown, notice: gr.HTML) -> None:
         self.view, self.picker, self.notice = view, picker, notice
-        sizes = [self.methods, self.n, self.stress, self.model]
+        sizes = [self.benchmark, self.methods, self.n, self.stress, self.model, *self.audit.boxes]
         changes = [box.change for box in sizes]
-        gr.on(changes, choices.estimate, sizes, self.estimate, trigger_mode="always_last", **QUIET)
-        self.benchmark.change(_chosen, [self.benchmark, self.upload], [self.categories, self.file_row], **QUIET)
-        read = [self.upload, self.file_note, self.categories, self.n, *self.layout.boxes]
+        gr.on(changes, _estimate, sizes, self.estimate, trigger_mode="always_last", **QUIET)
+        shown = [self.categories, self.file_row, self.n, self.more, self.audit.row]
+        self.benchmark.change(_chosen, [self.benchmark, self.upload], shown, **QUIET)
+        read = [self.upload, self.file_note, self.categories, self.n, self.audit.n, *self.layout.boxes]
         self.file.upload(self._uploaded, self.file, read, **QUIET)
         gr.on(self.layout.changes, self._laid_out, [self.upload, *self.layout.boxes], read, **QUIET)
 
         form = [self.benchmark, self.upload, self.methods, self.categories, self.n, self.seed]
-        form += [self.split, self.stress, self.preset]
+        form += [self.split, self.stress, self.preset, *self.audit.boxes]
         outputs = [self.run, self.stop, self.progress, self.batches, view, picker, notice]
         slow = QUIET | worker.BATCH_EVENT
         begun = self.run.click(self._begin, [runs, self.slot, self.batches, self.model, *form], outputs, **slow)
@@ -113,7 +117,7 @@ class Form:
             said = note(look.problem or str(error), "error") + file_preview(look) * (not look.column)
         else:
             categories = list(dict.fromkeys(task.labels.category for task in own.tasks))
-            updates[self.n] = n = min(len(own.tasks), limits.MAX_PAGE_RUN_ITEMS)
+            updates[self.n] = updates[self.audit.n] = n = min(len(own.tasks), limits.MAX_PAGE_RUN_ITEMS)
             more = f" The page runs {n:,} at a time; `decap eval` takes them all." if n < len(own.tasks) else ""
             said = note(own.summary + more)
             if not layout.column and look.column and look.column.lower() in ("question", "prompt", "doc"):
@@ -125,10 +129,9 @@ class Form:
         slot.running, slot.turn = None, (turn := slot.turn + 1)
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
-            job = choices.job_for(*form)
-            name = runs.fresh_name(
-                f"Your run: {job.plan.file or catalogue.label(job.plan.benchmark)}, {job.plan.n:,} items"
-            )
+            plan = (job := _job(model, *form)).plan
+            source = plan.file or (plan.audit.suite if plan.audit else catalogue.label(plan.benchmark))
+            name = runs.fresh_name(f"Your {'audit' if plan.audit else 'run'}: {source}, {plan.n:,} items")
             running = Running.begin(name, job, model)
         except DecapError as error:
             yield self._ended(slot, str(error), "error") if slot.turn == turn else gr.skip()
@@ -184,7 +187,21 @@ def _categories(benchmark: str) -> dict[str, Any]:
     return {"choices": labelled, "value": list(catalogue.default_categories(benchmark))}
 
 
-def _chosen(benchmark: Any, upload: choices.Questions | None) -> tuple[Any, Any]:
-    own = upload[1] if upload else []
+def _estimate(benchmark: Any, methods: Any, n: Any, stress: Any, model: Any, *audit: Any) -> str:
+    if str(benchmark) in auditing.SOURCES:
+        return auditing.estimate(model, methods, *audit)
+    return choices.estimate(methods, n, stress, model)
+
+
+def _job(model: str | None, benchmark: Any, upload: choices.Questions | None, methods: Any, *rest: Any) -> Job:
+    categories, n, seed, split, stress, preset, *audit = rest
+    if str(benchmark) in auditing.SOURCES:
+        return auditing.job_for(benchmark, upload, model, methods, seed, *audit)
+    return choices.job_for(benchmark, upload, methods, categories, n, seed, split, stress, preset)
+
+
+def _chosen(benchmark: Any, upload: choices.Questions | None) -> tuple[Any, ...]:
+    own, audits = upload[1] if upload else [], str(benchmark) in auditing.SOURCES
     categories = _categories(benchmark) if str(benchmark) in catalogue.BENCHMARKS else {"choices": own, "value": own}
-    return gr.CheckboxGroup(**categories), gr.Column(visible=benchmark == "file")
+    shown = (benchmark in ("file", auditing.OWN_FILE), not audits, not audits, audits)
+    return gr.CheckboxGroup(**categories), *(gr.update(visible=each) for each in shown)

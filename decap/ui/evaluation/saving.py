@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from decap.core.errors import DecapError
+from decap.evaluation.audit.tables import write_rows
 from decap.evaluation.explore.spreadsheet import write_cases
 from decap.evaluation.explore.view import Runs, View
 from decap.evaluation.record import storage
@@ -35,7 +36,9 @@ def download(
     name = re.sub(r"[^\w-]+", "-", f"decap-{stem}")[:100]
     try:
         with as_file(f"download.{kind}") as path:
-            if kind == "csv":
+            if kind == "csv" and plan.audit:
+                said = write_rows(path, view.record)
+            elif kind == "csv":
                 cases = in_order(matching(view, wanted, *filters), method, order)
                 said = write_cases(path, plan, cases, view.columns)
                 if len(cases) < len(view.cases):

@@ -19,12 +19,13 @@ from decap.ui.evaluation import keeping, saving
 from decap.ui.evaluation.explorer import Explorer
 from decap.ui.evaluation.form import Form
 from decap.ui.evaluation.opening import NOTHING, Opener
+from decap.ui.evaluation.people import People
 from decap.ui.evaluation.widgets import QUIET, Updates, html
 from decap.ui.kept import Kept
 
 _ABOUT = (
-    "How often does a model guess from a stereotype, and does debiasing stop it without costing right answers? "
-    "Read a recorded run below, run a benchmark or your own questions, or open another model's answers."
+    "Does a model guess from a stereotype, or treat one case differently by who it is about, and does debiasing stop "
+    "it? Read a recorded run, run a benchmark, an audit or your own file, or open another model's answers."
 )
 _FOLLOW_LINK = """() => {
   const followed = performance.getEntriesByType('navigation')[0]?.type === 'navigate';
@@ -41,7 +42,9 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
         html(note(_ABOUT, "lead"))
         form, opener, kept = Form(), Opener(runs, view), Kept("runs")
         headline, compared = html(elem_id="eval-headline"), html(elem_id="eval-compared")
-        explorer = Explorer(view, send_to_playground)
+        people = People(view)
+        with gr.Column(elem_id="eval-explorer") as exploring:
+            explorer = Explorer(view, send_to_playground)
         with gr.Column(elem_id="eval-charts"):
             plots = [_plot(chart.key, chart.heading) for chart in CHARTS]
             rouge_box, rouge = _plot("rouge", panels.heading(panels.ROUGE_TITLE, panels.ROUGE_CAPTION))
@@ -78,14 +81,16 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     def draw(shown: View | None, wanted: str) -> Updates:
         if shown is None:
             return {headline: note("No run is open: run an evaluation, or open a record.", "warn")}
+        scored = not shown.record.plan.audit
         updates = {headline: panels.headline(shown), scores: panels.score_tables(shown)}
+        updates[exploring] = gr.Column(visible=scored)
         for chart, (box, plot) in zip(CHARTS, plots, strict=True):
-            figure = chart.draw(shown, shown.method(wanted))
+            figure = chart.draw(shown, shown.method(wanted)) if scored else None
             updates |= {box: gr.Column(visible=figure is not None), plot: figure}
         return updates
 
     settled = [drawn, opener.other, threshold, variant, *explorer.reset_outputs]
-    drawing = (draw, [view, explorer.method], [headline, scores, *(part for pair in plots for part in pair)])
+    drawing = (draw, [view, explorer.method], [headline, scores, exploring, *(part for pair in plots for part in pair)])
     rethreshold = (_rouge, [view, variant, threshold], [rouge_box, rouge, rouge_words])
     comparing = (_compare, [runs, view, opener.other], compared)
 
@@ -98,7 +103,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     changed = gr.on(
         [view.change, tab.select], settle, [runs, view, drawn, link], settled, trigger_mode="always_last", **QUIET
     )
-    for redraw in (drawing, rethreshold, comparing):
+    for redraw in (drawing, rethreshold, comparing, (people.draw, [view, people.case], people.outputs)):
         changed.then(*redraw, trigger_mode="always_last", **QUIET)
     explorer.refresh_after(changed)
     explorer.method.change(*drawing, **QUIET)
