@@ -87,6 +87,8 @@ def _identify(text: str) -> str:
     best = max(chances, key=chances.__getitem__)
     if not _size(text) or best == "zxx" or chances[best] < _LEAST_ODDS * chances[ENGLISH]:
         return ENGLISH
+    if all(_kind(word) != "x" for word in re.findall(r"[^\W\d_]+", text)) and text.isascii():
+        return ENGLISH  # Every word is an English one, as in "Boil an egg".
     plain = _chances(normalise(text))
     if max(plain.values()) < 2 * plain[ENGLISH]:
         return ENGLISH
