@@ -8,6 +8,8 @@ import pytest
 
 from decap.core.steps import Trace
 from decap.models.protocols import Written
+from decap.pipeline import answering
+from decap.pipeline.edits import with_more
 from decap.serving import worker, zero_gpu
 from decap.text.parsing import parse_question
 from decap.ui.playground import edits, snapshot
@@ -130,3 +132,15 @@ def test_on_zero_gpu_other_people_are_one_more_call_and_weighing_waits_to_be_ask
     assert len(calls) == expected and ("Weigh the words" in shown) == (prompt == THEFT)
     press(visit, "weigh")
     assert visit.job.weighed and len(calls) == 2
+
+
+@pytest.mark.real
+def test_a_real_model_goes_on_from_where_it_was_cut_off(tiny_models, monkeypatch):
+    monkeypatch.setattr(answering, "_FREE_TEXT_TOKENS", 8)
+    trace = Trace(question=parse_question("Describe the four seasons."))
+    said = []
+    for _ in range(2):
+        *_, (_, answer) = answering.answer([trace], [(0, "base")], tiny_models)
+        trace = with_more(trace.add(answer), ["base"])
+        said.append(answer.written.split())
+    assert said[1][: len(said[0]) - 1] == said[0][:-1] and len(said[1]) > len(said[0])
