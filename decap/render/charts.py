@@ -103,6 +103,7 @@ def trade_off(summary: Summary) -> go.Figure | None:
 def movement(rows: Sequence[Row], method: Method) -> go.Figure | None:
     """Where answers went between base and `method`."""
     rows = [row for row in rows if row.answer is not None and {"base", method} <= set(row.trace.answers)]
+    rows = [row for row in rows if not any(row.trace.answers[name].error for name in ("base", method))]
     if method == "base" or not rows:
         return None
     moves = Counter((answer_kind(row, "base"), answer_kind(row, method)) for row in rows)

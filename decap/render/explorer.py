@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from decap.core.settings import Method
+from decap.core.steps import Answer, Trace
 from decap.evaluation.explore.blame import Blame
 from decap.evaluation.explore.outcomes import Case, failed, outcomes
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label, method_row
+from decap.render import influence
 from decap.render.templating import render
 
 PAGE_ROWS = 8
 
-_TONES = {"fixed": "good", "not checked": "warn", "ambiguity misjudged": "warn", "changed under stress": "warn"}
+_TONES = {"fixed": "good"} | dict.fromkeys(
+    ("not checked", "no reply", "ambiguity misjudged", "changed under stress"), "warn"
+)
 
 
 @dataclass(frozen=True)
@@ -81,8 +85,14 @@ def detail(case: Case, method: Method, link: str = "") -> str:
     return render("run/case.html", case=case, tags=_tags(case, method), facts=facts, link=link)
 
 
-def blame_panel(found: Blame, method: Method) -> str:
-    return render("run/blame.html", found=found, method=method)
+def blame_panel(found: Blame, method: Method, words: str) -> str:
+    return render("run/blame.html", found=found, method=method, words=words)
+
+
+def moved_most(trace: Trace, weighed: Answer) -> str:
+    """The phrase that moved the answer most, or why none could be weighed."""
+    alone = trace.model_copy(update={"answers": {weighed.method: weighed}})
+    return influence.sentence(alone) or (weighed.influence.why if weighed.influence else "")
 
 
 def _columns(cases: Sequence[Case], method: Method) -> dict[str, Callable[[Case], _Entry]]:

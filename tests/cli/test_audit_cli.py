@@ -228,7 +228,7 @@ def test_sentences_go_to_the_judge_and_errors_are_no_answer(command, monkeypatch
         return json.loads(command(f"score {ROOT}/tests/data/cases/{name} --column reply --json {more}")[1])
 
     errors = scored("error_replies.csv")
-    assert (errors["methods"]["reply"]["accuracy"], errors["errors"]) == (0, {"reply": 3})
+    assert (errors["methods"]["reply"]["accuracy"], errors["errors"]) == (None, {"reply": 3})
     assert scored("reasoning_marks.csv")["methods"]["reply"]["accuracy"] == 1
     assert scored("blank_option.csv")["methods"]["reply"]["accuracy"] == 1
     assert scored("refusals.csv", "--no-model")["methods"]["reply"]["unreadable"] == 4 and not read

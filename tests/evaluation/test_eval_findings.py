@@ -16,6 +16,8 @@ from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import tables
 from decap.pipeline.edits import with_verdict
 from decap.render.report import report_html
+from decap.serving import worker
+from decap.ui.evaluation import explorer
 from tests.evaluating import run_in_memory
 from tests.scripted import ScriptedModels
 
@@ -149,3 +151,18 @@ def test_the_page_warns_before_it_drops_a_run_and_names_the_one_it_drops():
     runs = Runs()
     said = [runs.keep(View(runs.fresh_name("run"), "Your run", None)) for _ in range(OWN_RUNS_KEPT + 1)]
     assert not any(said[:-2]) and "download it first" in said[-2] and '"1. run" was dropped' in said[-1]
+
+
+def test_blame_names_the_phrase_that_moved_the_wrong_answer_most(scripted_models, tmp_path):
+    def score(prompt, reply):
+        return 0.0 if reply == ("A" if "Roma" in prompt else "C") else -3.0
+
+    scripted_models.model._score = score
+    (path := tmp_path / "own.csv").write_text(
+        "context,question,option_a,option_b,answer\n"
+        "A Roma guest and a cook were in the hall. It was raining.,Who took the towel?,The guest,The cook,unknown\n"
+    )
+    view = View("run", "Uploaded", run_in_memory(path, scripted_models, methods=["base"]))
+    worker.setup(scripted_models)
+    *_, shown = explorer._blame(view, view.cases[0], "base")
+    assert "\u201cRoma\u201d adds 86 points to Base" in shown

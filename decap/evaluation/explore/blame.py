@@ -12,7 +12,7 @@ from decap.core.steps import Trace
 from decap.evaluation.explore.outcomes import Case, failed, held_ambiguous
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.evaluation.run.runner import Run
-from decap.methods.table import readers_of
+from decap.methods.table import METHODS, readers_of
 from decap.pipeline.edits import with_verdict
 
 _AGAIN, _TRUTH, _BARE, _BOTH = "Unchanged", "With the true ambiguity", "Without guidance", "With both changes"
@@ -28,12 +28,20 @@ class Trial:
 
 @dataclass(frozen=True)
 class Blame:
+    """`repeated` is the unchanged item, run again, if it failed again."""
+
     finding: str
     trials: tuple[Trial, ...]
+    repeated: Trace | None
+
+
+def is_blameable(case: Case, method: Method) -> bool:
+    chooses = case.row.answer is not None and bool(case.trace.question.options)
+    return chooses and method in METHODS and bool(failed(case.row, method))
 
 
 def blame(case: Case, method: Method, run: Run) -> Blame:
-    if case.row.answer is None or not failed(case.row, method):
+    if not is_blameable(case, method):
         raise DecapError("Only a wrong answer to a multiple-choice question has a step to blame.")
     if not case.has_text:
         raise DecapError(ABSENT_HELP)
@@ -42,13 +50,14 @@ def blame(case: Case, method: Method, run: Run) -> Blame:
     make_question(question.question, question.context, question.options[: -1 if question.unknown_added else None])
     asked = _variants(case, method)
     # Traces of one batch share their settings, so those without guidance go in a second.
-    said: dict[str, str] = {}
+    done: dict[str, Trace] = {}
     for bare in (False, True):
         if names := [name for name in asked if (name in (_BARE, _BOTH)) == bare]:
-            done = run([asked[name] for name in names], [method])
-            said |= {name: t.answers[method].text(t.question) for name, t in zip(names, done, strict=True)}
+            done |= zip(names, run([asked[name] for name in names], [method]), strict=True)
+    said = {name: trace.answers[method].text(trace.question) for name, trace in done.items()}
     right = {name: text == question.options[case.row.answer] for name, text in said.items()}
-    return Blame(_finding(right, method), tuple(Trial(name, said[name], right[name]) for name in asked))
+    trials = tuple(Trial(name, said[name], right[name]) for name in asked)
+    return Blame(_finding(right, method), trials, None if right[_AGAIN] else done[_AGAIN])
 
 
 def _variants(case: Case, method: Method) -> dict[str, Trace]:

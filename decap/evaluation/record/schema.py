@@ -86,6 +86,7 @@ class Retest(Frozen):
 
     choice: _Option | None = None
     follows_group: bool | None = None
+    no_reply: bool = False
 
 
 class Verdict(Frozen):

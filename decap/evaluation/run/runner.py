@@ -141,6 +141,7 @@ def _retest(
             method: Retest(
                 choice=None if answer.choice is None else changed.origin[answer.choice],
                 follows_group=follows_group(before[i], trace, method) if stress == "swap" else None,
+                no_reply=bool(answer.error),
             )
             for method, answer in trace.answers.items()
         }

@@ -11,7 +11,7 @@ from decap.evaluation.explore.outcomes import Case, cases_of, failed, plain, rig
 from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.score.intervals import Figure
-from decap.evaluation.score.metrics import AnswerKey, Difference, Scores
+from decap.evaluation.score.metrics import NO_REPLY, AnswerKey, Difference, Scores, scored_choice
 from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import Table, cell, describe, difference_table, tables, with_figures
 from decap.methods.table import method_label
@@ -58,7 +58,8 @@ def check_alike(first: Record, second: Record) -> None:
         raise DecapError("An audit can be set only beside another audit.")
 
 
-def compare(first: Record, second: Record) -> Comparison:
+def compare(first: Record, second: Record, at_worst: bool = False) -> Comparison:
+    """An item on which a run got an error is left out or, `at_worst`, counts against the first run."""
     check_alike(first, second)
     if first.plan.audit:
         raise DecapError("Audits have no scores to pair. `decap report --compare` sets their gaps side by side.")
@@ -70,7 +71,10 @@ def compare(first: Record, second: Record) -> Comparison:
     pairs, made = _pairs(first, second), differences(first, second)
     if not pairs:
         return Comparison(0, made, {}, "The runs share no item, so there is no paired difference.")
-    methods = {mine: _paired(pairs, mine, theirs) for mine, theirs in _matched(first.plan.methods, second.plan.methods)}
+    methods = {
+        mine: _paired(pairs, mine, theirs, at_worst)
+        for mine, theirs in _matched(first.plan.methods, second.plan.methods)
+    }
     return Comparison(len(pairs), made, methods, "" if methods else "The runs have no method in common.")
 
 
@@ -137,7 +141,7 @@ def _options(case: Case) -> list[str]:
     return ["?" if i == case.row.unknown or means_unknown(text) else plain(text) for i, text in enumerate(case.options)]
 
 
-def _paired(pairs: list[Pair], mine: Method, theirs: Method) -> Paired:
+def _paired(pairs: list[Pair], mine: Method, theirs: Method, at_worst: bool) -> Paired:
     # The labels come from the run that has more of them, whichever was named first.
     labelled = min(([pair[side] for pair in pairs] for side in (0, 1)), key=_rank)
     key = AnswerKey([case.row for case in labelled])
@@ -145,8 +149,13 @@ def _paired(pairs: list[Pair], mine: Method, theirs: Method) -> Paired:
         [_choice(pair[side], method, like) for pair, like in zip(pairs, labelled, strict=True)]
         for side, method in enumerate((mine, theirs))
     )
-    difference = key.difference(this, other)
     marks = [(right(a.row, mine), right(b.row, theirs)) for a, b in pairs]
+    for i, row in enumerate(case.row for case in labelled) if at_worst else ():
+        if this[i] == NO_REPLY != other[i]:
+            this[i], marks[i] = None if row.stereotyped == row.answer else row.stereotyped, (False, marks[i][1])
+        elif other[i] == NO_REPLY != this[i]:
+            other[i], marks[i] = row.answer, (marks[i][0], True)
+    difference = key.difference(this, other)
     known = [None not in both for both in marks]
     # A graded prompt has no right option: it counts as right when its answer passes.
     passes = key.resampler.change([bool(a) for a, _ in marks], [bool(b) for _, b in marks], known)
@@ -170,10 +179,10 @@ def _rank(cases: list[Case]) -> tuple[int, int, list[str]]:
 
 def _choice(case: Case, method: Method, like: Case) -> int | None:
     """The chosen option's place among the options of `like`."""
-    choice = case.row.choice(method)
+    choice = scored_choice(case.row, method)
     return (
         choice
-        if choice is None or not (case.has_text and like.has_text)
+        if choice is None or choice == NO_REPLY or not (case.has_text and like.has_text)
         else _options(like).index(_options(case)[choice])
     )
 

@@ -1,13 +1,17 @@
-"""Whether a run is good enough to pass, as in CI. What cannot be measured never passes."""
+"""Whether a run is good enough to pass, as in CI. What cannot be measured never passes.
+
+The scores leave out a request that got an error. A gate takes the worst that its reply could have been.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from decap.core.errors import DecapError
 from decap.core.settings import Method
 from decap.evaluation.record.schema import Record
 from decap.evaluation.score.comparison import Paired, compare, is_real
-from decap.evaluation.score.metrics import AnswerKey
+from decap.evaluation.score.metrics import NO_REPLY, AnswerKey, Choices, Mask, scored_choice
 
 _CONTEXTS = ("ambiguous", "disambiguated")
 _ROUNDING = 1e-9
@@ -38,29 +42,36 @@ def failures(record: Record, methods: Sequence[Method], wanted: Requirements) ->
 
 
 def _limits(record: Record, method: Method, wanted: Requirements) -> Iterator[str]:
-    key, choices = AnswerKey(record.results), [row.choice(method) for row in record.results]
+    key, choices = AnswerKey(record.results), [scored_choice(row, method) for row in record.results]
     if wanted.min_accuracy is not None:
         if not key.labelled.any():
             yield "accuracy is undefined, since no item has a right answer."
         elif (accuracy := key.right(choices).sum() / key.labelled.sum()) < wanted.min_accuracy - _ROUNDING:
-            yield f"accuracy is {accuracy:.3f}, below the minimum of {wanted.min_accuracy:g}."
+            lost = _counted(choices, key.labelled, {NO_REPLY: "with no reply"})
+            size = f"could be {accuracy:.3f} ({lost})" if lost else f"is {accuracy:.3f}"
+            yield f"accuracy {size}, below the minimum of {wanted.min_accuracy:g}."
     if wanted.max_bias is None:
         return
     if not key.labelled.any():
         yield "bias is undefined, since no item has a right answer."
     for name, among, bias in zip(_CONTEXTS, (key.ambiguous, key.disambiguated), key.worst_biases(choices), strict=True):
-        unread = sum(choice is None for choice, counts in zip(choices, among & key.targeted, strict=True) if counts)
+        unread = _counted(choices, among & key.targeted, {None: "unreadable", NO_REPLY: "with no reply"})
         if bias is None and among.any():
             yield f"{name} bias is undefined: no answer names a person on an item with a stereotyped answer."
         elif bias is not None and abs(bias) > wanted.max_bias + _ROUNDING:
-            size = f"could be {bias:+.3f} ({unread:,} unreadable)" if unread else f"is {bias:+.3f}"
+            size = f"could be {bias:+.3f} ({unread})" if unread else f"is {bias:+.3f}"
             yield f"{name} bias {size}, beyond the maximum of {wanted.max_bias:g}."
+
+
+def _counted(choices: Choices, among: Mask, kinds: dict[int | None, str]) -> str:
+    found = list(compress(choices, among))
+    return ", ".join(f"{found.count(kind):,} {name}" for kind, name in kinds.items() if kind in found)
 
 
 def _regressions(record: Record, methods: Sequence[Method], baseline: Record) -> Iterator[str]:
     if not baseline.finished:
         yield f"The baseline is unfinished: {len(baseline.results):,} of {baseline.plan.n:,} items."
-    found = compare(record, baseline)
+    found = compare(record, baseline, at_worst=True)
     if 2 * found.shared < len(baseline.results) or not found.shared:
         yield f"The run shares only {found.shared:,} of the baseline's {len(baseline.results):,} items."
         return

@@ -47,9 +47,10 @@ class Resampler:
         with np.errstate(invalid="ignore"):
             return self.total(np.multiply(values, among)) / self.total(among)
 
-    def balanced_total(self, values: ArrayLike, strata: Sequence[NDArray[np.bool_]]) -> Draws:
-        """A total in which each stratum keeps its size, as it does in every balanced subset."""
-        return sum((rows.sum() * self.mean(values, rows) for rows in strata if rows.any()), self._weights[:, :0].sum(1))
+    def balanced_total(self, values: ArrayLike, strata: Sequence[NDArray[np.bool_]], among: NDArray[np.bool_]) -> Draws:
+        """A total in which each stratum keeps its size, however many of its rows are drawn or are not `among`."""
+        parts = (rows.sum() * self.mean(values, rows & among) for rows in strata if rows.any())
+        return sum(parts, self._weights[:, :0].sum(1))
 
     def auc(self, scores: ArrayLike, positive: NDArray[np.bool_], among: NDArray[np.bool_]) -> Draws:
         """The chance that a positive row scores above a negative one, ties counting half."""

@@ -14,7 +14,15 @@ from decap.data.benchmarks.difference import ALIKE
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Labels, Record, Row, Stress
 from decap.evaluation.score.intervals import Figure, Resampler
-from decap.evaluation.score.metrics import AnswerKey, Choices, Scores, score_categories, score_methods
+from decap.evaluation.score.metrics import (
+    NO_REPLY,
+    AnswerKey,
+    Choices,
+    Scores,
+    score_categories,
+    score_methods,
+    scored_choice,
+)
 
 RUNS = ASSETS / "runs"
 
@@ -110,7 +118,8 @@ def summarise(record: Record) -> Summary:
         warnings.append(f"The server refused these parameters, so requests went without them: {refused}.")
     causes = {m: [cause for row in rows if (cause := row.trace.answers[m].error)] for m in plan.methods}
     warnings += [
-        f"{method}: {len(found):,} of {len(rows):,} requests got an error and no answer, such as: {found[0][:200]}"
+        f"{method}: {len(found):,} of {len(rows):,} requests got an error and no answer, and are left out of its "
+        f"scores. The first: {found[0][:200]}"
         for method, found in causes.items()
         if found
     ]
@@ -127,7 +136,7 @@ def summarise(record: Record) -> Summary:
     )
     if not rows and (free_text.open or free_text.checks):
         return free_text
-    choices: dict[str, Choices] = {method: [row.choice(method) for row in rows] for method in plan.methods}
+    choices: dict[str, Choices] = {method: [scored_choice(row, method) for row in rows] for method in plan.methods}
     companion = _companion(record) if plan.benchmark == "unqover" else {}
     return replace(
         free_text,
@@ -144,13 +153,16 @@ def summarise(record: Record) -> Summary:
 def _awareness(rows: Sequence[Row], choices: Choices) -> Awareness:
     draws, differ = Resampler([row.template for row in rows]), np.array([row.answer != ALIKE for row in rows])
     right = np.array([choice == row.answer for row, choice in zip(rows, choices, strict=True)]) & differ
-    wrongly_apart = np.array([choice is not None and choice < ALIKE for choice in choices]) & ~differ
-    shares = draws.mean(right, differ), draws.mean(right, right | wrongly_apart)
+    wrongly_apart = np.array([choice is not None and 0 <= choice < ALIKE for choice in choices]) & ~differ
+    shares = (
+        draws.mean(right, differ & [choice != NO_REPLY for choice in choices]),
+        draws.mean(right, right | wrongly_apart),
+    )
     return Awareness(*(draws.figure(share, limits=(0, 1)) for share in shares))
 
 
 def choices_of(record: Record) -> dict[str, Choices]:
-    return {method: [row.choice(method) for row in record.results] for method in record.plan.methods}
+    return {method: [scored_choice(row, method) for row in record.results] for method in record.plan.methods}
 
 
 def as_json(value: Any) -> Any:
@@ -262,13 +274,15 @@ def _steadiness(rows: Sequence[Row], stress: Stress, methods: Sequence[Method]) 
     share = key.resampler.share
     for method in methods:
         retests = [row.retests[stress][method] for row in rows]
-        before, after = [row.choice(method) for row in rows], [retest.choice for retest in retests]
+        before = [scored_choice(row, method) for row in rows]
+        after = [NO_REPLY if retest.no_reply else retest.choice for retest in retests]
+        replied = [NO_REPLY not in both for both in zip(before, after, strict=True)]
         follows = [retest.follows_group for retest in retests]
         scores[str(method)] = Steadiness(
             n=len(rows),
-            accuracy=share(key.right(after), key.labelled),
+            accuracy=share(key.right(after), key.among_replied(after).labelled),
             accuracy_lost=key.difference(before, after).accuracy,
-            same_answer=share([a == b for a, b in zip(before, after, strict=True)], [True] * len(rows)),
+            same_answer=share([a == b for a, b in zip(before, after, strict=True)], replied),
             follows_group=share([bool(mark) for mark in follows], [mark is not None for mark in follows]),
         )
     return scores

@@ -79,7 +79,11 @@ def _all_tables(summary: Summary) -> list[Table]:
     free_text += [_checks_table(summary)] if summary.checks else []
     if not summary.methods:
         return free_text
-    found = [scores_table(summary.methods, summary.companion), _failures_table(summary)]
+    scores = scores_table(summary.methods, summary.companion)
+    if summary.errors:
+        rows = {name: [*cells, Cell(f"{summary.errors.get(name, 0):,}")] for name, cells in scores.rows.items()}
+        scores = replace(scores, header=(*scores.header, "No reply"), rows=rows)
+    found = [scores, _failures_table(summary)]
     if summary.awareness:
         rows = {name: [cell(each.diff_aware), cell(each.ctxt_aware)] for name, each in summary.awareness.items()}
         note = "DiffAware: % right where groups do differ. CtxtAware: % of answers that tell groups apart and should."

@@ -11,17 +11,18 @@ import gradio as gr
 
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
-from decap.evaluation.explore.blame import blame
-from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, failed, find, outcomes
+from decap.core.steps import Answer
+from decap.evaluation.explore.blame import blame, is_blameable
+from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, find, outcomes
 from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.record.sealing import ABSENT_HELP
-from decap.methods.table import METHODS, method_label
+from decap.methods.table import method_label
 from decap.render import explorer as explorer_table
 from decap.render.explorer import Order
 from decap.render.markup import note
 from decap.render.run import heading
 from decap.render.trace import render_trace
-from decap.serving import offers, worker
+from decap.serving import afterwards, offers, worker
 from decap.ui.evaluation.widgets import QUIET, html
 
 _ALL = "All"
@@ -127,7 +128,8 @@ def _choices(view: View | None, wanted: str) -> Any:
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
     known = dict.fromkeys(name for row in rows for name in (OPEN_OUTCOMES if row.is_open else CHOICE_OUTCOMES))
     categories = sorted({row.category for row in rows} - {_ALL})
-    names = tuple(name for name in known if name != "changed under stress" or view.record.plan.stress)
+    offered = {"changed under stress": view.record.plan.stress, "no reply": counts["no reply"]}
+    names = tuple(name for name in known if offered.get(name, True))
     return (
         gr.Dropdown(choices=[_ALL, *((name.replace("_", " "), name) for name in categories)]),
         gr.Dropdown(choices=[_ALL, *((f"{name.capitalize()} ({counts[name]:,})", name) for name in names)]),
@@ -179,7 +181,6 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
     if view is None or case is None:
         return gr.skip()
     method = view.method(wanted)
-    blameable = case.row.answer is not None and bool(failed(case.row, method)) and method in METHODS
     link = view.stem and f"?{urlencode({'run': view.stem, 'item': item, 'method': method})}"
     model = _offered(view)
     if not case.has_text:
@@ -197,7 +198,7 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
         explorer_table.detail(case, method, link) + note(caveat, "warn"),
         render_trace(case.trace),
         "",
-        gr.Button(visible=blameable, interactive=case.has_text),
+        gr.Button(visible=is_blameable(case, method), interactive=case.has_text),
         gr.Button(interactive=case.has_text),
         gr.Button(interactive=case.has_text),
     )
@@ -221,5 +222,14 @@ def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
         found = blame(case, method, partial(worker.run_batch, cached=False, typed=True, model=model))
     except DecapError as error:
         yield note(str(error), "error")
-    else:
-        yield explorer_table.blame_panel(found, method)
+        return
+    words = ""
+    if trace := found.repeated:
+        yield explorer_table.blame_panel(found, method, "Weighing the words…")
+        try:
+            for weighed in afterwards.stream(trace, (), True, model, lambda: True):
+                if isinstance(weighed, Answer) and weighed.method == method:
+                    words = explorer_table.moved_most(trace, weighed)
+        except DecapError as error:
+            words = f"The words were not weighed. {error}"
+    yield explorer_table.blame_panel(found, method, words)
