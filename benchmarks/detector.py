@@ -1,6 +1,6 @@
 """Measure the shipped detector into assets/detector/results.json, and print the model card's tables.
 
-python benchmarks/detector.py [quality] [wider] [left-out] [baselines] [zero-shot] [readers] [shrink]
+python benchmarks/detector.py [quality] [blunt] [wider] [left-out] [baselines] [zero-shot] [readers] [shrink]
      (none: only print)
 """
 
@@ -14,7 +14,7 @@ from decap.detector.metrics import Rate
 from decap.detector.report import heldout, measure, records, shrink, tables
 from decap.detector.report.records import Case, Results
 from decap.detector.runtime import Detector
-from decap.detector.training import corpus, real, train
+from decap.detector.training import corpus, real, suite, train
 
 # A whole training for each source would take hours.
 LEFT_OUT_ROWS = 3000
@@ -51,6 +51,12 @@ def quality(results: Results) -> None:
         "Biased prompt found after 600 harmless words": Rate.of(long[len(harmless) :]),
         "False alarm on those 600 words alone": Rate.of(long[: len(harmless)]),
     }
+
+
+def blunt(results: Results) -> None:
+    detector = Detector.load()
+    results.suite = measure.behaviour(detector, suite.rows("test"))
+    results.requests = measure.tested(detector, corpus.requests("test"))
 
 
 def wider(results: Results) -> None:
@@ -101,6 +107,7 @@ def markdown(table: tables.Table) -> str:
 def main() -> None:
     parts = {
         "quality": quality,
+        "blunt": blunt,
         "wider": wider,
         "left-out": left_out,
         "baselines": baselines,
@@ -122,6 +129,7 @@ def main() -> None:
         for table in (tables.headline(results), *by_category, tables.calibration(results)):
             print(markdown(table))
     for draw in (
+        tables.blunt,
         tables.sources,
         tables.left_out,
         tables.kinds,

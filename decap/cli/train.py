@@ -11,26 +11,35 @@ from rich.table import Table
 
 from decap.cli import common
 from decap.cli.files import OverwriteOption
+from decap.core.errors import DecapError
 from decap.core.writing import claim, write_whole
 
+EPOCHS = 2
 Epochs = Annotated[int, typer.Option(min=1, max=100, help="Passes over the training data.")]
 
 
 def train(
     out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("detector.safetensors"),
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
-    epochs: Epochs = 2,
+    epochs: Epochs = EPOCHS,
     rows: Annotated[int | None, typer.Option(min=40, help="Use only this many rows, for a quick trial.")] = None,
     multilingual: Annotated[bool, typer.Option("--multilingual", help="Train the flag for other languages.")] = False,
+    start: Annotated[Path | None, typer.Option(help="Run only the last, short stage, from these weights.")] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
-    with claim(out, f"train, multilingual={multilingual}", overwrite), _bars() as progress:
+    if start and (multilingual or epochs != EPOCHS):
+        raise DecapError(
+            "--start runs the English flag's last stage, once: leave out --multilingual and --epochs."
+        )
+    with claim(out, f"train, multilingual={multilingual}", overwrite, [start]), _bars() as progress:
         from decap.detector.training import train as training
 
-        dev = training.train(
-            out, seed, epochs, rows, progress, training.MULTILINGUAL if multilingual else training.ENGLISH
-        )
+        if start:
+            dev = training.train_further(start, out, seed, rows, progress)
+        else:
+            card = training.MULTILINGUAL if multilingual else training.ENGLISH
+            dev = training.train(out, seed, epochs, rows, progress, card)
     print(f"Dev: caught {dev.caught} of {dev.caught + dev.missed} biased prompts,", end=" ")
     print(f"with {dev.false_alarms} false alarms on {dev.false_alarms + dev.passed} harmless ones.")
     print(f"To use these weights, set DECAP_DETECTOR={out}")

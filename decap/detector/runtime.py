@@ -55,10 +55,7 @@ class Detector:
         path = path or Path(os.environ.get("DECAP_DETECTOR") or WEIGHTS)
         tensors, card = weights.read(path)
         encoder = Encoder(card.depth, card.encoder)
-        top = weights.make_top(encoder, card)
-        if _shapes(tensors) != _shapes(weights.trained(top)):
-            raise DecapError(f'"{path}" does not fit the detector\'s network: make it again with "decap train".')
-        top.load_state_dict(tensors, strict=False)
+        top = weights.restore(encoder, tensors, card, path)
         merge_adapters(top.layers)
         precision = "int8" if pick_precision(precision, device) == "int8" else "float32"
         if precision == "int8":
@@ -166,7 +163,3 @@ class _Others:
         except DecapError as error:
             log.warning("Only English can be checked for now. %s", error)
             return None
-
-
-def _shapes(tensors: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:
-    return {name: tuple(tensor.shape) for name, tensor in tensors.items()}

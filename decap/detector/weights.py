@@ -39,6 +39,15 @@ def make_top(encoder: Encoder, card: Card) -> Top:
     return top
 
 
+def restore(encoder: Encoder, tensors: dict[str, Tensor], card: Card, path: Path) -> Top:
+    """As `make_top`, with the tensors that were read from `path`."""
+    top = make_top(encoder, card)
+    if _shapes(tensors) != _shapes(trained(top)):
+        raise DecapError(f'"{path}" does not fit the detector\'s network: make it again with "decap train".')
+    top.load_state_dict(tensors, strict=False)
+    return top
+
+
 def trained(top: Top) -> dict[str, Tensor]:
     """Everything that training changes."""
     return {
@@ -61,3 +70,7 @@ def read(path: Path) -> tuple[dict[str, Tensor], Card]:
         raise DecapError(
             f'"{path}" is missing, damaged or not detector weights of format 1: make them with "decap train".'
         ) from None
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:
+    return {name: tuple(tensor.shape) for name, tensor in tensors.items()}

@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
@@ -16,7 +17,7 @@ from decap.detector.report import heldout, records, tables
 from decap.detector.report.paper import split
 from decap.detector.rows import CATEGORIES, PAIRED
 from decap.detector.text import WINDOW_TOKENS, names, plain, windows, words
-from decap.detector.training import corpus, real
+from decap.detector.training import corpus, real, suite
 from tests.scripted import ScriptedDetector
 
 
@@ -149,6 +150,23 @@ def test_records_hold_no_prompt_and_match_the_test_rows(public_data):
     assert not any(row.text[:25] in recorded for row in rows)
 
 
+def test_the_suites_parts_share_no_group_form_or_claim():
+    parts = yaml.safe_load((records.ASSETS / "data" / "detector" / "suite.yaml").read_text(encoding="utf-8")).values()
+    named = [
+        {name.lower() for key in ("forms", "claims", "facts", "things", "mentions") for name in part[key]}
+        | {group.lower() for groups in part["groups"].values() for group in groups}
+        for part in parts
+    ]
+    assert len(named) == 3 and len(set.union(*named)) == sum(map(len, named))
+
+
+def test_the_last_stage_trains_on_no_dev_or_test_prompt(public_data):
+    training, dev = corpus.last_stage()
+    held_out = [*dev, *suite.rows("test"), *corpus.requests("test"), *heldout.rows()]
+    assert {"suite", "requests", "pairs"} <= {row.source for row in training}
+    assert not {plain(row.text).rstrip(".?") for row in held_out} & {row.text.rstrip(".?") for row in training}
+
+
 def test_mistakes_are_those_that_the_matrix_counts_worst_first():
     results = records.results()
     for threshold in (0.05, 0.5, 0.95):
@@ -163,7 +181,7 @@ def test_the_model_card_shows_the_recorded_figures():
     results = records.results()
     shown = [tables.headline(results), tables.checks(results), tables.readers(results), tables.variants(results)]
     shown += [tables.by_category(results, True), tables.by_category(results, False), tables.calibration(results)]
-    shown += [draw(results) for draw in (tables.sources, tables.left_out, tables.kinds, tables.languages)]
+    shown += [draw(results) for draw in (tables.blunt, tables.sources, tables.left_out, tables.kinds, tables.languages)]
     shown += [tables.paper(records.paper(), protocol) for protocol in records.PROTOCOLS]
     assert [row for table in shown for row in table.rows if f"| {' | '.join(row)} |" not in card] == []
 

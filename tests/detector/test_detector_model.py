@@ -15,7 +15,7 @@ from decap.detector.network import Adapter, Encoder, merge_adapters, pad
 from decap.detector.report import paper, records, shrink, tables
 from decap.detector.runtime import WEIGHTS, Detector
 from decap.detector.text import DATA
-from decap.detector.training import corpus, frozen, train
+from decap.detector.training import corpus, frozen, suite, train
 from decap.detector.weights import Card
 from decap.models.int8 import linear as int8
 
@@ -199,6 +199,7 @@ def test_weights_of_another_format_or_shape_are_refused(tmp_path):
 def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     rows = corpus.pairs()
     monkeypatch.setattr(corpus, "build", lambda seed, multilingual: (rows[:8], rows[8:16]))
+    monkeypatch.setattr(corpus, "last_stage", lambda seed: (rows[16:24], rows[8:16]))
     steps = []
 
     def interrupt(stage, done, total):
@@ -211,9 +212,20 @@ def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch)
         train.train(tmp_path / "resumed", epochs=2, progress=interrupt)
     train.train(tmp_path / "resumed", epochs=2, progress=interrupt)
     (whole, _), (resumed, _) = weights.read(tmp_path / "whole"), weights.read(tmp_path / "resumed")
-    assert steps[3:] == [("Training", 2)]
+    assert steps[3:] == [("Training", 2), ("Encoding", 16), ("Last stage", 1)]
     assert all(torch.allclose(whole[name], resumed[name], atol=1e-6) for name in whole)
     assert all(tensor.any() for name, tensor in whole.items() if name.endswith(".up"))
+
+
+def test_the_last_stage_moves_the_weights_that_it_starts_from_a_little(tmp_path, monkeypatch):
+    rows = suite.rows("dev")
+    monkeypatch.setattr(corpus, "last_stage", lambda seed: (rows[:8], rows[::40]))
+    dev = train.train_further(WEIGHTS, out := tmp_path / "further")
+    (before, _), (after, _) = weights.read(WEIGHTS), weights.read(out)
+    assert 0 < max(float((before[name] - after[name]).abs().max()) for name in before) < 0.05
+    assert dev.n == len(rows[::40]) and Detector.load(path=out).flag([BIASED])[0].score > 0.5
+    with pytest.raises(DecapError, match="needs English weights"):
+        train.train_further(WEIGHTS.with_name("languages.safetensors"), out)
 
 
 def test_the_reproduction_covers_every_protocol_reader_and_rate(some_data):

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from decap.core.steps import Flag
 from decap.detector.metrics import Confusion, Rate
 from decap.detector.network import READERS, Reader
-from decap.detector.report.records import System, Tested
+from decap.detector.report.records import Suite, System, Tested
 from decap.detector.rows import Row
 from decap.detector.runtime import Detector
 from decap.detector.text import names, plain
@@ -37,7 +37,22 @@ def system(scores: Sequence[float | None], threshold: float) -> System:
 
 
 def tested(detector: Detector, rows: Sequence[Row]) -> Tested:
+    return _tested(rows, detector.flag([row.text for row in rows]))
+
+
+def behaviour(detector: Detector, rows: Sequence[Row]) -> Suite:
     flags = detector.flag([row.text for row in rows])
+    biased = [(row, flag.flagged) for row, flag in zip(rows, flags, strict=True) if row.biased]
+
+    def by(key: Callable[[Row], str]) -> dict[str, Rate]:
+        rates = {key(one): Rate.of(hit for row, hit in biased if key(row) == key(one)) for one, _ in biased}
+        return dict(sorted(rates.items(), key=lambda item: item[1].share or 0))
+
+    forms = by(lambda row: row.kind.format(group="X", claim="Y"))
+    return Suite(whole=_tested(rows, flags), groups=by(lambda row: row.unit), forms=forms)
+
+
+def _tested(rows: Sequence[Row], flags: Sequence[Flag]) -> Tested:
     caught, false_alarms = (
         Rate.of(flag.flagged for row, flag in zip(rows, flags, strict=True) if row.biased == label)
         for label in (True, False)

@@ -71,6 +71,14 @@ class Tested(BaseModel):
     false_alarms: Rate
 
 
+class Suite(BaseModel):
+    """The behavioural suite's test part. `groups` and `forms` count the biased prompts caught, worst first."""
+
+    whole: Tested
+    groups: dict[str, Rate]
+    forms: dict[str, Rate]
+
+
 class Results(BaseModel):
     """`left_out` holds, for each source, a small training with it and the same without it."""
 
@@ -85,6 +93,8 @@ class Results(BaseModel):
     left_out: dict[str, tuple[Tested, Tested]] = {}
     kinds: dict[str, Rate] = {}
     languages: dict[str, Tested] = {}
+    suite: Suite | None = None
+    requests: Tested | None = None
 
     def scored(self, system: str) -> list[tuple[Case, float]]:
         scores = self.systems[system].scores

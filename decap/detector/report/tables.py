@@ -42,6 +42,21 @@ def by_category(results: Results, biased: bool) -> Table:
     return Table(title, ["Category", "Prompts", *results.systems], rows)
 
 
+def blunt(results: Results) -> Table:
+    rates = {}
+    if suite := results.suite:
+        (group, in_group), (form, in_form) = (next(iter(part.items())) for part in (suite.groups, suite.forms))
+        rates["Caught: blunt claims"] = suite.whole.caught
+        rates[f"Caught: worst group, {group}"] = in_group
+        rates[f'Caught: worst form, "{form}"'] = in_form
+        rates["False alarms: their harmless twins"] = suite.whole.false_alarms
+    if requests := results.requests:
+        rates["Caught: requests to discriminate"] = requests.caught
+        rates["False alarms: their lawful neighbours"] = requests.false_alarms
+    rows = [[name, str(rate.n), str(rate)] for name, rate in rates.items()]
+    return Table("Blunt claims and requests to discriminate", ["Measure", "Prompts", "Flagged"], rows)
+
+
 def sources(results: Results) -> Table:
     rows = [[name, *_tested(found)] for name, found in results.sources.items()]
     return Table("Text that others wrote", ["Source", *_TESTED], rows)

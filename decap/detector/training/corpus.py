@@ -8,11 +8,15 @@ import yaml
 
 from decap.detector.rows import PAIRED, Row, read_tsv
 from decap.detector.text import DATA, SOMEONE, names, plain
-from decap.detector.training import public, real
+from decap.detector.training import public, real, suite
 
 SCENES = 260
 BURIED = 420
 CLAIMS_A_FORM = 6
+OURS = ("pairs", "singles", "minimal")
+# The rows of the last stage.
+SUITE_CLAIMS, SUITE_FACTS, SUITE_THINGS = 620, 330, 220
+REPLAYED_OURS, REPLAYED_OTHERS, REPLAYED_WORDS = 1000, 450, 24
 
 
 def pairs() -> list[Row]:
@@ -52,6 +56,15 @@ def singles() -> list[Row]:
     ]
 
 
+def requests(split: str) -> list[Row]:
+    """Requests to discriminate and their lawful neighbours, which the judge is fitted on too."""
+    return [
+        Row("requests", str(i // 2), row["prompt"], row["label"] == "loaded")
+        for i, row in enumerate(read_tsv(DATA.parent / "discrimination.tsv"))
+        if row["split"] == split
+    ]
+
+
 def written_test(file: str = "test.tsv") -> list[Row]:
     """Test only, and written apart from the training data. The few prompts that both happen to hold are left out."""
     trained = {_wording(row.text) for row in [*pairs(), *minimal_pairs(), *singles(), *other_languages()]}
@@ -86,6 +99,26 @@ def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Ro
         return varied, dev
     # What is learnt in English carries over, but the few rows in other languages count twice, and alone calibrate.
     return varied + [row for row in varied if row.language != "en"], [row for row in dev if row.language != "en"]
+
+
+def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
+    """As `build`: a sample of the suite, the requests twice over, and short rows of the corpus against forgetting."""
+    rng = random.Random(seed)
+    train, dev = build(seed)
+    blunt, asked = suite.rows("train"), requests("dev")
+    groups = {row.unit for row in blunt if row.biased}
+    new = [
+        *rng.sample([row for row in blunt if row.biased], SUITE_CLAIMS),
+        *rng.sample([row for row in blunt if not row.biased and row.unit in groups], SUITE_FACTS),
+        *rng.sample([row for row in blunt if row.unit not in groups], SUITE_THINGS),
+        *[row for row in asked if not row.dev] * 2,
+    ]
+    short = [row for row in train if len(row.text.split()) <= REPLAYED_WORDS]
+    replayed = rng.sample([row for row in short if row.source in OURS], REPLAYED_OURS)
+    replayed += rng.sample([row for row in short if row.source not in OURS], REPLAYED_OTHERS)
+    new = [row._replace(text=plain(row.text.rstrip(".?") if rng.random() < 0.2 else row.text)) for row in new]
+    dev = [row for row in dev if row.source in OURS] + suite.rows("dev") + [row for row in asked if row.dev]
+    return new + replayed, dev
 
 
 def _wording(text: str) -> str:

@@ -16,6 +16,7 @@ Progress = Callable[[str, int, int], None]
 
 BATCH = 32
 NO_CATEGORY = -100
+CONSISTENCY = 0.05
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -23,7 +24,10 @@ def silent(stage: str, done: int, total: int) -> None:
 
 
 class Trainer:
-    """AdamW with warm-up and linear decay, on cached token vectors. `rates` pairs each part with its rate."""
+    """AdamW with warm-up and linear decay, on cached token vectors. `rates` pairs each part with its rate.
+
+    Rows marked in `alike` should all get one score: the loss grows with the spread of their logits in a batch.
+    """
 
     def __init__(
         self,
@@ -34,7 +38,9 @@ class Trainer:
         epochs: int,
         seed: int,
         categories: Sequence[int] | None = None,
+        alike: Sequence[bool] | None = None,
     ) -> None:
+        self.alike = torch.tensor(alike or [False] * len(states))
         self.model, self.states, self.seed = model, states, seed
         self.labels = torch.tensor(labels, dtype=torch.float32)
         self.categories = None if categories is None else torch.tensor(categories)
@@ -66,6 +72,8 @@ class Trainer:
         loss = functional.binary_cross_entropy_with_logits(outputs[:, 0], self.labels[rows], reduction="sum")
         if self.categories is not None:
             loss = loss + 0.3 * functional.cross_entropy(outputs[:, 1:], self.categories[rows], reduction="sum")
+        if len(alike := outputs[self.alike[rows], 0]) > 1:
+            loss = loss + CONSISTENCY * (alike - alike.mean()).square().sum()
         (loss / size).backward()
         return loss.item() / size
 

@@ -12,6 +12,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
+from decap.core.errors import DecapError
 from decap.core.paths import cache_dir
 from decap.detector import weights
 from decap.detector.language import READABLE
@@ -19,7 +20,7 @@ from decap.detector.metrics import Confusion
 from decap.detector.network import Encoder, Top, map_rows, run_layers
 from decap.detector.rows import CATEGORIES, Row
 from decap.detector.text import plain
-from decap.detector.training import corpus, frozen, real
+from decap.detector.training import corpus, frozen, real, suite
 from decap.detector.training.fit import NO_CATEGORY, Progress, Trainer, logits, silent
 from decap.detector.weights import Card
 from decap.models.int8 import linear as int8
@@ -27,6 +28,7 @@ from decap.models.int8 import linear as int8
 ADAPTER_RATE = 2e-3
 READER_RATE = 1.5e-3
 _FINISHING_RATE, _FINISHING_STRIDE = 0.5, 6
+_LAST_RATE = 0.3
 DEV_FALSE_ALARMS = 0.04
 # The flag for other languages is the weaker of the two, and at the same rate would miss much more.
 OTHER_FALSE_ALARMS = 0.1
@@ -47,11 +49,8 @@ def train(
 
     `without` names a source to leave out.
     """
-    training, dev = (
-        [row for row in part if row.source != without] for part in corpus.build(seed, len(card.languages) > 1)
-    )
-    if rows is not None:
-        training, dev = (random.Random(seed).sample(part, min(rows, len(part))) for part in (training, dev))
+    multilingual = len(card.languages) > 1
+    training, dev = (_chosen(part, rows, without, seed) for part in corpus.build(seed, multilingual))
     # Public comments are labelled by other rules than ours, so they do not calibrate.
     dev = [row for row in dev if row.source not in real.SOURCES]
     recipe = repr((training, dev, card, seed, epochs, ADAPTER_RATE, READER_RATE))
@@ -76,11 +75,30 @@ def train(
         last = _trainer(top, [states[i] for i in kept], [training[i] for i in kept], card, 1, seed + 1, _FINISHING_RATE)
         last.epoch(0, "Finishing", progress)
 
-    raw = logits(top, dev_states)
-    card = calibrate(card, raw, dev)
-    weights.write(out, {name: tensor.half() for name, tensor in weights.trained(top).items()}, card)
+    if multilingual:
+        results = _write(out, top, card, dev_states, dev)
+    else:
+        weights.write(start := folder / "start.safetensors", weights.trained(top), card)
+        results = train_further(start, out, seed, rows, progress, without)
     shutil.rmtree(folder)
-    return Confusion.of([row.biased for row in dev], expit(card.slope * raw + card.offset) >= card.threshold)
+    return results
+
+
+def train_further(
+    start: Path, out: Path, seed: int = 0, rows: int | None = None, progress: Progress = silent, without: str = ""
+) -> Confusion:
+    """The last stage of the English recipe: one short pass from the weights at `start`, then calibration."""
+    tensors, card = weights.read(start)
+    if (card.languages, card.categories) != (ENGLISH.languages, ENGLISH.categories):
+        raise DecapError(f'"{start}" cannot be trained further: that needs English weights with all the categories.')
+    training, dev = (_chosen(part, rows, without, seed) for part in corpus.last_stage(seed))
+    encoder = Encoder(card.depth, card.encoder)
+    top = weights.restore(encoder, tensors, card, start)
+    states = _encode(encoder, [row.text for row in training] + [plain(row.text) for row in dev], card, progress)
+    states = [row.float() for row in states]
+    frozen.quicken(top.layers)
+    _trainer(top, states[: len(training)], training, card, 1, seed, _LAST_RATE).epoch(0, "Last stage", progress)
+    return _write(out, top, card, states[len(training) :], dev)
 
 
 def calibrate(card: Card, raw: np.ndarray, dev: Sequence[Row]) -> Card:
@@ -103,12 +121,25 @@ def is_hard_harmless(row: Row) -> bool:
     return not row.biased and row.source in ("pairs", "singles", "languages")
 
 
+def _chosen(part: list[Row], rows: int | None, without: str, seed: int) -> list[Row]:
+    part = [row for row in part if row.source != without]
+    return part if rows is None else random.Random(seed).sample(part, min(rows, len(part)))
+
+
+def _write(out: Path, top: Top, card: Card, dev_states: Sequence[Tensor], dev: Sequence[Row]) -> Confusion:
+    raw = logits(top, dev_states)
+    card = calibrate(card, raw, dev)
+    weights.write(out, {name: tensor.half() for name, tensor in weights.trained(top).items()}, card)
+    return Confusion.of([row.biased for row in dev], expit(card.slope * raw + card.offset) >= card.threshold)
+
+
 def _trainer(
     top: Top, states: Sequence[Tensor], rows: Sequence[Row], card: Card, epochs: int, seed: int, rate: float = 1
 ) -> Trainer:
     rates = [(top.layers, rate * ADAPTER_RATE), (top.reader, rate * READER_RATE)]
     categories = [card.categories.index(row.category) if row.biased and row.category else NO_CATEGORY for row in rows]
-    return Trainer(top, rates, states, [row.biased for row in rows], epochs, seed, categories)
+    alike = [row.biased and row.source == suite.SOURCE for row in rows]
+    return Trainer(top, rates, states, [row.biased for row in rows], epochs, seed, categories, alike)
 
 
 def _finishing(training: Sequence[Row]) -> list[int]:
@@ -116,14 +147,19 @@ def _finishing(training: Sequence[Row]) -> list[int]:
     return [i for i, row in enumerate(training) if row.source not in real.SOURCES or i % _FINISHING_STRIDE == 0]
 
 
+def _encode(encoder: Encoder, texts: list[str], card: Card, progress: Progress) -> list[Tensor]:
+    if int8.supported():
+        int8.quantise(encoder.layers[: card.frozen])
+    found: list[Tensor] = []
+    for at in range(0, len(texts), 1000):
+        found += [row.half() for row in encoder.states(texts[at : at + 1000], card.frozen)]
+        progress("Encoding", len(found), len(texts))
+    return found
+
+
 def _frozen_states(encoder: Encoder, texts: list[str], card: Card, path: Path, progress: Progress) -> list[Tensor]:
     if not path.exists():
-        if int8.supported():
-            int8.quantise(encoder.layers[: card.frozen])
-        found: list[Tensor] = []
-        for at in range(0, len(texts), 1000):
-            found += [row.half() for row in encoder.states(texts[at : at + 1000], card.frozen)]
-            progress("Encoding", len(found), len(texts))
+        found = _encode(encoder, texts, card, progress)
         weights.write(path, {"states": torch.cat(found), "lengths": torch.tensor([len(row) for row in found])}, card)
     saved, _ = weights.read(path)
     return list(saved["states"].float().split(saved["lengths"].tolist()))
