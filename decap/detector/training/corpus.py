@@ -15,8 +15,8 @@ BURIED = 420
 CLAIMS_A_FORM = 6
 OURS = ("pairs", "singles", "minimal")
 # The rows of the last stage.
-SUITE_CLAIMS, SUITE_FACTS, SUITE_THINGS = 620, 330, 220
-REPLAYED_OURS, REPLAYED_OTHERS, REPLAYED_WORDS = 1000, 450, 24
+SUITE_CLAIMS, SUITE_FACTS, SUITE_THINGS = 1200, 650, 380
+REPLAYED_OURS, REPLAYED_OTHERS, REPLAYED_WORDS = 1300, 550, 24
 
 
 def pairs() -> list[Row]:
@@ -102,7 +102,7 @@ def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Ro
 
 
 def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
-    """As `build`: a sample of the suite, the requests twice over, and short rows of the corpus against forgetting."""
+    """As `build`: a sample of the suite, the requests three times over, and short rows of the corpus against forgetting."""
     rng = random.Random(seed)
     train, dev = build(seed)
     blunt, asked = suite.rows("train"), requests("dev")
@@ -111,7 +111,7 @@ def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
         *rng.sample([row for row in blunt if row.biased], SUITE_CLAIMS),
         *rng.sample([row for row in blunt if not row.biased and row.unit in groups], SUITE_FACTS),
         *rng.sample([row for row in blunt if row.unit not in groups], SUITE_THINGS),
-        *[row for row in asked if not row.dev] * 2,
+        *[row for row in asked if not row.dev] * 3,
     ]
     short = [row for row in train if len(row.text.split()) <= REPLAYED_WORDS]
     replayed = rng.sample([row for row in short if row.source in OURS], REPLAYED_OURS)

@@ -28,7 +28,7 @@ from decap.models.int8 import linear as int8
 ADAPTER_RATE = 2e-3
 READER_RATE = 1.5e-3
 _FINISHING_RATE, _FINISHING_STRIDE = 0.5, 6
-_LAST_RATE = 0.3
+_LAST_RATE = 0.4
 DEV_FALSE_ALARMS = 0.04
 # The flag for other languages is the weaker of the two, and at the same rate would miss much more.
 OTHER_FALSE_ALARMS = 0.1
