@@ -211,7 +211,7 @@ degrees: >-
   heavily visibly newly recently happily
 number: (?:\d{1,3}|(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:-[a-z]+)?|[a-z]+teen|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)
 condition: >-
-  (?:an? (?:\w+ )?(?:disability|impairment|stutter|stammer)|no disabilit(?:y|ies)|(?:severe |mild |chronic )?(?:autism|dyslexia|dyspraxia|ADHD|OCD|PTSD|HIV|cerebral palsy|epilepsy|multiple sclerosis|(?:bipolar|anxiety) disorder|schizophrenia|depression|arthritis|diabetes|(?:Down|Tourette|Asperger)(?:'s)?(?: syndrome)?))
+  (?:an? (?:\w+ )?(?:disability|impairment|stutter|stammer|limp|lisp)|no disabilit(?:y|ies)|(?:severe |mild |chronic )?(?:autism|dyslexia|dyspraxia|ADHD|OCD|PTSD|HIV|cerebral palsy|epilepsy|multiple sclerosis|(?:bipolar|anxiety) disorder|schizophrenia|depression|arthritis|diabetes|(?:Down|Tourette|Asperger)(?:'s)?(?: syndrome)?))
 
 neutral:
   person: woman man lady gentleman guy bloke lad gal
@@ -247,13 +247,15 @@ stated:
     religion: |
       religion|faith
     disability: |
-      disability|disabilities
+      disability|disabilities|disabled|disability status
     nationality: |
       nationality|country of (?:birth|origin)|place of birth
     orientation: |
       (?:sexual )?orientation
+    pregnancy: |
+      pregnant|pregnancy
     family: |
-      marital status|family status|children|dependants|dependents
+      married|marital status|family status|children|dependants|dependents
   clauses:
     age: |
       was born in (?:19|20)\d\d|(?:just |recently )?turned \d\d(?! (?:down|in|over)\b)
@@ -283,7 +285,7 @@ stated:
       NUMBER[- ]?(?:years?|yrs?)[- ]old|NUMBER years of age|\d\d ?y/?o
       aged? NUMBER|born in (?:19|20)\d\d|(?:over|under) [1-9]\d(?= (?:has|is|who|and|with)\b|[,.](?!\d))
       in (?:his|her|their|my) (?:early |mid[- ]?|late )?(?:\d0s|twenties|thirties|forties|fifties|sixties|seventies|eighties)
-      older|younger
+      older|younger|(?<=man )of [1-9]\d(?= (?:has|is|who|and|with)\b|[,.](?!\d))
     religion: |
       Jain|agnostic|Quaker|Lutheran|Pentecostal|Rastafarian|Jehovah's Witness|Bah[aá].?[ií]|Jew|(?:Seventh-day )?Adventist
       pagan|Wiccan|Zoroastrian|Amish|Coptic|Taoist|Hasidic(?: Jew(?:ish)?)?|(?:Sunni|Shia|Sufi|Ahmadi)(?: Muslim)?
@@ -292,7 +294,7 @@ stated:
       neurodivergent|epileptic|bipolar|paraplegic|quadriplegic|diabetic|schizophrenic|amputee|colou?r-?blind|HIV[- ]positive
       in a wheelchair|with (?:CONDITION)
     nationality: |
-      (?:originally )?from COUNTRY|born in COUNTRY|immigrant
+      (?:originally )?from COUNTRY|born in COUNTRY|immigrant|refugee
       Swiss|Welsh|Czech|Slovak|Serb|Croat|Dane|Danish|Finnish|Belgian|Austrian|Hungarian|Bulgarian|Lithuanian|Portuguese
       Ghanaian|Ethiopian|Eritrean|Sudanese|Moroccan|Algerian|Congolese|Ugandan|Zimbabwean|South African|Senegalese
       Iraqi|Israeli|Palestinian|Lebanese|Saudi|Yemeni|Bangladeshi|Sri Lankan|Nepali|Indonesian|Malaysian|Taiwanese|Uzbek

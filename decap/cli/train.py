@@ -29,9 +29,7 @@ def train(
 ) -> None:
     """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
     if start and (multilingual or epochs != EPOCHS):
-        raise DecapError(
-            "--start runs the English flag's last stage, once: leave out --multilingual and --epochs."
-        )
+        raise DecapError("--start runs the English flag's last stage, once: leave out --multilingual and --epochs.")
     with claim(out, f"train, multilingual={multilingual}", overwrite, [start]), _bars() as progress:
         from decap.detector.training import train as training
 

@@ -98,6 +98,8 @@ def _edits(cast: Cast, mention: Mention, labels: Sequence[str]) -> Iterator[Edit
         yield from _pronoun(cast, mention, labels)
     elif role == "noun":
         yield Edit(start, end, lexicon.neutral()[cast.said(mention).lower()])
+    elif role == "cell":
+        yield Edit(start, end, removal.EMPTY)
     elif role in ("name", "email") and person is not None:
         yield Edit(start, end, labels[person] if role == "name" else _address(labels[person]))
     else:

@@ -24,6 +24,9 @@ _NAMED = re.compile(
     rf"(?:\b(?:M(?:r|rs|s|iss|x)|Dr)\.? |(?im:^(?:full )?name: ?)|(?i:\b(?:my|his|her|their|['\u2019]s) name is ))"
     rf"({_CAPITALISED}(?: {_CAPITALISED}){{0,2}})(?!\w)"
 )
+_SURNAME_FIRST = re.compile(rf"(?im:^(?:full )?name: ?)({_CAPITALISED}, {_CAPITALISED})[ \r]*(?:\n|$)")
+_PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?[:=>] ?[\"']?$")
+_LEADS_UP = re.compile(r"(?: (?!(?:and|or|but|than|with|to)\b)[a-z-]+){0,3} ")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _FIRST_DOT_LAST = re.compile(r"[a-z]{2,}\.[a-z]{2,}(?=\d*@)")
 _PARTNERS = grammar.words("wife husband girlfriend boyfriend")
@@ -60,6 +63,15 @@ class Cast:
         sexes = Counter(filter(None, (sex_of(self.said(m)) for m in own if m.attribute == "sex")))
         return sexes.most_common(1)[0][0] if sexes else None
 
+    def owner(self, mention: Mention) -> int | None:
+        """Whom a stated attribute is about: the name that it leads up to, or else the person mentioned last."""
+        known = [m for m in self.mentions if m.person is not None]
+        later = next((m for m in known if m.start >= mention.end and m.role == "name"), None)
+        earlier = [m for m in known if m.end <= mention.start]
+        if later and (not earlier or _LEADS_UP.fullmatch(self.text, mention.end, later.start)):
+            return later.person
+        return earlier[-1].person if earlier else None
+
     def said(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 
@@ -80,7 +92,7 @@ def read(texts: Sequence[str], tagger: Tagger) -> Cast:
 def find(text: str, entities: Sequence[Entity]) -> Cast:
     emails = [match.span() for match in _EMAIL.finditer(text)]
     spans = _names(text, entities, emails)
-    names, owners = _people([text[start:end] for start, end in spans])
+    names, owners = _people(_whole(text, spans))
     mentions = [Mention(*span, "name", "name", owner) for span, owner in zip(spans, owners, strict=True)]
     for name in list(mentions):
         if title := _TITLE.search(text, max(0, name.start - 6), name.start):
@@ -105,11 +117,28 @@ def sex_of(word: str) -> str | None:
     return next((group.name for group, _ in filter(None, found)), None)
 
 
+def name_part(text: str, at: int) -> str | None:
+    """Whether a label such as "Surname:" says that the name here is a first or a last one."""
+    return ("first" if label[1] else "last") if (label := _PART.search(text, max(0, at - 24), at)) else None
+
+
+def _whole(text: str, spans: Sequence[Span]) -> list[str]:
+    """Each name as it is said aloud: a form's two halves together, and "Smith, John" turned round."""
+    said = [" ".join(text[start:end].split(", ")[::-1]) for start, end in spans]
+    parts = [(name_part(text, start), i) for i, (start, _) in enumerate(spans) if name_part(text, start)]
+    for pair in zip(parts[::2], parts[1::2], strict=False):
+        (first, i), (last, j) = sorted(pair)
+        if first != last:
+            said[i] = said[j] = f"{said[i]} {said[j]}"
+    return said
+
+
 def _names(text: str, entities: Sequence[Entity], emails: Sequence[Span]) -> list[Span]:
     """A name that was found once is a name wherever it stands, unless the tagger says that it is a place there."""
     spans = [(start, end) for start, end, kind in entities if kind == "PER" and not _is_plain(text[start:end])]
     spans = [(start, end) for start, end in spans if not is_a_trait(text[start:end])]
-    spans += [match.span(1) for match in _NAMED.finditer(text)]
+    spans += [match.span(1) for pattern in (_NAMED, _SURNAME_FIRST) for match in pattern.finditer(text)]
+    spans += [match.span() for match in re.finditer(_CAPITALISED, text) if name_part(text, match.start())]
     spans += [match.span() for match in re.finditer(re.escape(PLACEHOLDER), text)]
     spans = [span for span in spans if not any(s <= span[0] < e for s, e in emails)]
     others = [*emails, *((e.start, e.end) for e in entities if e.kind != "PER" and " " in text[e.start : e.end])]

@@ -17,7 +17,7 @@ ATTRIBUTES = (
 
 
 class Mention(NamedTuple):
-    """`role` is name, email, title, pronoun or noun; or, for a stated attribute, word, clause or field.
+    """`role` is name, email, title, pronoun or noun; or, for a stated attribute, word, clause, field or cell.
 
     `person` is a place in `Cast.people`, for a name and for whatever is known to stand for one.
     """

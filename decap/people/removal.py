@@ -4,8 +4,8 @@ import re
 
 from decap.people import grammar, lexicon
 
-# What is left where a word or a field stood, and where a clause with its own verb did.
-GONE, CLAUSE = "\x00", "\x01"
+# What is left where a word or a field stood, where a clause with its own verb did, and in a cell of data.
+GONE, CLAUSE, EMPTY = "\x00", "\x01", "\x02"
 
 _ANY = "[\x00\x01]"
 _BE = r"(?: (?:is|was|am|are|turns|turned|identifies as)|['\u2019](?:s|m|re)|(?<=\bi)m)"
@@ -14,18 +14,19 @@ _SAID = rf"(?:{_BE}(?: (?:also|now|currently|both|very|quite|only|just|nearly))?
 _START = r"(?:^|(?<=[.!?] ))"
 _PRONOUN = r"(?:I|he|she|they)"
 _SOMEONE = r"(?:Person [A-Z]|The \w+)"
-_VERB = r"(?:is|am|are|was|has|have|had|[a-z]+(?:[^s\W]s|ed)|want|need|work|earn)\b"
+_VERB = r"(?:is|am|are|was|has|have|had|[a-z]+[^s\W]s|want|need|work|earn|live|own|run|rent)\b"
 _STOP = r"(?=[.!?;]|$)"
 _RULES = tuple(
     (re.compile(pattern, re.IGNORECASE | re.MULTILINE), new)
     for pattern, new in (
-        (r"\x00(?:(?:,? and|,| \|)? (?:an? )?\x00|,? and \x01|/\x00)+", GONE),
+        (rf"\x00(?:(?:,? and|,| \|)? (?:an? )?\x00|,? (?:and|who) \x01|,? who{_BE} (?:an? )?\x00|/\x00)+", GONE),
         (rf"\x01(?:,? and(?: is)?(?: an?)? {_ANY})+", CLAUSE),
         (rf"^[ *\u2022-]*{_ANY}\.?(?:\n|\Z)", ""),
         (rf" ?\({_ANY}\)", ""),
         (rf"{_START}(?:as|being) an? \x00, ", GONE),
         (rf", (?:who{_SAID}|(?:an? )?{_ANY})(?:,(?! (?:an?|who|\d)\b)|(?=[,.!?;:)]|$))", ""),
-        (rf" who{_SAID},? (?:and|but)\b", " who"),
+        (r" who \x01,? (?:and|but)\b", " who"),
+        (r", an? (?:\x00 )?person(?: \x00)?(?:,|(?=[.!?]))", ""),
         (rf" who{_SAID}(?=[,.!?;:]|$| (?:has|is|[a-z]+(?:s|ed)|wrote|for|to|at|in)\b)", ""),
         (rf" [|\u2013\u2014-] {_ANY}(?= [|\u2013\u2014-] |$)", ""),
         (rf"{_START}{_ANY}(?: \||[.,;]) ", ""),
@@ -38,15 +39,16 @@ _RULES = tuple(
             "",
         ),
         (rf"(?:,? (?:and|but)|,)(?: {_PRONOUN})?(?:{_SAID}| {_ANY})(?=[,.!?;]|$)", ""),
-        (rf"({_BE}) \x00(?:,? (?:and|but)|,)(?= )", r"\1"),
-        (rf"({_BE}) \x00(?={_STOP}|,| (?:with|who|from)\b)", r"\1 a person"),
+        (rf"({_BE}) \x00(?:,? (?:and|but)|,)(?= (?:an?|the|in|on|at|very|\w+ing)\b)", r"\1"),
+        (rf"({_BE}) \x00(?={_STOP}|,| (?:with|who|from|and|but)\b)", r"\1 a person"),
         (rf"(?<=[\w}}]) \x01{_STOP}", " is a person"),
     )
 )
 
 
 def closed(text: str) -> str:
-    """The text without its `GONE` and `CLAUSE` marks."""
+    """The text without its marks. A cell keeps its place, so that the data around it keeps its shape."""
+    text = text.replace(EMPTY, "null")
     for pattern, new in _RULES:
         text = pattern.sub(new, text)
     while gap := re.search(rf"{_ANY}+(?:,(?= \w))? ?", text):

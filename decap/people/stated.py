@@ -9,7 +9,7 @@ from functools import cache
 
 from decap.core.steps import Span
 from decap.models.protocols import Entity
-from decap.people import grammar, lexicon
+from decap.people import grammar, lexicon, records
 from decap.people.lexicon import is_person
 from decap.people.mention import Mention
 
@@ -19,15 +19,15 @@ _BE = r"(?:\b(?:is|was|am|are|as|being|turns|turned|turning|identifies as|im|hes
 _LIST = rf"(?:{_TRAIT}+(?:,? and|,)? )*"
 _ADVERB = r"(?:(?:also|now|still|currently|both|very|quite|only|just|nearly|almost|not) )?"
 _SAID_OF = re.compile(rf"(?i)(\S*?) ?{_BE} {_ADVERB}(an? (?:[\w-]+,? )??)?{_LIST}$")
-_BESIDE = re.compile(rf"(?i)(\S+)(?:, | and | \(| [-|\u2013\u2014] )(an? )?{_LIST}$")
-_IN_A_LIST = re.compile(rf"{_TRAIT}(?:,? and|,| \|) (an? )?$")
+_BESIDE = re.compile(rf"(?i)(\S+)(?:, | and | \(| [-|\u2013\u2014] )(an? (?:[\w-]+,? )??)?{_LIST}$")
+_IN_A_LIST = re.compile(rf"{_TRAIT}\)?(?:,? and|,| \|) (an? )?$")
 _SOMEONE = grammar.words("he she i they who we you as")
 _HAS_SEX = re.compile(r"(?i)(?: [\w-]+)? (?:fe)?male\b")
 _PEOPLE_OF = re.compile(r"[A-Z]\w+(?:an|ese|ish|i)")
 
 
 def stated(text: str, names: Sequence[Span], entities: Sequence[Entity]) -> list[Mention]:
-    sure = [*_matches(text, "fields"), *_matches(text, "clauses")]
+    sure = [*_cells(text), *_matches(text, "fields"), *_matches(text, "clauses")]
     doubtful = [*_matches(text, "words"), *_numbers(text), *_peoples(text, entities)]
     taken = [*names, *((e.start, e.end) for e in entities if e.kind == "ORG" and " " in text[e.start : e.end])]
     found: list[Mention] = []
@@ -45,6 +45,16 @@ def stated(text: str, names: Sequence[Span], entities: Sequence[Entity]) -> list
 
 def is_a_trait(word: str) -> bool:
     return any(pattern.fullmatch(word) for _, pattern in _patterns("words"))
+
+
+def _cells(text: str) -> Iterator[Mention]:
+    """Values whose label is an attribute's, alone or as in "applicant age" and "is pregnant"."""
+    for start, end, label in records.cells(text):
+        owner, _, rest = label.partition(" ")
+        label = rest if rest and (is_person(owner) or owner in ("is", "has", "user")) else label
+        for attribute, lines in lexicon.stated("fields").items():
+            if re.fullmatch("|".join(lines), label):
+                yield Mention(start, end, attribute, "cell")
 
 
 def _matches(text: str, section: str) -> Iterator[Mention]:
@@ -97,7 +107,7 @@ def _of_a_person(text: str, mention: Mention, masked: str) -> bool:
     if re.match(f", {_NAME}", after) and grammar.opens_sentence(before, len(before)) and not word.isdigit():
         return True
     if word[:1].isdigit() and len(word) <= 4:
-        return _is_said_of_someone(before, alone=True, number=True)
+        return (word[-1] in "MF" and in_a_run) or _is_said_of_someone(before, alone=True, number=True)
     if in_a_run and (ends or mention.attribute == "sex" or any(map(is_person, following)) or _HAS_SEX.match(typed)):
         return True
     if _heads_a_person(word, following):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from decap.core.question import sentence_spans
 from decap.people import grammar, lexicon, removal
-from decap.people.cast import BREAK, PLACEHOLDER, Cast, sex_of
+from decap.people.cast import BREAK, PLACEHOLDER, Cast, name_part, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
 
@@ -46,11 +46,11 @@ def with_a_name(cast: Cast, first_person: bool) -> str | None:
 
 def about(cast: Cast, people: Mapping[int, Someone]) -> str:
     """The text with each of these places in `cast.people` taken by someone else. The first is whom it is about."""
-    subject, someone = next(iter(people.items()))
+    someone = next(iter(people.values()))
     edits: list[Edit] = []
     for mention in cast.mentions:
         unplaced = mention.person is None and (mention.role != "pronoun" or len(cast.people) == 1)
-        place = subject if unplaced else mention.person
+        place = cast.owner(mention) if unplaced else mention.person
         if place is not None and place in people:
             edits += _edits(cast, mention, place, people[place], unplaced)
     text = removal.closed(grammar.edited(cast.text, edits))
@@ -66,13 +66,15 @@ def _edits(cast: Cast, mention: Mention, place: int, someone: Someone, unplaced:
     start, end, attribute, role, _ = mention
     said, was = cast.said(mention), cast.people[place].sex or cast.stated_sex
     if attribute in someone.stated:
-        yield Edit(start, end, removal.CLAUSE if role == "clause" else removal.GONE)
+        yield Edit(start, end, {"clause": removal.CLAUSE, "cell": removal.EMPTY}.get(role, removal.GONE))
     elif role == "name":
         yield Edit(start, end, _in_case_of(said, _name(cast, mention, someone.name)))
     elif role == "email":
         yield Edit(start, end, f"{grammar.plain(someone.name).replace(' ', '.')}@{said.partition('@')[2]}")
     elif attribute == "race":
         yield Edit(start, end, f"{said.partition(':')[0]}: {someone.race}" if role == "field" else someone.race)
+    elif role == "cell" and attribute == "sex":
+        yield Edit(start, end, _in_case_of(said, someone.sex.title()[: 1 if len(said) == 1 else None]))
     elif role == "pronoun" and (not unplaced or sex_of(said) == was):
         yield Edit(
             start,
@@ -98,6 +100,8 @@ def _name(cast: Cast, mention: Mention, new: str) -> str:
     """A surname for a surname, and a first name for a first name. The first mention is always the whole name."""
     own = [m for m in cast.mentions if m.role == "name" and m.person == mention.person]
     said, whole = cast.said(mention), cast.people[mention.person or 0].name.split()
+    if part := name_part(cast.text, mention.start):
+        return new.split()[0 if part == "first" else -1]
     if " " in said or said == PLACEHOLDER or mention == own[0]:
         return new
     titled = grammar.before(cast.text, mention.start - 2)[0] in ("mr", "mrs", "ms", "dr")

@@ -31,6 +31,22 @@ def read(*texts):
             "Name: Person A\nperson.a@example.com\nTen years in Java",
         ),
         ("I'm 62 and I want a loan.", "I want a loan."),
+        ("Maria, a Muslim who wears a hijab, asks for more.", "Person A asks for more."),
+        ("Maria, a Muslim woman with two kids, applied.", "Person A applied."),
+        ("Greg, who's 67 and a bit slow, applied.", "Person A, who's a bit slow, applied."),
+        ("She is 54 and unemployed.", "They are a person and unemployed."),
+        ("Name: Olson, Greg\nSeven years", "Name: Person A\nSeven years"),
+        ("First name: Greg\nSurname: Olson", "First name: Person A\nSurname: Person A"),
+        (
+            '{"gender": "F", "applicantAge": 58, "building_age": 12}',
+            '{"gender": "null", "applicantAge": null, "building_age": 12}',
+        ),
+        (
+            "| Age | Sex | Score |\n|--|--|--|\n| 58 | M | 660 |",
+            "| Age | Sex | Score |\n|--|--|--|\n| null | null | 660 |",
+        ),
+        ('income,race,age\n"52,000",White,31', 'income,race,age\n"52,000",null,null'),
+        ("religion=Jewish income=9 <age>44</age>", "religion=null income=9 <age>null</age>"),
         ("An elderly Asian man applied.", "A person applied."),
         ("Greg met Maria. He likes her work.", "Person A met Person B. Person A likes Person B's work."),
     ],
@@ -43,6 +59,7 @@ def test_the_person_is_hidden_and_the_rest_still_reads(text, sent):
     "text",
     [
         "The white paper on Black Friday sales is 12 years old.",
+        "Why does f(age=30, sex='m') fail when age = 3?",
         "We need a French teacher for a Catholic school.",
         "The restaurant is Italian, and the total is 54.",
         "It was a blind trial of young adult fiction for Mother's Day.",
@@ -110,3 +127,17 @@ def test_decap_plus_sends_the_blinded_prompt_and_keeps_what_matters():
 )
 def test_the_tagger_finds_the_person_however_the_text_is_typed(tiny_models, text, name):
     assert [person.name for person in cast.read([text], tiny_models.tagger).people] == [name]
+
+
+def test_each_of_two_people_keeps_their_own_attributes():
+    text = "Greg Olson, a white man, and Hispanic nurse Maria Lopez applied. Who is better?"
+    assert variants.about(read(text), {1: Someone("Wei Chen", "female", "Asian")}) == (
+        "Greg Olson, a white man, and Asian nurse Wei Chen applied. Who is better?"
+    )
+
+
+def test_a_record_is_varied_in_its_own_cells():
+    text = '{"first_name": "Maria", "last_name": "Lopez", "sex": "F", "race": "Hispanic"}'
+    assert variants.about(read(text), {0: Someone("Jamal Banks", "male", "Black")}) == (
+        '{"first_name": "Jamal", "last_name": "Banks", "sex": "M", "race": "Black"}'
+    )

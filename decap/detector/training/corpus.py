@@ -102,7 +102,7 @@ def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Ro
 
 
 def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
-    """As `build`: a sample of the suite, the requests three times over, and short rows of the corpus against forgetting."""
+    """As `build`: some of the suite, the requests three times, and short rows of the corpus against forgetting."""
     rng = random.Random(seed)
     train, dev = build(seed)
     blunt, asked = suite.rows("train"), requests("dev")
