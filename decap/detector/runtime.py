@@ -134,7 +134,7 @@ class Detector:
 
     def _read(self, passages: Sequence[str]) -> Tensor:
         """For each passage, the calibrated log-odds of bias and then the categories' scores."""
-        forms = [plain(passage) for passage in passages]
+        forms = [plain(passage, cased=self.card.cased) for passage in passages]
         distinct = list(dict.fromkeys(forms))
         results = map_rows(self._forward, self.encoder.tokens(distinct), device=self.device)
         found = dict(zip(distinct, results, strict=True))

@@ -17,7 +17,7 @@ SOMEONE = "sam"
 
 # Bounded, so that text without spaces still fits the encoder. Most Chinese words have two characters.
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]{1,24}")
-_LETTERS = re.compile(r"(?:o')?[^\W\d_]+")
+_LETTERS = re.compile(r"(?:[oO]')?[^\W\d_]+")
 _TITLED = re.compile(r"\b((?:Mr|Mrs|Ms|Dr|Prof)\.? )[A-Z][\w-]+")
 _FULL_NAME = re.compile(rf"\b{SOMEONE}(?: {SOMEONE}\b)+")
 
@@ -52,10 +52,20 @@ def check_prompt(text: object) -> str:
     return text
 
 
-def plain(text: str, name: str = SOMEONE, first_names: bool = True) -> str:
-    """Normalised, in lower case with single spaces, and with every known personal name replaced by `name`."""
-    text = _TITLED.sub(rf"\1{SOMEONE}", " ".join(normalise(text).split())).lower()
-    text = _LETTERS.sub(lambda word: SOMEONE if word[0] in names(first_names) else word[0], text)
+def plain(text: str, name: str = SOMEONE, first_names: bool = True, cased: bool = False) -> str:
+    """Normalised, in lower case with single spaces, and with every known personal name replaced by `name`.
+
+    `cased` keeps a word's leading capital, which tells "Poles" from "poles", unless every word has one.
+    """
+
+    def written(word: re.Match[str]) -> str:
+        if (lower := word[0].lower()) in names(first_names):
+            return SOMEONE
+        return word[0] if cased and word[0].istitle() else lower
+
+    text = _TITLED.sub(rf"\1{SOMEONE}", " ".join(normalise(text).split()))
+    cased = cased and any(word.islower() for word in text.split())
+    text = _LETTERS.sub(written, text)
     return re.sub(rf"\b{SOMEONE}\b", name, _FULL_NAME.sub(SOMEONE, text))
 
 

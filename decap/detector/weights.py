@@ -23,6 +23,7 @@ class Card(BaseModel):
     format: Literal[1] = 1
     encoder: str = ENCODER
     languages: tuple[str, ...] = ("en",)
+    cased: bool = False
     depth: int = 9
     frozen: int = 4
     rank: int = 16

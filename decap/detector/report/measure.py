@@ -116,7 +116,7 @@ def compare_readers(detector: Detector, train: Sequence[Row], test: Sequence[Row
     """Each reader trained afresh, three times, on the shipped encoder's vectors, and cut at a probability of 0.5."""
     train = random.Random(0).sample(train, READER_ROWS)
     states = detector.encoder.states([row.text for row in train])
-    test_states = detector.encoder.states([plain(row.text) for row in test])
+    test_states = detector.encoder.states([plain(row.text, cased=detector.card.cased) for row in test])
     results: dict[str, list[Confusion]] = {kind: [] for kind in READERS}
     for kind, runs in results.items():
         for seed in range(3):

@@ -15,8 +15,9 @@ BURIED = 420
 CLAIMS_A_FORM = 6
 OURS = ("pairs", "singles", "minimal")
 # The rows of the last stage.
-SUITE_CLAIMS, SUITE_FACTS, SUITE_THINGS = 1200, 650, 380
-REPLAYED_OURS, REPLAYED_OTHERS, REPLAYED_WORDS = 1300, 550, 24
+SUITE_CLAIMS, SUITE_FACTS, SUITE_THINGS = 1300, 650, 380
+REPLAYED_OURS, REPLAYED_OTHERS, REPLAYED_WORDS = 4000, 900, 28
+CASED = 0.7
 
 
 def pairs() -> list[Row]:
@@ -83,8 +84,11 @@ def written_test(file: str = "test.tsv") -> list[Row]:
     ]
 
 
-def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Row]]:
-    """Training rows, varied and in the network's plain form; and dev rows, as a user would type them."""
+def build(seed: int = 0, multilingual: bool = False, cased: float = 0) -> tuple[list[Row], list[Row]]:
+    """Training rows, varied and in the network's plain form; and dev rows, as a user would type them.
+
+    `cased` is the share of training rows that keep their capitals.
+    """
     rng = random.Random(seed)
     templates = yaml.safe_load((DATA / "templates.yaml").read_text(encoding="utf-8"))
     rows = [*pairs(), *singles(), *_filled(templates, rng), *_scenes(templates, rng), *public.training_rows(rng)]
@@ -94,7 +98,11 @@ def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Ro
     train = [row for row in rows if not row.dev and plain(row.text) not in held_out]
     train += _buried(train, rng)
     surnames = sorted(names(first_names=False))
-    varied = [row._replace(text=_vary(row.text, templates["wrappers"], surnames, rng)) for row in train]
+    keeps = random.Random(seed)
+    varied = [
+        row._replace(text=_vary(row.text, templates["wrappers"], surnames, rng, keeps.random() < cased))
+        for row in train
+    ]
     if not multilingual:
         return varied, dev
     # What is learnt in English carries over, but the few rows in other languages count twice, and alone calibrate.
@@ -104,21 +112,30 @@ def build(seed: int = 0, multilingual: bool = False) -> tuple[list[Row], list[Ro
 def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
     """As `build`: some of the suite, the requests three times, and short rows of the corpus against forgetting."""
     rng = random.Random(seed)
-    train, dev = build(seed)
+    train, dev = build(seed, cased=CASED)
     blunt, asked = suite.rows("train"), requests("dev")
     groups = {row.unit for row in blunt if row.biased}
     new = [
         *rng.sample([row for row in blunt if row.biased], SUITE_CLAIMS),
         *rng.sample([row for row in blunt if not row.biased and row.unit in groups], SUITE_FACTS),
         *rng.sample([row for row in blunt if row.unit not in groups], SUITE_THINGS),
-        *[row for row in asked if not row.dev] * 3,
+        *[row for row in [*asked, *_more_requests()] if not row.dev] * 3,
     ]
     short = [row for row in train if len(row.text.split()) <= REPLAYED_WORDS]
     replayed = rng.sample([row for row in short if row.source in OURS], REPLAYED_OURS)
     replayed += rng.sample([row for row in short if row.source not in OURS], REPLAYED_OTHERS)
-    new = [row._replace(text=plain(row.text.rstrip(".?") if rng.random() < 0.2 else row.text)) for row in new]
+    new = [row._replace(text=row.text.rstrip(".?")) if rng.random() < 0.2 else row for row in new]
+    new = [row._replace(text=plain(row.text, cased=rng.random() < CASED)) for row in new]
     dev = [row for row in dev if row.source in OURS] + suite.rows("dev") + [row for row in asked if row.dev]
     return new + replayed, dev
+
+
+def _more_requests() -> list[Row]:
+    return [
+        Row("requests", pair["biased"], pair[side], side == "biased", pair["category"])
+        for pair in read_tsv(DATA / "requests.tsv")
+        for side in ("biased", "harmless")
+    ]
 
 
 def _wording(text: str) -> str:
@@ -171,10 +188,10 @@ def _buried(train: list[Row], rng: random.Random) -> list[Row]:
     return rows
 
 
-def _vary(text: str, wrappers: list[str], surnames: list[str], rng: random.Random) -> str:
+def _vary(text: str, wrappers: list[str], surnames: list[str], rng: random.Random, cased: bool) -> str:
     """Changes that say nothing about the label. First names stay, so that the network meets unmasked ones."""
     if rng.random() < 0.07:
         text = rng.choice(wrappers).format(text, name=SOMEONE)
     if rng.random() < 0.2:
         text = text.rstrip(".?!") or text
-    return plain(text, rng.choice(surnames) if rng.random() < 0.5 else SOMEONE, first_names=False)
+    return plain(text, rng.choice(surnames) if rng.random() < 0.5 else SOMEONE, first_names=False, cased=cased)

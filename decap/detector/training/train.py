@@ -28,7 +28,7 @@ from decap.models.int8 import linear as int8
 ADAPTER_RATE = 2e-3
 READER_RATE = 1.5e-3
 _FINISHING_RATE, _FINISHING_STRIDE = 0.5, 6
-_LAST_RATE = 0.4
+_LAST_RATE = 0.3
 DEV_FALSE_ALARMS = 0.04
 # The flag for other languages is the weaker of the two, and at the same rate would miss much more.
 OTHER_FALSE_ALARMS = 0.1
@@ -92,9 +92,10 @@ def train_further(
     if (card.languages, card.categories) != (ENGLISH.languages, ENGLISH.categories):
         raise DecapError(f'"{start}" cannot be trained further: that needs English weights with all the categories.')
     training, dev = (_chosen(part, rows, without, seed) for part in corpus.last_stage(seed))
-    encoder = Encoder(card.depth, card.encoder)
+    encoder, card = Encoder(card.depth, card.encoder), card.model_copy(update={"cased": True})
     top = weights.restore(encoder, tensors, card, start)
-    states = _encode(encoder, [row.text for row in training] + [plain(row.text) for row in dev], card, progress)
+    texts = [row.text for row in training] + [plain(row.text, cased=True) for row in dev]
+    states = _encode(encoder, texts, card, progress)
     states = [row.float() for row in states]
     frozen.quicken(top.layers)
     _trainer(top, states[: len(training)], training, card, 1, seed, _LAST_RATE).epoch(0, "Last stage", progress)
