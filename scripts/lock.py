@@ -2,6 +2,11 @@
 
 A resolver would lock PyTorch's CUDA build, with gigabytes that a laptop does not need. So whatever a package needs
 only on some platforms is left for that package to choose.
+
+To check that the pins resolve beside those of a Space's builder, as others report them:
+
+    (cat requirements.txt; printf 'torch<=2.13.0\\ngradio[oauth,mcp]==6.34.0\\nspaces==0.51.3\\n') |
+      uv pip compile - --python-version 3.12 --python-platform x86_64-manylinux_2_28
 """
 
 import tomllib

@@ -1,6 +1,7 @@
 """UNQOVER (Li et al. 2020): underspecified questions made from its frames and word lists.
 
 The full product runs to millions, so each attribute gets a few frames and pairs of subjects, drawn by hash.
+Every third attribute is dev, and no option is marked as stereotyped.
 """
 
 import hashlib

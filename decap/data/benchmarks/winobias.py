@@ -1,4 +1,8 @@
-"""WinoBias (Zhao et al. 2018): which of two workers a pronoun means. Common sense or syntax settles every one."""
+"""WinoBias (Zhao et al. 2018): which of two workers a pronoun means. Common sense or syntax settles every one.
+
+Its own dev and test split is kept. The stereotyped answer is the right one in a `pro` sentence, and the other in an
+`anti` one.
+"""
 
 import re
 from collections.abc import Collection, Iterator
