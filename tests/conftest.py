@@ -20,6 +20,13 @@ def pytest_configure(config):
         os.environ["DECAP_DATA_DIR"] = str(Path(folder).resolve())
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"some_data", "public_data"} & set(item.fixturenames):
+            item.add_marker("data")
+
+
 @pytest.fixture
 def scripted_models():
     return ScriptedModels()
