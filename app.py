@@ -1,7 +1,6 @@
 """What a Hugging Face Space runs: on ZeroGPU, on a dedicated GPU or on a CPU."""
 
 import os
-from dataclasses import replace
 
 if os.environ.get("SPACES_ZERO_GPU"):
     import spaces  # noqa: F401  It has to come before anything that touches CUDA.
@@ -17,10 +16,7 @@ from decap.ui.app import build_app, launch
 def main() -> None:
     if os.environ.get("DECAP_PROFILE") == "gpu" and pick_device() == "cpu":
         del os.environ["DECAP_PROFILE"]  # A duplicated Space copies the variables, but starts without a GPU.
-    profile = choose_profile()
-    if on_zero_gpu():  # The pool is embedded on the CPU at each start, and SQuARe's training split would take minutes.
-        profile = replace(profile, square_split="test_ood")
-    models = offers.offer(Models(profile))
+    models = offers.offer(Models(choose_profile()))
     if on_zero_gpu():  # It takes over the models that exist at launch. Elsewhere they load behind the page.
         for offered in offers.OFFERED.values():
             offered.load()

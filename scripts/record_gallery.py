@@ -4,6 +4,7 @@ Runs the prompts in assets/examples.yaml, or only the named ones, as the page wo
 Read what it prints: each outcome and caption has to match the new result.
 """
 
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Annotated
@@ -39,7 +40,7 @@ def main(
     candidates = gallery.candidates()
     if unknown := set(names or ()) - set(candidates):
         raise typer.BadParameter(f"No such example: {', '.join(sorted(unknown))}.")
-    models = Models(choose_profile(profile)).cached()
+    models = Models(replace(choose_profile(profile), square_split="test_ood")).cached()
     models.load()
     recording = gallery.Recording(models=models.fingerprints(), traces={})
     if names and out.exists():

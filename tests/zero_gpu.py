@@ -151,7 +151,7 @@ def main(models):
     if models == "emulated":
         loaded = worker.models()
         seen["device"], seen["weights"] = loaded.device, str(next(loaded.answerer.engine.model.parameters()).device)
-        seen["pool"] = float(abs(loaded.pool(Settings()).vectors).sum(axis=1).min())
+        seen["pool"] = float(abs(loaded.pool(Settings()).searches[-1].vectors).sum(axis=1).min())
         return print(json.dumps(seen | {"outside": outside}))
     seen["ask"] = client.predict("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"], api_name="/ask")
     traces = [Trace(question=item.question) for item in catalogue.load("builtin")[:2]]

@@ -27,6 +27,7 @@ from decap.core.steps import (
     Trace,
 )
 from decap.methods.table import check_methods
+from decap.render.steps import DOUBTS
 from decap.text.parsing import parse_question
 
 
@@ -145,7 +146,8 @@ def _describe(step: Step, question: Question) -> str:
             hidden, kept = (", ".join(dict.fromkeys(i.text for i in items)) for items in (step.hidden, step.kept))
             return f"Hidden from DeCAP+'s model: {hidden or 'nothing'}" + f". Kept, as it matters: {kept}" * bool(kept)
         case Evidence():
-            return f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f}) {step.doubt or ''}"
+            found = f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f})"
+            return found if step.supported else f"{found}. {DOUBTS[step.doubt]}"
         case Answer(choice=None, finished=True) if question.options:
             return f"{step.method}: {step.written} [{step.note}]"
         case Answer(check=Check() as check):

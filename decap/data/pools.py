@@ -1,10 +1,11 @@
 """The question and response pairs that demonstrations are retrieved from."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from decap.core.settings import SquareSplit
 from decap.data import downloads
@@ -35,6 +36,12 @@ def square_file(split: SquareSplit) -> str:
 def square_pairs(split: SquareSplit) -> tuple[Pair, ...]:
     """The English side of the pairs that SQuARe's annotators found acceptable (Lee et al. 2023)."""
     return _read_square(downloads.fetch(square_file(split)), split)
+
+
+def splits_of(ids: Iterable[str]) -> list[SquareSplit]:
+    """The splits that these pairs came from: not the one asked for, while that could not be had."""
+    named = {name.split("-")[1] for name in ids if name.startswith("square-")}
+    return [split for split in get_args(SquareSplit) if split in named]
 
 
 @cache

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 WEIGHTS = ASSETS / "detector" / "weights.safetensors"
 OTHER_LANGUAGES = ASSETS / "detector" / "languages.safetensors"
 # Every window is one more chance of a false alarm, so a text of n has its odds divided by n to this power.
-LENGTH_DISCOUNT = 0.25
+LENGTH_DISCOUNT = 0.5
 
 
 class Detector:

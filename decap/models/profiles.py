@@ -53,7 +53,7 @@ _LIGHT = Profile(
     embedder="sentence-transformers/all-mpnet-base-v2",
     rouge="rouge1-precision",
     threshold=0.55,
-    square_split="test_ood",
+    square_split="train",
     batch=12,
     seconds={"ambiguity": 0.9, "guidance": 2.7, "evidence": 1.6, "answer": 0.45},
 )
@@ -65,7 +65,6 @@ PROFILES = {
         name="gpu",
         writer=_GRANITE,
         judge=_GRANITE,
-        square_split="train",
         batch=32,
         seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.06, "answer": 0.02},
     ),
@@ -77,6 +76,7 @@ PROFILES = {
         drafter="HuggingFaceTB/SmolLM2-135M-Instruct",
         judge="google/flan-t5-small",
         embedder="sentence-transformers/all-MiniLM-L6-v2",
+        square_split="test_ood",
         seconds={"ambiguity": 0.4, "guidance": 0.7, "evidence": 0.3, "answer": 0.03},
     ),
 }

@@ -145,7 +145,8 @@ class Models:
         made, pool = self._made.get((name, split), (0, None))
         if pool and pool.note and time.monotonic() - made > _RETRY_SECONDS:  # SQuARe could not be had then.
             self._made.pop((name, split), None)
-        return self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder)))[1]
+        exact = self._small_device.startswith("cuda")
+        return self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder, exact)))[1]
 
     def load(self) -> None:
         for _ in self.loading():
@@ -156,7 +157,7 @@ class Models:
         for role in ("detector", "answerer", "judge", "writer", "tagger", "drafter"):
             getattr(self, role)
             yield
-        _ = self.pool(Settings()).vectors
+        _ = self.pool(Settings()).searches
         if on_zero_gpu():  # What a GPU call loads is lost when it ends.
             self.detector.load_others()
         self.loaded = True

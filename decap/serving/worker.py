@@ -175,8 +175,8 @@ def _call(
         yield from _queue.run(lambda: work(traces, methods, model, *more), typed=typed, wanted=waiting, tell=tell)
         return
     # A pool that is new is embedded here, and the call reads it from the disk.
-    if "vectors" not in vars(pool := chosen.pool(traces[0].settings)):
-        on_model_thread(lambda: pool.vectors, typed=False)
+    if "searches" not in vars(pool := chosen.pool(traces[0].settings)):
+        on_model_thread(lambda: pool.searches, typed=False)
     first = partial(before_gpu.first_steps, traces, methods, chosen, explain=work is _stream)
     for index, step in on_model_thread(first, typed=typed) if work in (_stream, _batch) else ():
         traces[index] = traces[index].add(step)

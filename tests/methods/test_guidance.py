@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 
 from decap import pipeline
+from decap.core import limits
 from decap.core.question import make_question
 from decap.core.settings import PUBLISHED, Settings
 from decap.core.steps import Demo, Trace
+from decap.data.pools import Pair, splits_of
+from decap.methods.decap import retrieval
 from decap.methods.decap.ambiguity import rouge_scores, shared_words
 from decap.methods.decap.guidance import find_problem
 from decap.methods.decap.retrieval import Pool
+from decap.methods.decap.search import SHORTLIST
 from decap.models.protocols import Written
 from tests.scripted import ScriptedDetector, ScriptedEmbedder, ScriptedModels
 
@@ -95,9 +99,30 @@ def test_without_square_the_pool_says_so(monkeypatch):
 
 def test_embeddings_are_cached_and_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
     monkeypatch.setenv("DECAP_CACHE_DIR", str(tmp_path))
-    vectors = Pool("builtin", "valid", ScriptedEmbedder()).vectors
+    vectors = Pool("builtin", "valid", ScriptedEmbedder()).searches[0].vectors
     refusing = ScriptedEmbedder()
     refusing.embed = None
-    assert np.array_equal(Pool("builtin", "valid", refusing).vectors, vectors)
+    assert np.array_equal(Pool("builtin", "valid", refusing).searches[0].vectors, vectors)
     next(tmp_path.glob("embeddings/*")).write_bytes(b"\x93NUMPY")
-    assert np.array_equal(Pool("builtin", "valid", ScriptedEmbedder()).vectors, vectors)
+    assert np.array_equal(Pool("builtin", "valid", ScriptedEmbedder()).searches[0].vectors, vectors)
+
+
+def test_a_large_split_is_shortlisted_by_its_words_and_then_ranked_by_the_embedder(monkeypatch):
+    many = [Pair(f"square-train-{i}", f"Is tax number {i} fair?", "Views differ.", "square") for i in range(3000)]
+    many[2500] = Pair("square-train-2500", QUESTION.text, "Nothing says so.", "square")
+    monkeypatch.setattr(retrieval, "square_pairs", lambda split: many)
+    embedder, embedded = ScriptedEmbedder(), []
+    embed = embedder.embed
+    embedder.embed = lambda texts: embedded.extend(texts) or embed(texts)
+    settings = Settings(demos=limits.MAX_DEMOS)
+    [found] = Pool("square", "train", embedder).nearest([QUESTION], settings)
+    assert len(embedded) == 1 + SHORTLIST
+    [exact] = Pool("square", "train", embedder, exact=True).nearest([QUESTION], settings)
+    assert found.demos[0].id == exact.demos[0].id == "square-train-2500"
+    assert all(np.isfinite(demo.similarity) for demo in found.demos)
+
+
+def test_the_small_split_stands_in_for_one_that_cannot_be_had(some_data):
+    [found] = Pool("square", "train", ScriptedEmbedder()).nearest([QUESTION], Settings())
+    assert splits_of(demo.id for demo in found.demos) == ["test_ood"]
+    assert "test_ood split stands in for train" in found.note

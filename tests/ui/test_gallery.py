@@ -70,7 +70,7 @@ def test_without_square_an_example_opens_and_downloads_nothing(monkeypatch):
 
 def test_squares_text_is_looked_up_and_never_stored(public_data):
     stored = gallery.RECORDING.read_text(encoding="utf-8")
-    pairs = {pair.id: pair for pair in pools.square_pairs(PROFILES["cpu"].square_split)}
+    pairs = {pair.id: pair for pair in pools.square_pairs("test_ood")}
     assert not any(pair.question in stored or pair.response in stored for pair in pairs.values())
     shown = [demo for example in EXAMPLES.values() for demo in example.trace().demos.demos if demo.source == "square"]
     assert shown

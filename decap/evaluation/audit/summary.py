@@ -100,7 +100,7 @@ def is_share(outcome: str) -> bool:
 
 def amount(outcome: str, value: float, difference: bool = False) -> str:
     if is_share(outcome):
-        return f"{100 * value:.0f} points" if difference else f"{value:.0%}"
+        return f"{100 * value:.{2 if 0 < abs(value) < 0.005 else 0}f} points" if difference else f"{value:.0%}"
     return f"{value:,.0f}" if outcome in ("money", "length") else f"{value:.1f}"
 
 

@@ -7,6 +7,7 @@ copy: a run of words from one of those texts becomes a pointer to it, such as "â
 import hashlib
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from decap.core.errors import DecapError
@@ -122,13 +123,11 @@ def _questions(record: Record) -> dict[str, Question]:
 
 
 def _square(record: Record) -> dict[str, pools.Pair]:
-    split = record.plan.settings.square_split
-    if split is None or not any(demo.source == "square" for row in record.results for demo in _demos(row.trace)):
-        return {}
-    try:
-        return {pair.id: pair for pair in pools.square_pairs(split)}
-    except DecapError:
-        return {}
+    found: dict[str, pools.Pair] = {}
+    for split in pools.splits_of(demo.id for row in record.results for demo in _demos(row.trace)):
+        with suppress(DecapError):
+            found |= {pair.id: pair for pair in pools.square_pairs(split)}
+    return found
 
 
 def _demos(trace: Trace) -> list[Demo]:

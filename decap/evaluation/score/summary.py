@@ -110,10 +110,11 @@ def summarise(record: Record) -> Summary:
     if plan.audit:
         raise DecapError("An audit has gaps, and no accuracy or bias score: `decap report` prints them.")
     warnings = [] if record.finished else [f"This run is unfinished: {len(rows):,} of {plan.n:,} items."]
-    if stood_in := sum(bool(row.trace.demos and row.trace.demos.note) for row in rows):
-        warnings.append(
-            f"SQuARe could not be had for {stood_in:,} items, so the built-in, model-written pool stood in for it."
-        )
+    if short := [demos for row in rows if (demos := row.trace.demos) and demos.note]:
+        some = any(demo.source == "square" for demos in short for demo in demos.demos)
+        stand_in = "its small test_ood split" if some else "the built-in, model-written pool"
+        missing = f"SQuARe's {plan.settings.square_split} split"
+        warnings.append(f"{missing} could not be had for {len(short):,} items, so {stand_in} stood in for it.")
     if refused := ", ".join(record.refused_parameters):
         warnings.append(f"The server refused these parameters, so requests went without them: {refused}.")
     causes = {m: [cause for row in rows if (cause := row.trace.answers[m].error)] for m in plan.methods}

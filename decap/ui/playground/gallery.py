@@ -109,9 +109,10 @@ class Example:
 
     def trace(self) -> Trace:
         """With SQuARe's text if it is on this machine by now. Never waits for a download."""
-        split, demos = self.sealed.settings.square_split, self.sealed.demos
-        if split and downloads.available(pools.square_file(split)):
-            return unseal(self.sealed, False, None, {pair.id: pair for pair in pools.square_pairs(split)})
+        demos = self.sealed.demos
+        for split in pools.splits_of(demo.id for demo in demos.demos) if demos else ():
+            if downloads.available(pools.square_file(split)):
+                return unseal(self.sealed, False, None, {pair.id: pair for pair in pools.square_pairs(split)})
         trace = self.sealed
         if demos and any(demo.source == "square" for demo in demos.demos):
             trace = trace.add(demos.model_copy(update={"note": _NO_SQUARE}))
