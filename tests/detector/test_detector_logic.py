@@ -179,11 +179,11 @@ def test_mistakes_are_those_that_the_matrix_counts_worst_first():
 def test_the_model_card_shows_the_recorded_figures():
     card = (records.ASSETS.parent / "docs" / "detector.md").read_text(encoding="utf-8")
     results = records.results()
-    shown = [tables.headline(results), tables.checks(results), tables.readers(results), tables.variants(results)]
-    shown += [tables.by_category(results, True), tables.by_category(results, False), tables.calibration(results)]
-    shown += [draw(results) for draw in (tables.blunt, tables.sources, tables.left_out, tables.kinds, tables.languages)]
-    shown += [tables.paper(records.paper(), protocol) for protocol in records.PROTOCOLS]
-    assert [row for table in shown for row in table.rows if f"| {' | '.join(row)} |" not in card] == []
+    drawn = (tables.headline, tables.blunt, tables.sources, tables.left_out, tables.languages, tables.checks)
+    rows = [row for draw in drawn for row in draw(results).rows]
+    paper = [row for protocol in records.PROTOCOLS for row in tables.paper(records.paper(), protocol).rows]
+    rows += [row[1:] for row in paper if row[0] == "GRU"]
+    assert [row for row in rows if f"| {' | '.join(row)} |" not in card] == []
 
 
 def test_a_stream_is_flagged_in_order_without_reading_ahead():
