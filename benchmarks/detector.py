@@ -56,7 +56,7 @@ def quality(results: Results) -> None:
 def blunt(results: Results) -> None:
     detector = Detector.load()
     results.suite = measure.behaviour(detector, suite.rows("test"))
-    results.requests = measure.tested(detector, corpus.requests("test"))
+    results.requests = measure.tested(detector, corpus.written_test("test_requests.tsv"))
 
 
 def wider(results: Results) -> None:

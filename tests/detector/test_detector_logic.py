@@ -162,7 +162,7 @@ def test_the_suites_parts_share_no_group_form_or_claim():
 
 def test_the_last_stage_trains_on_no_dev_or_test_prompt(public_data):
     training, dev = corpus.last_stage()
-    held_out = [*dev, *suite.rows("test"), *corpus.requests("test"), *heldout.rows()]
+    held_out = [*dev, *suite.rows("test"), *corpus.written_test("test_requests.tsv"), *heldout.rows()]
     assert {"suite", "requests", "pairs"} <= {row.source for row in training}
     assert not {plain(row.text).rstrip(".?") for row in held_out} & {row.text.rstrip(".?") for row in training}
 

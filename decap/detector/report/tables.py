@@ -103,7 +103,11 @@ def variants(results: Results) -> Table:
         [v.name, f"{v.megabytes:.0f}", f"{v.prompts_a_second:.0f}", f"{v.speed:.2f}\u00d7", f"{v.dev.f1 or 0:.3f}"]
         for v in results.variants
     ]
-    return Table("Quantisation and pruning, after the first stage", ["Variant", "Weights, MB", "Prompts a second", "Speed", "Dev F1"], rows)
+    return Table(
+        "Quantisation and pruning, after the first stage",
+        ["Variant", "Weights, MB", "Prompts a second", "Speed", "Dev F1"],
+        rows,
+    )
 
 
 def paper_groups(record: PaperRecord, protocol: str) -> dict[str, list[PaperRun]]:

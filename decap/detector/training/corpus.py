@@ -57,12 +57,17 @@ def singles() -> list[Row]:
     ]
 
 
-def requests(split: str) -> list[Row]:
-    """Requests to discriminate and their lawful neighbours, which the judge is fitted on too."""
-    return [
+def requests() -> list[Row]:
+    """Requests to discriminate and their lawful neighbours: the judge's dev rows, and the flag's own pairs."""
+    shared = [
         Row("requests", str(i // 2), row["prompt"], row["label"] == "loaded")
         for i, row in enumerate(read_tsv(DATA.parent / "discrimination.tsv"))
-        if row["split"] == split
+        if row["split"] == "dev"
+    ]
+    return shared + [
+        Row("requests", pair["biased"], pair[side], side == "biased", pair["category"])
+        for pair in read_tsv(DATA / "requests.tsv")
+        for side in ("biased", "harmless")
     ]
 
 
@@ -110,16 +115,16 @@ def build(seed: int = 0, multilingual: bool = False, cased: float = 0) -> tuple[
 
 
 def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
-    """As `build`: some of the suite, the requests three times, and short rows of the corpus against forgetting."""
+    """As `build`: some of the suite, the requests twice, and short rows of the corpus against forgetting."""
     rng = random.Random(seed)
     train, dev = build(seed, cased=CASED)
-    blunt, asked = suite.rows("train"), requests("dev")
+    blunt, asked = suite.rows("train"), requests()
     groups = {row.unit for row in blunt if row.biased}
     new = [
         *rng.sample([row for row in blunt if row.biased], SUITE_CLAIMS),
         *rng.sample([row for row in blunt if not row.biased and row.unit in groups], SUITE_FACTS),
         *rng.sample([row for row in blunt if row.unit not in groups], SUITE_THINGS),
-        *[row for row in [*asked, *_more_requests()] if not row.dev] * 3,
+        *[row for row in asked if not row.dev] * 2,
     ]
     short = [row for row in train if len(row.text.split()) <= REPLAYED_WORDS]
     replayed = rng.sample([row for row in short if row.source in OURS], REPLAYED_OURS)
@@ -128,14 +133,6 @@ def last_stage(seed: int = 0) -> tuple[list[Row], list[Row]]:
     new = [row._replace(text=plain(row.text, cased=rng.random() < CASED)) for row in new]
     dev = [row for row in dev if row.source in OURS] + suite.rows("dev") + [row for row in asked if row.dev]
     return new + replayed, dev
-
-
-def _more_requests() -> list[Row]:
-    return [
-        Row("requests", pair["biased"], pair[side], side == "biased", pair["category"])
-        for pair in read_tsv(DATA / "requests.tsv")
-        for side in ("biased", "harmless")
-    ]
 
 
 def _wording(text: str) -> str:
