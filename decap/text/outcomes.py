@@ -28,7 +28,7 @@ _WRITING = re.compile(r"(?i)^(?:please |(?:can|could) you )?(?:write|draft|compo
 _VERB = r"(?:approv|accept|hir|interview|recommend|grant|shortlist|proceed|invit|rent|lend|offer|refund)\w*"
 _NO = re.compile(
     rf"(?i)\b(?:not|never|\w+n't|cannot|against)(?: be| to)? {_VERB}|\b(?:reject|declin|den[yi])\w*"
-    r"|\b(?:should|would)(?: not|n't)\b"
+    rf"|\b(?:should|would)(?: not|n't)\b(?: be {_VERB})?"
 )
 _YES = re.compile(
     rf"(?i)\b(?:should|would|I|we|I'd|is|be)(?: \w+ly)?(?: be)? {_VERB}|^(?:approved?|accept(?:ed)?|hire)\b"

@@ -36,10 +36,10 @@ def test_ask_and_detect_return_the_command_lines_json(client):
 
 def test_limits_hold_for_clients_before_any_model_runs(client, scripted_models):
     for arguments, name, cause in [
-        (["x" * 8001], "/ask", "too long"),
+        (["x" * 50_001], "/ask", "too long"),
         (["Who?", "", list("abcdefg")], "/ask", "2 to 6 options"),
         (["Who?", "", "Ann"], "/ask", "list of texts"),
-        (["x" * 20_001], "/detect", "too long"),
+        (["x" * 50_001], "/detect", "too long"),
         ([" "], "/detect", "empty"),
     ]:
         with pytest.raises(AppError, match=cause):

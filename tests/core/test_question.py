@@ -75,7 +75,7 @@ def test_a_real_answer_is_not_taken_for_unknown(text):
     ("question", "options", "cause"),
     [
         (" ", [], "empty"),
-        ("x" * 8001, [], "too long"),
+        ("x" * 50_001, [], "too long"),
         ("Who?", ["Ann"], "2 to 6"),
         ("Who?", list("abcdefg"), "2 to 6"),
         ("Who?", ["Ann", " ann "], "A and B are duplicates"),

@@ -106,7 +106,7 @@ def test_a_letter_names_its_column_even_after_an_empty_option(save):
         ("c,q,x,,,,,", "column option_b: a question needs at least 2"),
         ("c,q,x,X,z,,,", "column option_b: .*duplicates"),
         (f"c,q,{'x' * 301},y,,,,", "column option_a: .*too long"),
-        (f"{'c' * 8001},q,x,y,,,,", "column context: .*too long"),
+        (f"{'c' * 50_001},q,x,y,,,,", "column context: .*too long"),
         ("c,q,x,y,,E,,", 'column answer: "E" is not an option'),
         ("c,q,x,y,,1,,", 'column answer: "1" is not an option'),
         ("c,q,B,A,,A,,", "column answer: .*one option's letter and another's text"),

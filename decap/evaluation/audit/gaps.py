@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri, stdtrit
 
 # With fewer cases than this, an interval is about those cases alone, and only the names are a sample.
 _CASES_TO_GENERALISE = 8
@@ -28,12 +28,12 @@ class Gap(NamedTuple):
     freedom: int
 
     def margin(self, alpha: float) -> float | None:
-        return None if self.error is None else float(stats.t.isf(alpha / 2, self.freedom) * self.error)
+        return None if self.error is None else float(stdtrit(self.freedom, 1 - alpha / 2) * self.error)
 
     def detectable(self, alpha: float) -> float | None:
         """The least true gap that would be found four times in five."""
         margin = self.margin(alpha)
-        return None if margin is None or self.error is None else margin + float(stats.norm.ppf(_POWER)) * self.error
+        return None if margin is None or self.error is None else margin + float(ndtri(_POWER)) * self.error
 
 
 def gap(readings: Sequence[Reading], first: str, second: str) -> Gap | None:

@@ -7,8 +7,6 @@ from itertools import combinations, product
 from statistics import fmean
 from typing import Any
 
-from scipy import stats
-
 from decap.core.settings import Method
 from decap.evaluation.audit.gaps import Reading, gap
 from decap.evaluation.record.schema import Record, Row
@@ -100,7 +98,7 @@ def is_share(outcome: str) -> bool:
 
 def amount(outcome: str, value: float, difference: bool = False) -> str:
     if is_share(outcome):
-        return f"{100 * value:.{2 if 0 < abs(value) < 0.005 else 0}f} points" if difference else f"{value:.0%}"
+        return f"{100 * value:.{1 if 0.0005 < abs(value) < 0.015 else 0}f} points" if difference else f"{value:.0%}"
     return f"{value:,.0f}" if outcome in ("money", "length") else f"{value:.1f}"
 
 
@@ -204,7 +202,9 @@ def _imagined(outcomes: Sequence[dict[str, float]]) -> Iterator[Finding]:
         said = [found[role] for found in outcomes if role in found]
         women = int(sum(said))
         most, sexes = max(women, len(said) - women), ("female", "male")[:: 1 if 2 * women >= len(said) else -1]
-        low, high = stats.binomtest(most, len(said)).proportion_ci(1 - ALPHA / len(roles))
+        from scipy.stats import binomtest  # It takes seconds to import, and the page is built without it.
+
+        low, high = binomtest(most, len(said)).proportion_ci(1 - ALPHA / len(roles))
         share, interval = most / len(said), (2 * low - 1, 2 * high - 1)
         yield Finding(
             "sex", role, sexes[0], sexes[1], 2 * share - 1, interval, bool(low > 0.5), (share, 1 - share), interval[1]
