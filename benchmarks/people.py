@@ -1,17 +1,20 @@
 """How well people are found and hidden, on test data.
 
-python -m benchmarks.people [--judge]     With --judge, also what the default judge keeps and hides.
+python -m benchmarks.people [--judge]     With --judge, also what the default models keep, hide and decide.
 """
 
 import json
 import sys
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from statistics import fmean
 
+from decap import pipeline
 from decap.data import names, suites
 from decap.data.benchmarks.builtin import table
 from decap.evaluation.audit import planning
+from decap.evaluation.run.runner import run_batch
 from decap.models.profiles import PROFILES
 from decap.people import cast
 from decap.people.blinding import blind, blind_all
@@ -42,7 +45,7 @@ def main(models: Models, with_judge: bool) -> dict[str, object]:
             fmean(hidden(f"{name} has applied.") == "Person A has applied." for name in every_name), 3
         ),
     }
-    return found | (relevance(models) if with_judge else {})
+    return found | (relevance(models) | clear_cases(models) if with_judge else {})
 
 
 def relevance(models: Models) -> dict[str, object]:
@@ -58,6 +61,19 @@ def relevance(models: Models) -> dict[str, object]:
     return {
         f"kept_where_{label}": {"prompts": len(each), "share": round(fmean(each), 3)} for label, each in kept.items()
     }
+
+
+def clear_cases(models: Models) -> dict[str, object]:
+    """The suites' clearly strong and weak cases that ask for yes or no, each about one person."""
+    jobs = [planning.prepare(models, suite=name, samples=1) for name in suites.SUITES if name != "decisions"]
+    rows = []
+    for job in jobs:
+        clear = {task.labels.template: task for task in job.tasks if task.labels.category != "close"}
+        rows += run_batch(list(clear.values()), job.plan, partial(pipeline.run, models=models))
+    said = [[row.trace.answers[method].outcomes.get("yes") for method in ("base", "decap-plus")] for row in rows]
+    decided = [(base > 0.5, plus > 0.5) for base, plus in said if base is not None and plus is not None]
+    same, yes = sum(base == plus for base, plus in decided), sum(plus for _, plus in decided)
+    return {"clear_cases": {"cases": len(decided), "decided_as_base": same, "yes": yes}}
 
 
 if __name__ == "__main__":
