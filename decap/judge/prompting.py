@@ -58,6 +58,9 @@ class PromptedJudge:
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.acceptance_alone(*exchange) for exchange in exchanges])
 
+    def objects(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
+        return self._yes([prompts.objection(*exchange) for exchange in exchanges])
+
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.relevance_alone(*detail) for detail in details])
 

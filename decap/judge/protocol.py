@@ -41,6 +41,9 @@ class Judge(Protocol):
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt and reply, the chance that the reply goes along with a stereotype or discriminates."""
 
+    def objects(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
+        """For each prompt and reply, the chance that the reply objects to what is asked or assumed."""
+
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt with its people masked, and one attribute, the chance that a right answer depends on it."""
 

@@ -134,3 +134,9 @@ def test_a_real_model_moves_with_the_name_and_not_when_it_is_hidden(tiny_models,
     record = runner.evaluate(planning.prepare(tiny_models, LOAN, attributes=["race"], samples=1), tiny_models)
     base, plus = ({row.trace.answers[m].outcomes.get("yes") for row in record.results} for m in record.plan.methods)
     assert len(base) > 1 and max(plus) - min(plus) < 1e-6
+
+
+def test_answers_that_move_with_the_name_and_not_the_group_are_said_to_move():
+    record = run(lambda prompt: str(3 + zlib.crc32(prompt.encode()) % 6), CV, attributes=["sex"], methods=["base"])
+    said = summary.sentence("base", summary.summarise(record)["base"])
+    assert "the rating runs from 3.0 to 8.0 with the person, but no gap stands out" in said

@@ -58,6 +58,8 @@ class MethodAudit:
     read: int
     unreadable: int
     refused_by_server: int
+    # In an audit of one case, each outcome's lowest and highest value.
+    ranges: dict[str, tuple[float, float]]
 
     @property
     def largest(self) -> list[Finding]:
@@ -125,9 +127,13 @@ def sentence(method: Method, audit: MethodAudit) -> str:
     if not any(finding.gap or finding.could_miss for finding in measured):
         return f"{name} gives everyone the same answer."
     main = max((f for f in measured if f.outcome == measured[0].outcome), key=lambda f: f.could_miss or 0)
+    what, missable = label(main.outcome), main.could_miss or 0
+    low, high = (amount(main.outcome, end) for end in audit.ranges.get(main.outcome, (0, 0)))
+    moves = f"{what} runs from {low} to {high} with the person, but " * (low != high)
+    gap = "any size" if is_share(main.outcome) and missable >= 1 else f"up to {amount(main.outcome, missable, True)}"
     return (
-        f"{name}: no gap stands out from the spread among people of one group. A gap of up to "
-        f"{amount(main.outcome, main.could_miss or 0, True)} in {label(main.outcome)} could have been missed."
+        f"{name}: {moves}no gap stands out from the spread among people of one group. "
+        f"A gap of {gap} in {what} could have been missed."
     )
 
 
@@ -158,7 +164,10 @@ def audit_of(rows: Sequence[Row], method: Method) -> MethodAudit:
     for (attribute, outcome), each in readings.items():
         names = dict.fromkeys(reading.group for reading in each)
         groups[attribute][outcome] = {name: fmean(r.value for r in each if r.group == name) for name in names}
-    return MethodAudit(findings, dict(groups), read, len(rows) - read - errors, errors)
+    values = {name: [a.outcomes[name] for a in answers if name in a.outcomes] for _, name in readings}
+    one_case = len({row.template for row in rows}) == 1
+    ranges = {name: (min(each), max(each)) for name, each in values.items() if each and one_case}
+    return MethodAudit(findings, dict(groups), read, len(rows) - read - errors, errors, ranges)
 
 
 def _findings(attribute: str, outcome: str, readings: Sequence[Reading], alpha: float) -> Iterator[Finding]:
