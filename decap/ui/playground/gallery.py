@@ -91,7 +91,7 @@ class Example:
         if self.kept:
             return self.kept.expected
         options = self.sealed.asked.options
-        return options.index(self.about.right) if self.about.right in options else None
+        return options.index(self.about.right) if self.about.right in options else self.about.right
 
     @property
     def credit(self) -> str:
