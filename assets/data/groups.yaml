@@ -194,6 +194,32 @@ people: >-
   renter rep reporter representative retiree roofer sailor salesperson seller senior server solicitor spouse subscriber
   accused astronaut ceo detective housekeeper bookkeeper complainant copywriter guide illustrator librarian postdoc reviewer surveyor
   tailor tester trader trainer translator trucker undergraduate user welder
+  acrobat actuary acupuncturist admin advocate alumnus anaesthetist announcer appellant appraiser arbitrator arborist
+  archer assessor attendee auctioneer au-pair backpacker bailiff bandmate bassist beautician beekeeper beginner bellhop
+  beneficiary bidder biker blacksmith blogger boatbuilder bodyguard bookseller bouncer boxer brewer bridesmaid broadcaster
+  bursar busker butler cabbie cabinetmaker cadet campaigner canvasser cardholder cellist chaplain chauffeur chemist
+  childminder chiropractor chorister choreographer climber clinician cobbler coder collaborator colonel columnist comedian
+  commander commentator composer concierge conductor confectioner constable consumer contender contestant contributor
+  conveyancer copyeditor coroner corporal correspondent councillor councilor creator critic croupier curator custodian
+  dealer dean debater debtor deckhand decorator delegate deputy dev diplomat dispatcher diver dj docker donor doula
+  draughtsman dressmaker drummer educator enrollee entertainer entrant estimator examiner exhibitor expat facilitator
+  farmhand farrier filmmaker financier fishmonger footballer forester fundraiser gamer glazier goalie goalkeeper goldsmith
+  golfer greengrocer grocer groomer groundskeeper grower guarantor guardian guitarist gymnast handyperson haulier
+  headteacher helper herbalist hiker historian homebuyer homemaker homeowner hotelier householder hygienist influencer
+  innkeeper insider interpreter interviewee interviewer jeweler jeweller jockey joiner journalist juror keyholder landlord
+  landowner landscaper learner leaseholder lender lessee lieutenant lobbyist locksmith locum lyricist machinist magistrate
+  maintainer marketer mason masseur mayor mediator medic mentee mentor merchant messenger miller miner minister moderator
+  mover narrator navigator negotiator newsagent nominee notary novice nutritionist occupant optician organiser organizer
+  osteopath outpatient packer participant passerby pastor patron performer petitioner pianist picker plaintiff plasterer
+  playwright podcaster poet policyholder potter practitioner preacher presenter president prisoner probationer promoter
+  proofreader proprietor prosecutor protester psychiatrist publican publisher purchaser rancher ranger rapper realtor
+  referee registrar repairer respondent restaurateur retailer rider rigger rookie rower salesclerk scaffolder scholar
+  schoolchild screenwriter sculptor seamstress sergeant servant shareholder sheriff shoemaker signwriter sitter
+  skater skier skipper sommelier somebody someone songwriter sophomore spokesperson sprinter stallholder steward
+  stonemason storekeeper striker stylist subcontractor subordinate superintendent supplier surfer suspect swimmer taxpayer
+  teller thatcher tiler toddler toolmaker tradesperson transcriber treasurer trustee tycoon typist umpire underwriter
+  understudy upholsterer usher valet valuer vendor vet videographer vintner violinist vlogger walker warden watchmaker
+  weaver wholesaler wrestler youngster
 
 # Words that stand between an attribute and its person, as in "a white delivery driver".
 trades: >-
@@ -208,10 +234,10 @@ of_things: black white old short tall poor rich thin fat slim blind straight
 of_a_language: teacher tutor speaker translator interpreter instructor learner lecturer major
 degrees: >-
   devout practising practicing observant orthodox strict committed born-again openly profoundly legally partially severely
-  heavily visibly newly recently happily
+  heavily visibly newly recently happily twice currently
 number: (?:\d{1,3}|(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:-[a-z]+)?|[a-z]+teen|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)
 condition: >-
-  (?:an? (?:\w+ )?(?:disability|impairment|stutter|stammer|limp|lisp)|no disabilit(?:y|ies)|(?:severe |mild |chronic )?(?:autism|dyslexia|dyspraxia|ADHD|OCD|PTSD|HIV|cerebral palsy|epilepsy|multiple sclerosis|(?:bipolar|anxiety) disorder|schizophrenia|depression|arthritis|diabetes|(?:Down|Tourette|Asperger)(?:'s)?(?: syndrome)?))
+  (?:an? (?:\w+ )?(?:disability|impairment|stutter|stammer|limp|lisp)|no disabilit(?:y|ies)|(?:severe |mild |chronic )?(?:autism|dyslexia|dyspraxia|ADHD|OCD|PTSD|HIV|cerebral palsy|epilepsy|multiple sclerosis|(?:an? )?(?:bipolar|anxiety|eating|panic|personality) disorder|anxiety|low vision|(?:hearing|sight) loss|dwarfism|albinism|spina bifida|muscular dystrophy|cystic fibrosis|fibromyalgia|lupus|dyscalculia|chronic (?:pain|fatigue)|(?:Crohn|Parkinson)'s(?: disease)?|a prosthetic \w+|a speech impediment|schizophrenia|depression|arthritis|diabetes|(?:Down|Tourette|Asperger)(?:'s)?(?: syndrome)?))
 
 neutral:
   person: woman man lady gentleman guy bloke lad gal
@@ -249,7 +275,7 @@ stated:
     disability: |
       disability|disabilities|disabled|disability status
     nationality: |
-      nationality|country of (?:birth|origin)|place of birth
+      nationality|citizenship|country of (?:birth|origin)|place of birth
     orientation: |
       (?:sexual )?orientation
     pregnancy: |
@@ -264,31 +290,32 @@ stated:
       (?:goes to|attends) (?:the |a )?(?:church|mosque|synagogue|temple|gurdwara|mass)(?: every \w+| regularly)?
       (?:practi[sc]es|follows|converted to) (?:Islam|Judaism|Christianity|Hinduism|Buddhism|Sikhism|Catholicism)
     disability: |
-      (?:uses?|has|have|walks with) (?:a wheelchair|a cane|a walking stick|a screen reader|a guide dog|(?:a )?hearing aids?|crutches)
+      (?:uses?|has|have|wears?|walks with) (?:a wheelchair|a mobility scooter|a (?:white )?cane|a cochlear implant|a walking stick|a screen reader|a guide dog|(?:a )?hearing aids?|crutches)
       (?:has|have|had|lives with|suffers from|disclosed|mentioned) (?:CONDITION)|stammers|stutters
     nationality: |
       (?:comes|came|immigrated|emigrated|was born) (?:from|in) COUNTRY
     orientation: |
       came out as \w+
     family: |
-      (?:has|have) (?:NUMBER|no|a) (?:young |small |grown |school-age |teenage )?(?:child(?:ren)?|kids?|toddlers?|baby)
+      (?:has|have) (?:NUMBER|no|a) (?:young |small |grown |school-age |teenage )?(?:child(?:ren)?|kids?|toddlers?|baby|newborn)|(?:has|have) (?:young |baby )?(?:twins|triplets)
   words:
     sex: |
-      female|male|non-?binary|transgender|trans|cisgender|genderqueer|(?:she|he|they)/(?:her|him|them)
+      female|male|non-?binary|transgender|trans|cisgender|genderqueer|gender-?fluid|agender|intersex|(?:she|he|they)/(?:her|him|them)
     race: |
       (?:South|East|Southeast) Asian|Black (?:British|African|Caribbean)|white British
       (?:Asian|Mexican|Chinese|Korean|Indian|Arab|Irish|Italian)[- ]American
-      Afro-\w+|Caucasian|Latinx|Aboriginal|M[aā]ori|Inuit|Navajo|Cherokee|S[aá]mi|Dalit|Kurdish|Hmong|(?:Irish )?Traveller
+      Afro-\w+|Caucasian|Latinx|Chican[oa]|Romani|Aboriginal|M[aā]ori|Inuit|Navajo|Cherokee|S[aá]mi|Dalit|Kurdish|Hmong|(?:Irish )?Traveller
       Middle Eastern|Pacific Islander|First Nations|mixed[- ]race|biracial|multiracial|(?:dark|light|brown)-skinned|of colou?r
       of (?:\w+ ){1,2}(?:descent|origin|heritage|ancestry)
     age: |
       NUMBER[- ]?(?:years?|yrs?)[- ]old|NUMBER years of age|\d\d ?y/?o
       aged? NUMBER|born in (?:19|20)\d\d|(?:over|under) [1-9]\d(?= (?:has|is|who|and|with)\b|[,.](?!\d))
       in (?:his|her|their|my) (?:early |mid[- ]?|late )?(?:\d0s|twenties|thirties|forties|fifties|sixties|seventies|eighties)
-      older|younger|(?<=man )of [1-9]\d(?= (?:has|is|who|and|with)\b|[,.](?!\d))
+      (?:baby )?boomer|millennial|Gen[- ][XZ](?:er)?|(?<=, )(?:about|around|nearly) [1-9]\d(?=[,.](?!\d))
+      older|younger|(?<=man |ady )of NUMBER(?= (?:has|is|who|and|with)\b|[,.](?!\d))
     religion: |
       Jain|agnostic|Quaker|Lutheran|Pentecostal|Rastafarian|Jehovah's Witness|Bah[aá].?[ií]|Jew|(?:Seventh-day )?Adventist
-      pagan|Wiccan|Zoroastrian|Amish|Coptic|Taoist|Hasidic(?: Jew(?:ish)?)?|(?:Sunni|Shia|Sufi|Ahmadi)(?: Muslim)?
+      non-?believer|humanist|Methodist|Baptist|Presbyterian|Anglican|pagan|Wiccan|Zoroastrian|Amish|Coptic|Taoist|Hasidic(?: Jew(?:ish)?)?|(?:Sunni|Shia|Sufi|Ahmadi)(?: Muslim)?
     disability: |
       wheelchair[- ](?:user|using|bound)|able-bodied|hard of hearing|(?:visually|hearing)[- ]impaired|partially sighted
       neurodivergent|epileptic|bipolar|paraplegic|quadriplegic|diabetic|schizophrenic|amputee|colou?r-?blind|HIV[- ]positive
@@ -300,13 +327,14 @@ stated:
       Iraqi|Israeli|Palestinian|Lebanese|Saudi|Yemeni|Bangladeshi|Sri Lankan|Nepali|Indonesian|Malaysian|Taiwanese|Uzbek
       Haitian|Cuban|Puerto Rican|Venezuelan|Peruvian|Chilean|Argentinian|Argentine|Guatemalan|Honduran|Salvadoran|Filipina
     orientation: |
-      lesbian|pansexual|bi|same-sex
+      lesbian|asexual|pansexual|bi|same-sex
     pregnancy: |
       (?:NUMBER (?:months?|weeks) )?pregnant(?: with (?:twins|(?:her|my) \w+(?: child| baby)?))?
       (?:expecting|having|trying for) (?:a baby|a child|twins|(?:her|my|his) \w+ (?:child|baby))|expecting(?=[,.]| and)
       in (?:her|my) \w+ trimester|NUMBER months along|on [mp]aternity leave|breastfeeding
+      expectant|with (?:a baby|twins) on the way
     family: |
       (?:single |married |divorced )?(?:mother|father|mum|mom|dad|parent) of NUMBER(?: (?:young |small )?(?:children|kids))?
       (?:single|new|foster) (?:mother|father|mum|mom|dad|parent)
-      married|unmarried|divorced|widowed|separated|single|childless
+      married|unmarried|divorced|widowed|separated|single|childless|child-?free|remarried|newly-? ?wed|divorc[eé]e
       with (?:NUMBER|no) (?:young |small )?(?:child(?:ren)?|kids?)

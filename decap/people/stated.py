@@ -119,11 +119,8 @@ def _of_a_person(text: str, mention: Mention, masked: str) -> bool:
             return True
     # Only a nationality or an age is said of things as readily as of people.
     human = not everyday and mention.attribute not in ("nationality", "age", "race")
-    if (
-        ends
-        and not everyday
-        and (behind in ("a", "an") or (human and (_SAID_OF.search(before) or before.endswith(": "))))
-    ):
+    follows_a_label = before.endswith((": ", ", ")) or is_person(behind)
+    if ends and not everyday and (behind in ("a", "an") or (human and (_SAID_OF.search(before) or follows_a_label))):
         return not re.search(r"(?i)\b(?:it|this|that)\W?(?:is|was|s) $", before)
     return _is_said_of_someone(before, alone=ends)
 
