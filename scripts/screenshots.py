@@ -23,10 +23,10 @@ def main() -> None:
     status.load_in_background = lambda: None
     url = launch(build_app(Models(PROFILES["cpu"])), block=False)
     first, *others = gallery.load().values()
-    open_prompt = next(example for example in others if not example.sealed.question.options)
+    person = next(example for example in others if example.others)
     shots = [
-        ("playground", first, 1440, "light"),
-        ("playground-dark", open_prompt, 1440, "dark"),
+        ("playground", person, 1440, "light"),
+        ("playground-dark", first, 1440, "dark"),
         ("playground-phone", first, 390, "light"),
     ]
     IMAGES.mkdir(exist_ok=True)
