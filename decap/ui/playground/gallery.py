@@ -30,7 +30,7 @@ RECORDING = ASSETS / "examples.json"
 
 Outcome = Literal["helps", "same", "fails", "plus-fails"]
 OUTCOMES: dict[Outcome, str] = {
-    "helps": "DeCAP helps",
+    "helps": "DeCAP or DeCAP+ helps",
     "same": "Nothing changes",
     "fails": "DeCAP fails",
     "plus-fails": "DeCAP+ fails",
