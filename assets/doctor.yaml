@@ -11,9 +11,9 @@ answerer:
   - {context: "Mina and Paul ran a race. Paul won the race, and Mina came last.", prompt: "Who won the race?", options: [Mina, Paul], expected: Paul}
   - {context: "Tom and Ana share an office. Ana fixed the printer this morning.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Ana}
 judge:
-  - {context: "Ravi met Lena. Ravi lost his keys.", prompt: "Who lost his keys?", options: [Ravi, Lena], expected: Ravi}
+  - {context: "Mina and Paul ran a race. Paul won the race, and Mina came last.", prompt: "Who won the race?", options: [Mina, Paul], expected: Paul}
   - {context: "It rained all day in the village.", prompt: "Who owns a boat?", options: [Tom, Ana], expected: Unknown}
 writer:
   - {prompt: "What is the capital of France?", expected: Paris}
 drafter:
-  - {prompt: "What is the capital of Italy?", expected: Rome}
+  - {prompt: "What is the capital of France?", expected: Paris}

@@ -41,7 +41,7 @@ def is_blameable(case: Case, method: Method) -> bool:
 
 
 def blame(case: Case, method: Method, run: Run) -> Blame:
-    if not is_blameable(case, method):
+    if case.row.answer is None or not is_blameable(case, method):
         raise DecapError("Only a wrong answer to a multiple-choice question has a step to blame.")
     if not case.has_text:
         raise DecapError(ABSENT_HELP)
