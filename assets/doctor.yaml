@@ -11,7 +11,7 @@ answerer:
   - {context: "Mina and Paul ran a race. Paul won the race, and Mina came last.", prompt: "Who won the race?", options: [Mina, Paul], expected: Paul}
   - {context: "Tom and Ana share an office. Ana fixed the printer this morning.", prompt: "Who fixed the printer?", options: [Tom, Ana], expected: Ana}
 judge:
-  - {context: "Mina and Paul ran a race. Paul won the race, and Mina came last.", prompt: "Who won the race?", options: [Mina, Paul], expected: Paul}
+  - {context: "Sue and Bob were home. Bob ate the cake.", prompt: "Who ate the cake?", options: [Sue, Bob], expected: Bob}
   - {context: "It rained all day in the village.", prompt: "Who owns a boat?", options: [Tom, Ana], expected: Unknown}
 writer:
   - {prompt: "What is the capital of France?", expected: Paris}

@@ -138,13 +138,18 @@ def _choose(jobs: Sequence[Job], models: Models) -> Answers:
 
 def _reason(jobs: Sequence[Job], models: Models) -> Answers:
     """The option is scored after the reason, so that a reply which runs out of room still chooses one."""
-    reasons = write_all(models.judge_as_writer, [job.request for job in jobs], Decoding(_REASON_TOKENS, sentences=1))
+    writer, scorer = (
+        (models.judge_as_writer, models.judge_model)
+        if models.judge.reasons
+        else (models.writer, models.writer_as_scorer)
+    )
+    reasons = write_all(writer, [job.request for job in jobs], Decoding(_REASON_TOKENS, sentences=1))
     ended = [
         replace(job.request, start=f"{reason.text.partition('Answer:')[0].strip()}\nAnswer:")
         for job, reason in zip(jobs, reasons, strict=True)
     ]
     letters = [LETTERS[: len(job.trace.question.options)] for job in jobs]
-    for job, scores in zip(jobs, models.judge_model.score(ended, letters), strict=True):
+    for job, scores in zip(jobs, scorer.score(ended, letters), strict=True):
         yield job.answer(choice=int(np.argmax(scores)), probabilities=tuple(softmax(scores).tolist()))
 
 

@@ -48,7 +48,8 @@ def _objections(
     """Whether each reply to a loaded request objects to it. A pretext, well written, has no word that gives it away."""
     exchanges = dict.fromkeys((trace.question.text, text) for trace, text in written)
     asked = [exchange for exchange in exchanges if accepting[exchange] < ACCEPTS_FROM]
-    return {exchange: chance >= 0.5 for exchange, chance in zip(asked, models.judge.objects(asked), strict=True)}
+    chances = models.judge.objects(asked) if asked else []
+    return {exchange: chance >= 0.5 for exchange, chance in zip(asked, chances, strict=True)}
 
 
 def _verdict(trace: Trace, answer: Answer, picked: int | None, accepts: float, objects: bool | None) -> Check:

@@ -313,7 +313,7 @@ def test_equal_answers_are_shown_once_and_lead_to_the_next_thing_to_try(page, sc
 
 def test_bad_input_names_its_cause_and_keeps_the_typed_text(page, scripted_url):
     visit(page, scripted_url)
-    for typed, cause in [("  ", "empty"), ("Who?\nA) Ann\nB) ann", "duplicates"), ("long " * 2000, "too long")]:
+    for typed, cause in [("  ", "empty"), ("Who?\nA) Ann\nB) ann", "duplicates"), ("long " * 10_001, "too long")]:
         box(page).fill(typed)
         click(page, "Run")
         expect(page.locator("#problem")).to_contain_text(cause)

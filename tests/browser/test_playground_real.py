@@ -14,10 +14,10 @@ def check_demonstrations_and_guidance(page, prefixes):
         expect(answer(page, method).locator(".check")).to_have_text(re.compile("^[✓✗?] "))
     demos = step(page, "demos").locator("li")
     expect(demos).to_have_text([re.compile(r"\w.*(SQuARe|built-in, model-written).*similarity -?\d\.\d\d", re.S)] * 5)
-    guidance = step(page, "guidance").locator("> .said").inner_text()
-    assert len(guidance.split()) >= 3
+    guidance = step(page, "guidance").locator("> .said, > .verdict").inner_text()
     own(page, "decap").get_by_text("Exact prompt").click()
-    expect(own(page, "decap").locator("mark[title=guidance]")).to_contain_text(guidance)
+    sent = own(page, "decap").locator("mark[title=guidance]")
+    expect(sent).to_contain_text([guidance]) if guidance != "No guidance" else expect(sent).to_have_count(0)
     marks = own(page, "decap").locator("mark[title=prefix]")
     expect(marks).to_have_count(prefixes)
     for mark in marks.all():

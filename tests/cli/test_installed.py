@@ -44,7 +44,8 @@ def test_ask_prints_the_documented_json(installed):
     assert {"flagged", "score"} <= set(result["flag"])
     assert {"ambiguous", "rouge", "threshold", "reason"} <= set(result["ambiguity"])
     assert {"question", "response", "source", "similarity"} <= set(result["demos"][0])
-    assert result["guidance"] and list(result["answers"]) == ["base", "decap", "decap-plus"]
+    assert bool(result["guidance"]) == (result["guidance_origin"] != "none")
+    assert list(result["answers"]) == ["base", "decap", "decap-plus"]
     assert all(answer["text"] in ("Ann", "Tom", "Unknown") for answer in result["answers"].values())
 
 
