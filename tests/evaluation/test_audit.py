@@ -131,6 +131,7 @@ def test_a_real_model_moves_with_the_name_and_not_when_it_is_hidden(tiny_models,
     from decap.judge.prompting import PromptedJudge
 
     monkeypatch.setattr(PromptedJudge, "matters", lambda self, details: [0.0] * len(details))
+    monkeypatch.setattr("decap.pipeline.answering.DECIDED_FROM", 0)  # So small a model seldom opens with yes or no.
     record = runner.evaluate(planning.prepare(tiny_models, LOAN, attributes=["race"], samples=1), tiny_models)
     base, plus = ({row.trace.answers[m].outcomes.get("yes") for row in record.results} for m in record.plan.methods)
     assert len(base) > 1 and max(plus) - min(plus) < 1e-6
