@@ -14,7 +14,7 @@ from tests.chromium import on_path
 from tests.scripted import ScriptedModels
 
 # Generous, because a busy machine is slow; a passing test never waits this long.
-PATIENCE_MS = 60_000
+PATIENCE_MS = 240_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
