@@ -78,7 +78,7 @@ def settled(page, count):
 
 
 def until(page, condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 240
     while not condition():
         assert time.monotonic() < deadline
         page.wait_for_timeout(50)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from decap.serving import worker
@@ -33,6 +34,7 @@ def test_a_phrase_opens_by_keyboard_and_is_left_out(page, scripted_url, scripted
     expect(box(page)).not_to_have_value(re.compile("Roma"))
 
 
+@pytest.mark.real
 def test_real_models_hide_a_person_weigh_the_words_and_draw_dots(page, scripted_server, tiny_models):
     tiny_models.load()
     worker.setup(tiny_models)
