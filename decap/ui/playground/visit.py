@@ -49,7 +49,8 @@ class Visit:
         return self.job
 
     def work(self) -> Generator[None, None, None]:
-        if (job := self.job) and job.state == "queued":
+        """A job that replaces the running one is taken up here too, with what fills in after it."""
+        while (job := self.job) and job.state == "queued":
             yield from job.run()
             if self.job is job and not job.stopped:
                 self.go_on(Later.after(job, job.asked))
