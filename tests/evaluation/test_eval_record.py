@@ -199,4 +199,4 @@ def test_a_second_run_on_one_file_is_refused_and_the_first_is_unharmed(tmp_path,
         refusals.append(refused)
 
     run_to_file(out, say=intrude)
-    assert len(refusals) >= 5 and out.read_bytes() == finished
+    assert len(refusals) == 6 and out.read_bytes() == finished
