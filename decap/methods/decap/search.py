@@ -15,7 +15,7 @@ from decap.models.protocols import Embedder
 log = logging.getLogger(__name__)
 
 Vector = NDArray[np.float32]
-# Two cores embed about 20 pairs a second, and each prompt pays for its own shortlist.
+# Each prompt pays for embedding its own shortlist.
 SHORTLIST = 32
 
 
