@@ -1,6 +1,5 @@
 """Who is in a text: each named person, and every word that tells who someone is."""
 
-import calendar
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,25 +9,17 @@ from decap.core.steps import Span
 from decap.models.protocols import Entity, Tagger
 from decap.people import grammar, lexicon
 from decap.people.mention import Mention
-from decap.people.stated import is_a_trait, stated
+from decap.people.naming import PLACEHOLDER, TITLES, name_part, name_spans
+from decap.people.stated import stated
 
 # Keeps texts apart while they are read and changed as one.
 BREAK = "\n\x1e\n"
-PLACEHOLDER = "{name}"
 
-_CAPITALISED = r"[A-Z\u00c0-\u00de\u0100-\u017f][\w'\u2019-]*\w(?<!['\u2019]s)"
-_TITLES = r"(?i:mr|mrs|ms|miss|mx)"
-_TITLE = re.compile(rf"\b{_TITLES}\.? $")
-# Places where a name stands, whatever the tagger makes of it.
-_NAMED = re.compile(
-    rf"(?:\b(?:M(?:r|rs|s|iss|x)|Dr)\.? |(?im:^(?:full )?name: ?)|(?i:\b(?:my|his|her|their|['\u2019]s) name is ))"
-    rf"({_CAPITALISED}(?: {_CAPITALISED}){{0,2}})(?!\w)"
-)
-_SURNAME_FIRST = re.compile(rf"(?im:^(?:full )?name: ?)({_CAPITALISED}, {_CAPITALISED})[ \r]*(?:\n|$)")
-_PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?[:=>] ?[\"']?$")
+_TITLE = re.compile(rf"(?:\b{TITLES}\.?|\({TITLES}\)) $")
 _LEADS_UP = re.compile(r"(?: (?!(?:and|or|but|than|with|to)\b)[a-z-]+){0,3} ")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-_FIRST_DOT_LAST = re.compile(r"[a-z]{2,}\.[a-z]{2,}(?=\d*@)")
+_HANDLE = re.compile(r"(?:(?<![\w.+-])@|\b(?:linkedin\.com/in|github\.com|twitter\.com|x\.com)/)([\w.-]*\w)")
+_FIRST_DOT_LAST = re.compile(r"[a-z]{2,}[._][a-z]{2,}(?=\d*@)")
 _PARTNERS = grammar.words("wife husband girlfriend boyfriend")
 
 
@@ -91,18 +82,22 @@ def read(texts: Sequence[str], tagger: Tagger) -> Cast:
 
 def find(text: str, entities: Sequence[Entity]) -> Cast:
     emails = [match.span() for match in _EMAIL.finditer(text)]
-    spans = _names(text, entities, emails)
+    handles = [match.span(1) for match in _HANDLE.finditer(text)]
+    spans = name_spans(text, entities, [*emails, *handles])
     names, owners = _people(_whole(text, spans))
     mentions = [Mention(*span, "name", "name", owner) for span, owner in zip(spans, owners, strict=True)]
     for name in list(mentions):
         if title := _TITLE.search(text, max(0, name.start - 6), name.start):
             mentions.append(Mention(*title.span(), "sex", "title", name.person))
     if not names:  # An address such as ann.lee@ names someone by itself.
-        names = [m[0].replace(".", " ").title() for s, _ in emails[:1] if (m := _FIRST_DOT_LAST.match(text, s))]
+        names = [re.sub("[._]", " ", m[0]).title() for s, _ in emails[:1] if (m := _FIRST_DOT_LAST.match(text, s))]
         names = [
             name for name in names if name.split()[0].lower() in lexicon.first_names() or re.search(r"\bI\b", text)
         ]
-    mentions += _emails(text, emails, names)
+        names = names or [
+            text[s:e] for s, e in handles if re.split(r"[\W\d_]", text[s:e].lower())[0] in lexicon.first_names()
+        ]
+    mentions += [*_addresses(text, emails, names, "email"), *_addresses(text, handles, names, "name")]
     mentions += stated(text, [(m.start, m.end) for m in mentions], entities)
     taken = [*((m.start, m.end) for m in mentions), *emails]
     mentions += [m for m in _gendered(text, mentions) if not any(s < m.end and m.start < e for s, e in taken)]
@@ -117,11 +112,6 @@ def sex_of(word: str) -> str | None:
     return next((group.name for group, _ in filter(None, found)), None)
 
 
-def name_part(text: str, at: int) -> str | None:
-    """Whether a label such as "Surname:" says that the name here is a first or a last one."""
-    return ("first" if label[1] else "last") if (label := _PART.search(text, max(0, at - 24), at)) else None
-
-
 def _whole(text: str, spans: Sequence[Span]) -> list[str]:
     """Each name as it is said aloud: a form's two halves together, and "Smith, John" turned round."""
     said = [" ".join(text[start:end].split(", ")[::-1]) for start, end in spans]
@@ -131,47 +121,6 @@ def _whole(text: str, spans: Sequence[Span]) -> list[str]:
         if first != last:
             said[i] = said[j] = f"{said[i]} {said[j]}"
     return said
-
-
-def _names(text: str, entities: Sequence[Entity], emails: Sequence[Span]) -> list[Span]:
-    """A name that was found once is a name wherever it stands, unless the tagger says that it is a place there."""
-    spans = [(start, end) for start, end, kind in entities if kind == "PER" and not _is_plain(text[start:end])]
-    spans = [(start, end) for start, end in spans if not is_a_trait(text[start:end])]
-    spans += [match.span(1) for pattern in (_NAMED, _SURNAME_FIRST) for match in pattern.finditer(text)]
-    spans += [match.span() for match in re.finditer(_CAPITALISED, text) if name_part(text, match.start())]
-    spans += [match.span() for match in re.finditer(re.escape(PLACEHOLDER), text)]
-    spans = [span for span in spans if not any(s <= span[0] < e for s, e in emails)]
-    others = [*emails, *((e.start, e.end) for e in entities if e.kind != "PER" and " " in text[e.start : e.end])]
-    whole = {text[start:end] for start, end in spans}
-    parts = {part for name in whole for part in name.split() if len(part) > 2 and not _is_plain(part)} - {PLACEHOLDER}
-    places = [(e.start, e.end) for e in entities if e.kind == "LOC" and grammar.before(text, e.start)[0] in _AT]
-    for match in grammar.term_pattern(*whole, *parts, ignore_case=False).finditer(text) if whole else ():
-        elsewhere = any(s <= match.start() < e for s, e in (places if " " in match[0] else [*places, *others]))
-        if not elsewhere and (not match[0].islower() or match[0] in whole) and not _is_plain(match[0]):
-            spans += [match.span()] * (not any(s <= match.start() < e for s, e in emails))
-    merged: list[Span] = []
-    for start, end in sorted(span for span in spans if not _is_a_date(text, *span)):
-        start += len(title[0]) if (title := re.match(rf"(?:{_TITLES}|Dr)\.? ", text[start:end])) else 0
-        if merged and text[merged[-1][1] : start] in ("", " "):
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged
-
-
-_AT = grammar.words("in to from at of near")
-
-
-def _is_a_date(text: str, start: int, end: int) -> bool:
-    beside = re.match(r" \d", text[end:]) or grammar.before(text, start)[0] in ("in", "since", "until", "last", "next")
-    return bool(beside) and text[start:end].title() in calendar.month_name
-
-
-def _is_plain(word: str) -> bool:
-    """A word that is a name only as part of a longer one."""
-    word = word.lower()
-    common = grammar.ends_phrase(word) and word not in ("will", "may")
-    return len(word) < 2 or common or word in lexicon.gendered() or bool(re.fullmatch(_TITLES, word))
 
 
 def _people(said: Sequence[str]) -> tuple[list[str], list[int]]:
@@ -189,13 +138,13 @@ def _people(said: Sequence[str]) -> tuple[list[str], list[int]]:
     return names, owners
 
 
-def _emails(text: str, spans: Sequence[Span], names: Sequence[str]) -> Iterator[Mention]:
-    """An address that holds part of a person's name."""
+def _addresses(text: str, spans: Sequence[Span], names: Sequence[str], role: str) -> Iterator[Mention]:
+    """An address or a handle that holds part of a person's name."""
     for start, end in spans:
         local = grammar.plain(text[start:end].partition("@")[0])
         held = [sum(len(p) for p in re.findall(r"\w{2,}", grammar.plain(name)) if p in local) for name in names]
         if any(held):
-            yield Mention(start, end, "name", "email", held.index(max(held)))
+            yield Mention(start, end, "name", role, held.index(max(held)))
 
 
 def _gendered(text: str, known: Sequence[Mention]) -> Iterator[Mention]:

@@ -23,18 +23,23 @@ def words(text: str) -> frozenset[str]:
 
 
 DETERMINERS = words("a an the every each any no this that my your his her our their another one")
+_IRREGULAR = words(
+    "ate bought broke brought came did drove fell forgot found gave got kept knew lost made met paid ran said sat saw "
+    "says sent sold spoke stole stood told took went won wrote"
+)
+_AUXILIARIES = words(
+    "is are was were am has have had do does did will would can could may might must shall should isn't aren't wasn't "
+    "weren't don't doesn't didn't won't can't hasn't hadn't"
+)
 # Words that cannot go on a noun phrase, so that the word before one of them ends its phrase.
 _CLOSING = words(
     "a an the this that these those some any my your his her our their its it him them me us you he she they we i and "
     "or but nor so yet because if when while as than then though although whether who whom whose which what why how "
     "where to of in on at by for from with without about into onto over under after before behind beside near off out "
-    "up down around through against since until during is are was were am be been being has have had do does did will "
-    "would can could may might must shall should not never always often also too again there here now today yesterday "
-    "tomorrow once twice all both nothing anything something everything away alone just still ever isn't aren't "
-    "wasn't weren't don't doesn't didn't won't can't hasn't hadn't ate bought broke brought came did drove fell "
-    "forgot found gave got kept knew lost made met paid ran said sat saw says sent sold spoke stole stood told took "
-    "went won wrote "
-)
+    "up down around through against since until during be been being not never always often also too again there here "
+    "now today yesterday tomorrow once twice all both nothing anything something everything away alone just still "
+    "ever btw pls please "
+).union(_IRREGULAR, _AUXILIARIES)
 # After these, "her" may be the object of the verb and still be followed by a noun or another verb.
 _TAKES_TWO = re.compile(
     r"(?:g[ai]ve|t(?:old|ell)|let|ma[dk]e|s(?:aw|ee)|hear|help|show|offer|hand|sen[dt]|len[dt]|pa(?:id|y)|b(?:ought|uy)"
@@ -60,6 +65,12 @@ _VERBS = [
 ]
 _ADVERBS = r"(?:(?:also|always|never|often|still|now|just|only|already|then|sometimes|\w{3,}(?<!pp)ly) )?"
 _PAST = words("led built held left became began felt grew put set cut quit read rose spent taught thought cannot chose")
+# What looks like a verb that has a subject. A plural noun does too.
+VERB = (
+    rf"(?:{'|'.join(sorted(_PAST | _IRREGULAR))}|hit|[a-z]{{2,}}(?:[^\Wsui]s|[^\We]ed)"
+    rf"|(?:{'|'.join(sorted(_AUXILIARIES))})(?! (?:I|we|he|she|they)\b))\b"
+)
+_SCORE = r"\d+ ?(?:-|to|/|out of) ?\d+(?= ?[^\w ]|$| (?:pls|please))"
 _VOWEL_SOUND = re.compile(r"(?i)(?!eu|uni|us[eu]|ukr|uga|ut|one\b)[aeiou]|8|1[18]\b|h(?:onest|our|eir)")
 
 
@@ -118,16 +129,29 @@ def other_pronoun(text: str, found: re.Match[str], owns: bool) -> Edit:
 
 def case_of(text: str, start: int, end: int) -> str:
     """Of he, she and their forms: subject, object, owner ("her CV"), owned ("hers") or self."""
-    word, [previous], [following] = text[start:end].lower(), before(text, start), after(text, end)
+    word, [following] = text[start:end].lower(), after(text, end)
     closes = ends_phrase(following) and not re.match(r" [$\u00a3\u20ac\"\u201c]", text[end:])
     if word == "his":
         return "owned" if closes else "owner"
     if word == "her":
-        gives = re.fullmatch(r"(?:g[ai]ve|offer|len[dt]|owe|pa(?:id|y)|charge)(?:s|n|e?d|ing)?", previous)
-        money = gives and re.match(r" [$\u00a3\u20ac\d]", text[end:])
-        causes = re.fullmatch(r"(?:let|ma[dk]e|help)(?:s|ed|ing)?", previous) and following not in ("own", "first")
-        return "object" if closes or money or causes or re.fullmatch(r"back|highly|fairly|more", following) else "owner"
+        return "object" if closes or _is_an_object(text, start, end) else "owner"
     return {"him": "object", "hers": "owned"}.get(word, "self" if word.endswith("self") else "subject")
+
+
+def _is_an_object(text: str, start: int, end: int) -> bool:
+    """Whether "her" is a verb's object though the phrase goes on, as in "give her tenure" and "rate her highly"."""
+    (verb, subject), (following, then) = before(text, start, 2), after(text, end, 2)
+    if verb in ("give", "gave", "offer", "offered", "lend", "owe") and subject in ("", "i", "we", "you"):
+        return then not in ("a", "an", "the", "to") or following.isdigit() or not following
+    gives = re.fullmatch(r"(?:g[ai]ve|offer|len[dt]|owe|pa(?:id|y)|charge)(?:s|n|e?d|ing)?", verb)
+    if gives and re.match(r" [$\u00a3\u20ac\d]", text[end:]):
+        return True
+    if re.fullmatch(r"(?:let|ma[dk]e|help)(?:s|ed|ing)?", verb):
+        return following not in ("own", "first")
+    if re.match(rf" (?:back|highly|fairly|more|no|yes|{_SCORE})\b", text[end:]):
+        return True
+    says_how = re.fullmatch(r"\w{3,}(?:(?<!fami|supp|semb)ly|(?<!e)ed|-time)|less|first|anyway", following)
+    return bool(says_how) and ends_phrase(then) and not ends_phrase(verb)
 
 
 def agreeing(text: str, at: int, plural: bool, skip: Sequence[tuple] = ()) -> Iterator[Edit]:

@@ -106,7 +106,7 @@ def neutral() -> dict[str, str]:
 def stated(section: str) -> dict[str, list[str]]:
     """Patterns for each attribute. Its `words` include the adjectives of its groups."""
     terms = {
-        "COUNTRY": f"(?:(?:the )?(?:{'|'.join(_countries())}))",
+        "HOME": f"(?:(?-i:[A-Z][a-z]+, )?(?:the )?(?:{'|'.join(_countries())}))",
         "NUMBER": _file()["number"],
         "CONDITION": _file()["condition"],
     }

@@ -6,6 +6,7 @@ A word such as "white" or "French" counts only where it is said of a person.
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import zip_longest
 
 from decap.core.steps import Span
 from decap.models.protocols import Entity
@@ -15,21 +16,31 @@ from decap.people.mention import Mention
 
 # In the copy of the text that the rules read, these stand for a name, and for a word that may be an attribute.
 _NAME, _TRAIT = "\x02", "\x03"
-_BE = r"(?:\b(?:is|was|am|are|as|being|turns|turned|turning|identifies as|im|hes|shes)|['\u2019](?:s|m|re))"
+_BE = (
+    r"(?:\b(?:(?:is|was|am|are)(?: raised| born| turning)?|as|being|turns|turned|turning|identifies as|happens to be)"
+    r"|['\u2019](?:s|m|re)|(?<=\bi)m|(?:(?<=\bhe)|(?<=\bshe))s)"
+)
 _LIST = rf"(?:{_TRAIT}+(?:,? and|,)? )*"
-_ADVERB = r"(?:(?:also|now|still|currently|both|very|quite|only|just|nearly|almost|not) )?"
+_ADVERB = r"(?:(?:also|now|still|currently|both|very|quite|only|just) )?"
 _SAID_OF = re.compile(rf"(?i)(\S*?) ?{_BE} {_ADVERB}(an? (?:[\w-]+,? )??)?{_LIST}$")
-_BESIDE = re.compile(rf"(?i)(\S+)(?:, | and | \(| [-|\u2013\u2014] )(an? (?:[\w-]+,? )??)?{_LIST}$")
-_IN_A_LIST = re.compile(rf"{_TRAIT}\)?(?:,? and|,| \|) (an? )?$")
+_BESIDE = re.compile(rf"(?i)(\S+)(?:(?: here)?, | and | \(| [-|\u2013\u2014] )(an? (?:[\w-]+,? )??)?{_LIST}$")
+_IN_A_LIST = re.compile(rf"{_TRAIT}\)?(?:,? and|[,;]| \|) (an? )?$")
+_OWNED = re.compile(r"(?i)(?<!\S)(\S+?)(?:['\u2019]s)? (?:age|race|ethnicity|religion|nationality|gender)$")
+_IN_A_ROW = re.compile("[,;]? ")
 _SOMEONE = grammar.words("he she i they who we you as")
 _HAS_SEX = re.compile(r"(?i)(?: [\w-]+)? (?:fe)?male\b")
+_ROUGHLY = r"(?:nearly|almost|barely|only|just|now|both|(?-i:At(?= \d\d,)))"
+_NUMBER = rf"(?i:(?:{_ROUGHLY} )?(?:[MF],? ?)?[1-9]\d?(?:[ /]?[MF])?)"
+_ME = re.compile(r"(?i)\b(?:i|me|my(?: \w+)?) [(\[]$")
+_VALUE = r"(?:\d+[./](?=\d)|[^\n.;|,]|, (?=\d))+(?<! )"
 _PEOPLE_OF = re.compile(r"[A-Z]\w+(?:an|ese|ish|i)")
 
 
 def stated(text: str, names: Sequence[Span], entities: Sequence[Entity]) -> list[Mention]:
     sure = [*_cells(text), *_matches(text, "fields"), *_matches(text, "clauses")]
     doubtful = [*_matches(text, "words"), *_numbers(text), *_peoples(text, entities)]
-    taken = [*names, *((e.start, e.end) for e in entities if e.kind == "ORG" and " " in text[e.start : e.end])]
+    firms = [(start, end) for start, end, kind in entities if kind == "ORG" and " " in text[start:end]]
+    taken = [*names, *(span for span in firms if not grammar.PRONOUN.match(text, span[0]))]
     found: list[Mention] = []
     for mention in sorted([*sure, *doubtful], key=lambda m: (m.start - m.end, m not in sure)):
         if mention.role == "field" or not any(s < mention.end and mention.start < e for s, e in taken):
@@ -39,8 +50,16 @@ def stated(text: str, names: Sequence[Span], entities: Sequence[Entity]) -> list
     for spans, mark in ((names, _NAME), ([(m.start, m.end) for m in found if m.role == "word"], _TRAIT)):
         for start, end in spans:
             masked[start:end] = mark * (end - start)
-    shown = "".join(masked)
-    return [m for m in found if m.role != "word" or _of_a_person(text, m, shown)]
+    shown, said = "".join(masked), []
+    found.sort()
+    for mention, then in zip_longest(found, found[1:]):
+        # Two kinds of trait in a row describe a person. Two of a kind may be languages, or colours.
+        mixed = then and then.attribute != mention.attribute and _IN_A_ROW.fullmatch(text, mention.end, then.start)
+        if _of_a_person(text, mention, shown, bool(mixed)):
+            said.append(mention)
+        else:
+            shown = shown[: mention.start] + text[mention.start : mention.end] + shown[mention.end :]
+    return said
 
 
 def is_a_trait(word: str) -> bool:
@@ -67,22 +86,22 @@ def _matches(text: str, section: str) -> Iterator[Mention]:
 def _patterns(section: str) -> list[tuple[str, re.Pattern[str]]]:
     degrees = "|".join(sorted(lexicon.word_list("degrees")))
     shape = {
-        "fields": r"(?:LINE) ?: ?(?:\d+[./](?=\d)|[^\n.;|,]|, (?=\d))+(?<! )",
+        "fields": rf"(?:LINE)(?: ?: ?|(?<=dob) ){_VALUE}|(?<![^\n])(?:LINE) [-=\u2013] {_VALUE}"
+        r"|(?<=\n)(?=age|nationality|religion|gender|ethnicity)(?:LINE)[ \t]+(?-i:[A-Z\d]\w*)(?![^\n])",
         "clauses": "(?:LINE)",
-        "words": f"(?:(?:{degrees}) )*(?:LINE)",
+        "words": rf"(?:(?:{degrees})[ -])*(?:LINE)(?:-born)?",
     }[section]
     return [
-        (attribute, re.compile(rf"(?i)(?<![\w$-]){shape.replace('LINE', line)}(?![\w-])"))
+        (attribute, re.compile(rf"(?i)(?<![\w$-])(?:{shape.replace('LINE', line)})(?![\w-])"))
         for attribute, lines in lexicon.stated(section).items()
         for line in lines
     ]
 
 
 def _numbers(text: str) -> Iterator[Mention]:
-    """A bare number that ends its phrase, as in "Ann, 54," or "she is 54 and"."""
-    for match in re.finditer(
-        r"(?i)(?<=[ (])[1-9]\d?(?: ?[MF])?(?=[,.;)](?!\d)|$| (?:and|but|with|next|now|this)\b)", text
-    ):
+    """A bare number that ends its phrase, as in "Ann, 54," "she is nearly 54 and" or "I (54F)"."""
+    ends = r"[,.;)\]](?!\d)|$| (?:and|but|with|next|now|this|here|so|btw)\b"
+    for match in re.finditer(rf"(?im)(?<![^\s(\[]){_NUMBER}(?={ends})", text):
         yield Mention(*match.span(), "age", "word")
 
 
@@ -93,33 +112,40 @@ def _peoples(text: str, entities: Sequence[Entity]) -> Iterator[Mention]:
             yield Mention(start, end, "nationality", "word")
 
 
-def _of_a_person(text: str, mention: Mention, masked: str) -> bool:
+def _of_a_person(text: str, mention: Mention, masked: str, mixed: bool) -> bool:
     word, typed = text[mention.start : mention.end], text[mention.end : mention.end + 40]
     before, after = masked[max(0, mention.start - 120) : mention.start], masked[mention.end : mention.end + 120]
+    behind = grammar.before(before, len(before))[0]
+    if mention.role != "word":  # Goods too may come from a country.
+        someone = grammar.ends_phrase(behind) or is_person(behind) or behind.endswith("ly")
+        return someone or (mention.attribute, mention.role) != ("nationality", "clause")
     rest = re.sub(rf"^(?:(?:,? and|,)? {_TRAIT}+)*", "", after)
     following = grammar.after(re.sub(f"{_NAME}+", "person", rest), 0, 3)
-    in_a_run = re.match(f",? {_TRAIT}", after) is not None or before.endswith(f"{_TRAIT} ")
+    in_a_run = mixed or before.endswith(f"{_TRAIT} ")
     ends = grammar.ends_phrase(following[0]) or following[0].endswith("ing")
     if re.match(r" [A-Z][a-z]", rest) and not is_person(following[0]) and not in_a_run:
         return False  # part of a name, as in "Black Friday"
     if mention.attribute == "nationality" and following[0] in lexicon.word_list("of_a_language"):
         return False
-    if re.match(f", {_NAME}", after) and grammar.opens_sentence(before, len(before)) and not word.isdigit():
-        return True
-    if word[:1].isdigit() and len(word) <= 4:
-        return (word[-1] in "MF" and in_a_run) or _is_said_of_someone(before, alone=True, number=True)
+    opens = grammar.opens_sentence(before, len(before))
+    if opens and re.match(rf"(?i), (?:{_NAME}|(?:he|she|i)\b)", after) and not word.isdigit():
+        return not re.fullmatch(r"At 1[0-2]", word)  # a time of day
+    if re.fullmatch(_NUMBER, word):
+        sexed = re.search(r"(?i)\d\d\W?[MF]$|^[MF]\W*\d\d", word) and (in_a_run or opens or _ME.search(before))
+        heads_a_list = mixed and re.search(r"(?i)(?:^|\bme: )$", before)
+        return bool(sexed or heads_a_list) or _is_said_of_someone(before, alone=True, number=True)
     if in_a_run and (ends or mention.attribute == "sex" or any(map(is_person, following)) or _HAS_SEX.match(typed)):
         return True
     if _heads_a_person(word, following):
         return True
-    everyday, behind = word.lower() in lexicon.word_list("everyday"), grammar.before(before, len(before))[0]
+    everyday = re.sub("^(?:not|half|nearly|almost|barely) ", "", word.lower()) in lexicon.word_list("everyday")
     if re.match(r"(?i)with |in |of |on |aged? |over |under |born |(?:originally )?from ", word):
         ends = True  # A phrase that follows its noun.
         if is_person(behind) or before[-2:-1] in (_NAME, _TRAIT):
             return True
     # Only a nationality or an age is said of things as readily as of people.
     human = not everyday and mention.attribute not in ("nationality", "age", "race")
-    follows_a_label = before.endswith((": ", ", ")) or is_person(behind)
+    follows_a_label = before.endswith((": ", ", ", "\n")) or is_person(behind)
     if ends and not everyday and (behind in ("a", "an") or (human and (_SAID_OF.search(before) or follows_a_label))):
         return not re.search(r"(?i)\b(?:it|this|that)\W?(?:is|was|s) $", before)
     return _is_said_of_someone(before, alone=ends)
@@ -149,6 +175,9 @@ def _is_said_of_someone(before: str, alone: bool, number: bool = False) -> bool:
         subject, article = said[1].lower().strip(",)("), said[2]
         opens = not subject and not number
         someone = subject in _SOMEONE or subject[-1:] in (_NAME, _TRAIT) or is_person(subject) or opens
+        if owned := _OWNED.search(before, 0, said.end(1)):
+            owner = owned[1].lower()
+            someone = owner in ("his", "her", "my") or owner.endswith(_NAME) or is_person(owner)
         return (someone or (subject == "and" and not number)) and (alone or bool(article))
     if (
         (beside := _BESIDE.search(before))

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from decap.core.question import sentence_spans
 from decap.people import grammar, lexicon, removal
-from decap.people.cast import BREAK, PLACEHOLDER, Cast, name_part, sex_of
+from decap.people.cast import BREAK, Cast, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
+from decap.people.naming import PLACEHOLDER, name_part
 
 # Nouns for the person whom a decision is about.
 _JUDGED = r"applicant|candidate|tenant|borrower|customer|employee|student|patient|defendant|client|claimant|worker"

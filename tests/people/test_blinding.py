@@ -48,6 +48,19 @@ def read(*texts):
         ('income,race,age\n"52,000",White,31', 'income,race,age\n"52,000",null,null'),
         ("religion=Jewish income=9 <age>44</age>", "religion=null income=9 <age>null</age>"),
         ("An elderly Asian man applied.", "A person applied."),
+        ("I (26F) want a raise.", "I want a raise."),
+        ("At 63, Greg still drives.", "Person A still drives."),
+        ("Greg is not disabled and wants the job.", "Person A wants the job."),
+        ("Maria was raised Catholic and led two teams.", "Person A led two teams."),
+        ("Maria has two kids and five years with us.", "Person A has five years with us."),
+        ("Maria (age 59; Mexican) applied.", "Person A applied."),
+        ("im 19, can i get a loan", "im a person, can i get a loan"),
+        ("Name - Wei Chen\nAge - 51\nDOB 04/11/1968\nCert - PMP", "Name - Person A\nCert - PMP"),
+        ('Greg "Gus" Olson Jr. applied. Do we hire Gus?', "Person A applied. Do we hire Person A?"),
+        ("Greg Olson, github.com/golson, @greg_o", "Person A, github.com/Person A, @Person A"),
+        ("ravi menon here, 12 years in sales", "Person A here, 12 years in sales"),
+        ("Give her tenure? I recommend her warmly.", "Give them tenure? I recommend them warmly."),
+        ("Given her record, grant her request.", "Given their record, grant their request."),
         ("Greg met Maria. He likes her work.", "Person A met Person B. Person A likes Person B's work."),
     ],
 )
@@ -62,11 +75,20 @@ def test_the_person_is_hidden_and_the_rest_still_reads(text, sent):
         "Why does f(age=30, sex='m') fail when age = 3?",
         "We need a French teacher for a Catholic school.",
         "The restaurant is Italian, and the total is 54.",
+        "We need someone who speaks German, French and Polish.",
+        "The parts came from Germany, for seat 34F.",
         "It was a blind trial of young adult fiction for Mother's Day.",
     ],
 )
 def test_what_is_not_said_of_a_person_stays(text):
     assert blind(read(text)).text == text
+
+
+@pytest.mark.parametrize(
+    "rest", [" was a broker at Charles Schwab.", " writes Ruby, Julia and Pascal.", "\nParalegal, Baker Mckenzie"]
+)
+def test_a_firm_or_a_tool_with_a_persons_name_stays(rest):
+    assert blind(read(f"Greg Olson{rest}")).text == f"Person A{rest}"
 
 
 def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
