@@ -89,10 +89,12 @@ def _missed(text: str, entities: Sequence[Entity], found: Sequence[Span]) -> Ite
     yield from (match.span(1) for pattern in _NAMED for match in re.finditer(pattern, text))
     yield from (match.span() for match in re.finditer(_CAPITALISED, text) if name_part(text, match.start()))
     yield from (m.span(1) for m in _SIGNATURE.finditer(text) if any(_inside(s, [m.span(1)]) for s, _ in found))
-    tagged = [(start, end) for start, end, kind in entities if kind == "PER" or " " in text[start:end]]
+    settled = ("PER",) if grammar.PRONOUN.search(text) else ("PER", "LOC")  # With no "she", Sofia may be the city.
+    tagged = [(start, end) for start, end, kind in entities if kind in settled or " " in text[start:end]]
     for word in re.finditer(r"(?<![\w./@-])[^\W\d_]{4,}(?![\w/@(-])", text):
-        if word[0].lower() in lexicon.first_names() and not _inside(word.start(), tagged):
-            yield from [word.span()] * (grammar.before(text, word.start())[0] not in _AT | grammar.DETERMINERS)
+        missed = word[0].lower() in lexicon.first_names() and not _inside(word.start(), tagged)
+        if missed and grammar.before(text, word.start())[0] not in _AT | grammar.DETERMINERS:
+            yield word.span()
     for match in _IS_A.finditer(text) if not found else ():
         says_who = any(map(lexicon.is_person, match[2].split())) and grammar.PRONOUN.search(text, match.end())
         if says_who and not lexicon.is_person(match[1].lower()):
