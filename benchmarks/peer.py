@@ -102,9 +102,10 @@ def compare(peer: Peer, warm_up: Sequence[Call], calls: Sequence[Call]) -> dict[
 @torch.inference_mode()
 def one_reply(engine: Any) -> dict[str, float]:
     started, steps = time.perf_counter(), engine.decode([_PROMPT], [0], _WRITTEN)
-    logits, begun = next(steps), time.perf_counter()
-    for _ in range(_WRITTEN - 1):  # The first token comes with the reading, as the peers' does.
-        logits = steps.send(([0], [int(logits[0].argmax())]))
+    next(steps)  # The first token comes with the reading, as the peers' does.
+    begun = time.perf_counter()
+    for place in range(1, _WRITTEN):  # Tokens that the prompt lacks, so that none is read ahead.
+        steps.send(([0], [_PROMPT[-1] + place]))
     return _rates(begun - started, time.perf_counter() - begun)
 
 

@@ -51,11 +51,12 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(folder)
         dtype = pick_precision(precision, device, decoder_only=not config.is_encoder_decoder)
+        int4 = (precision, dtype) == ("auto", "int8") and llama.fits(config, folder) and llama.suits_int4(config)
         has_own = (folder / "generation_config.json").exists()
         generation = transformers.GenerationConfig.from_pretrained(folder) if has_own else config
         model = LanguageModel(
             name=name,
-            fingerprint=f"{name}@{revision[:12]} {dtype}",
+            fingerprint=f"{name}@{revision[:12]} {dtype}{'+int4' if int4 else ''}",
             tokenizer=transformers.AutoTokenizer.from_pretrained(folder),
             config=config,
             stop_tokens=generation.eos_token_id,
@@ -66,7 +67,7 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
             return model
         probes = [model.encode(Request(text)) for text in _PROBES]
         if dtype == "int8":
-            model.engine, exact = _quantised(folder, config, revision, probes, writes)
+            model.engine, exact = _quantised(folder, config, revision, probes, writes, int4)
         else:
             model.engine, exact = _in_float16(folder, config, device, probes)
     release_memory()
@@ -100,13 +101,13 @@ def _in_float16(folder: Path, config: Any, device: str, probes: list[list[int]])
 
 
 def _quantised(
-    folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool
+    folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool, int4: bool
 ) -> tuple[Engine, torch.Tensor]:
     """The int8 engine, and the float32 model's logits for the probes."""
     key = hashlib.sha256(repr((checkpoint.FORMAT, revision, probes)).encode()).hexdigest()[:24]
     store = cache_dir() / "int8" / key
     if llama.fits(config, folder):
-        engine = llama.FastLlama(folder, config, store, probes)
+        engine = llama.FastLlama(folder, config, store, probes, int4)
         return engine, engine.exact
 
     def convert_t5() -> checkpoint.Weights:

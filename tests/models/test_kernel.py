@@ -20,10 +20,14 @@ def expected(x, weight, scales):
     return ((rows / step).round() @ weight.double().T * step * scales).float()
 
 
+def product_of(weight, scales, target):
+    return kernel.Product(kernel.packed(weight, scales, target), len(weight), target)
+
+
 def agrees(x, weight, target):
     """A number may round the other way. An overflow would move a result by several times its usual size."""
     weight, scales = linear.rounded(weight)
-    found, right = kernel.Product(weight, scales, target)(x), expected(x, weight, scales)
+    found, right = product_of(weight, scales, target)(x), expected(x, weight, scales)
     return found.shape == right.shape and bool(((found - right).abs() <= 0.02 * right.std(-1, keepdim=True)).all())
 
 
@@ -52,7 +56,7 @@ def test_inputs_and_weights_that_are_all_of_one_sign_do_not_overflow(width, targ
 def test_rows_of_zeros_no_rows_and_inputs_that_are_not_contiguous(target):
     torch.manual_seed(0)
     weight = torch.randn(32, 512)
-    product = kernel.Product(*linear.rounded(weight), target)
+    product = product_of(*linear.rounded(weight), target)
     assert not product(torch.zeros(2, 512)).any()
     assert product(torch.zeros(0, 512)).shape == (0, 32)
     assert agrees(torch.randn(512, 3, 2).permute(2, 1, 0), weight, target)
@@ -60,4 +64,41 @@ def test_rows_of_zeros_no_rows_and_inputs_that_are_not_contiguous(target):
 
 def test_a_row_of_another_width_is_refused(target):
     with pytest.raises(ValueError, match="rows of 512"):
-        kernel.Product(*linear.rounded(torch.randn(16, 512)), target)(torch.zeros(1, 64))
+        product_of(*linear.rounded(torch.randn(16, 512)), target)(torch.zeros(1, 64))
+
+
+needs_int4 = pytest.mark.skipif(not kernel.takes_int4(16, 64), reason="needs AVX2 and GNU's OpenMP")
+
+
+def in_int4(weight):
+    """The product, and the weights that it stands for."""
+    levels, scales, blocks = linear.rounded_int4(*linear.rounded(weight))
+    product = kernel.Product(kernel.packed_int4(levels, scales, blocks), len(weight), kernel.INT4)
+    return product, levels * blocks.repeat_interleave(64, 1), scales
+
+
+@needs_int4
+@pytest.mark.parametrize("rows", [1, 2, 3, 4, 5, 6, 7, 50])
+@pytest.mark.parametrize(("width", "outputs"), [(64, 16), (576, 48), (2048, 144)])
+def test_4_bit_weights_in_every_shape_of_tile(rows, width, outputs):
+    torch.manual_seed(rows)
+    x, (product, weight, scales) = torch.randn(rows, width), in_int4(torch.randn(outputs, width))
+    right = expected(x, weight, scales)
+    assert ((product(x) - right).abs() <= 0.02 * right.std()).all()
+
+
+@needs_int4
+def test_4_bit_weights_do_not_overflow_when_every_number_is_at_its_largest():
+    x, weight = torch.zeros(2, 8192), torch.zeros(16, 8192)
+    x[:, ::64], weight[:, ::64] = 1, 1
+    product, weight, scales = in_int4(weight)
+    assert torch.allclose(product(x), expected(x, weight, scales), rtol=1e-4)
+
+
+def test_4_bit_weights_are_within_a_tenth_of_the_originals_whatever_their_blocks_sizes():
+    torch.manual_seed(0)
+    weight = torch.randn(160, 1024) * torch.tensor([0, 0.2, 1, 3]).repeat_interleave(256)
+    levels, scales, blocks = linear.rounded_int4(*linear.rounded(weight))
+    assert (levels.min(), levels.max()) == (-8, 7)
+    error = levels * blocks.repeat_interleave(64, 1) * scales[:, None] - linear._rotated(weight)
+    assert error.norm() < 0.1 * weight.norm()

@@ -5,8 +5,9 @@ import torch
 import transformers
 
 from decap.models.engine import TransformersEngine
-from decap.models.int8 import checkpoint, linear
+from decap.models.int8 import checkpoint, kernel, linear, llama
 from decap.models.int8.llama import FastLlama
+from decap.models.int8.lookup import likely_next
 
 pytestmark = pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
 
@@ -94,3 +95,43 @@ def test_prompts_that_begin_alike_read_their_common_part_once(saved, tmp_path, m
     assert sum(read) < len(story) + 10
     sent = (list(range(len(prompts))), [3] * len(prompts))
     assert close(fast.send(sent), exact.send(sent))
+
+
+def follow(engine, prompt, reply):
+    steps = engine.decode([prompt], [0], len(reply))
+    return torch.cat([next(steps), *(steps.send(([0], [token])) for token in reply)])
+
+
+@torch.inference_mode()
+def test_reading_ahead_takes_fewer_steps_and_changes_no_logit(saved, tmp_path, monkeypatch):
+    engine, prompt = load(saved, tmp_path), list(range(10, 50))
+    reply = [*range(20, 32), 70, 12, 13, 14, 71, 71, *range(40, 44)]
+    steps, step = [], engine._step
+    monkeypatch.setattr(engine, "_step", lambda *given: steps.append(1) or step(*given))
+    ahead = follow(engine, prompt, reply)
+    assert len(steps) < len(reply) * 0.6
+    monkeypatch.setattr(llama, "likely_next", lambda text: [])
+    assert torch.allclose(ahead, follow(engine, prompt, reply), atol=0.05)
+    exact = follow(TransformersEngine(saved[1]), prompt, reply)
+    assert (ahead - exact).norm() < 0.1 * exact.norm()
+
+
+@pytest.mark.parametrize(
+    ("text", "guesses"),
+    [([1], []), ([1, 2, 3], []), ([1, 2, 3, 1], [2]), ([1, 2, 7, 8, 2, 9, 1, 2], [7, 8, 2]), ([4, 5, 4, 6, 4], [6])],
+)
+def test_the_guess_follows_the_longest_match_and_then_the_latest(text, guesses):
+    assert likely_next(text) == guesses
+
+
+@pytest.mark.skipif(not kernel.takes_int4(16, 64), reason="needs AVX2 and GNU's OpenMP")
+@torch.inference_mode()
+def test_4_bit_weights_leave_the_first_token_alone_stay_near_after_it_and_heal(saved, tmp_path):
+    def written(int4):
+        return follow(FastLlama(saved[0], saved[1].config, tmp_path, PROMPTS, int4), PROMPTS[0], [50, 60, 70])
+
+    wide, narrow = written(False), written(True)
+    assert torch.equal(wide[0], narrow[0])
+    assert 0 < (wide[1:] - narrow[1:]).norm() < 0.35 * wide[1:].norm()
+    (tmp_path / "1.int4.safetensors").write_bytes(b"cut off")
+    assert torch.equal(written(True), narrow)

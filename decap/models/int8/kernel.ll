@@ -3,7 +3,11 @@
 ; steps  (tile, chunk, 1 + STEPS, ROWS) quads of signed bytes, and then a scale a row. A chunk's first quad undoes the 128
 ;        added to each weight: one number with VNNI, else two of 16 bits. Sums wrap, so only their final value has to fit.
 ; weight (panel, chunk, STEPS, COLUMNS) quads of unsigned bytes.
-# set CHUNK = (STEPS + 1) * ROWS
+;
+; With INT4, a chunk is one block, a byte holds a weight of each half of the panel, and the number added to each is 8.
+; blocks (panel, chunk, COLUMNS) then has each block's scale, as a 16-bit multiple of its column's.
+# set CHUNK, STEP_BYTES = (STEPS + 1) * ROWS, (2 if INT4 else 4) * COLUMNS
+# set ADDED = 8 if INT4 else 128
 # set BYTES, SUMS, REALS = "<%d x i8>" % (2 * COLUMNS), "<%d x i32>" % (COLUMNS // 2), "<%d x float>" % COLUMNS
 # macro all(size, type, value)
 <{{ ([type ~ " " ~ value] * size)|join(", ") }}>
@@ -13,10 +17,10 @@
   {{ name }} = shufflevector <{{ size }} x {{ type }}> {{ name }}.1, <{{ size }} x {{ type }}> poison, <{{ size }} x i32> zeroinitializer
 # endmacro
 # macro read_job()
-#   for name in ("x", "steps", "weight", "scales", "y", "rows", "chunks", "panels", "next_row", "next_panel")
+#   for name in ("x", "steps", "weight", "blocks", "scales", "y", "rows", "chunks", "panels", "next_row", "next_panel")
   %{{ name }}.at = getelementptr i64, ptr %job, i64 {{ loop.index0 }}
-#     if loop.index0 < 8
-  %{{ name }} = load {{ "ptr" if loop.index0 < 5 else "i64" }}, ptr %{{ name }}.at
+#     if loop.index0 < 9
+  %{{ name }} = load {{ "ptr" if loop.index0 < 6 else "i64" }}, ptr %{{ name }}.at
 #     endif
 #   endfor
   %rows.up = add i64 %rows, {{ ROWS - 1 }}
@@ -80,7 +84,7 @@ round:
 # for s in range(STEPS)
   %wraps{{ s }} = icmp eq i64 {{ "%after" ~ (s - 1) if s else "%chunk" }}, %chunks
   %block{{ s }} = select i1 %wraps{{ s }}, i64 0, i64 {{ "%after" ~ (s - 1) if s else "%chunk" }}
-  %after{{ s }} = add i64 %block{{ s }}, 1
+  %after{{ s }} = add i64 %block{{ s }}, {{ 0 if INT4 else 1 }}
   %from{{ s }} = getelementptr [{{ STEPS }} x <4 x float>], ptr %rotated, i64 %block{{ s }}, i64 {{ s }}
   %exact{{ s }} = load <4 x float>, ptr %from{{ s }}
   %scaled{{ s }} = fmul <4 x float> %exact{{ s }}, %factors
@@ -92,13 +96,13 @@ round:
 # endfor
 # if VNNI
   %sum = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %total{{ STEPS - 1 }})
-  %undo = mul i32 %sum, -128
+  %undo = mul i32 %sum, -{{ ADDED }}
   store i32 %undo, ptr %chunk.at
 # else
   %even = shufflevector <4 x i32> %total{{ STEPS - 1 }}, <4 x i32> poison, <2 x i32> <i32 0, i32 2>
   %odd = shufflevector <4 x i32> %total{{ STEPS - 1 }}, <4 x i32> poison, <2 x i32> <i32 1, i32 3>
   %pairs = add <2 x i32> %even, %odd
-  %undo = mul <2 x i32> %pairs, <i32 -128, i32 -128>
+  %undo = mul <2 x i32> %pairs, <i32 -{{ ADDED }}, i32 -{{ ADDED }}>
   %undo.short = trunc <2 x i32> %undo to <2 x i16>
   store <2 x i16> %undo.short, ptr %chunk.at
 # endif
@@ -110,7 +114,7 @@ end:
 }
 
 # macro step_begins()
-  %w.step = getelementptr [{{ COLUMNS }} x i32], ptr %w.chunk, i64 %s
+  %w.step = getelementptr [{{ STEP_BYTES }} x i8], ptr %w.chunk, i64 %s
   %a.step = getelementptr [{{ ROWS }} x i32], ptr %a.chunk, i64 %s
 #   for line in range(COLUMNS // 16)
   %byte{{ line }} = add i64 %fetch, {{ 64 * line }}
@@ -125,10 +129,16 @@ end:
   call void @llvm.prefetch.p0(ptr %fetch{{ line }}, i32 0, i32 2, i32 1)
 #   endfor
   %fetch.next = add i64 %fetch, %pace
-#   for h in range(2)
+#   if INT4
+  %both = load {{ BYTES }}, ptr %w.step, align 1
+  %w0 = and {{ BYTES }} %both, {{ all(2 * COLUMNS, "i8", 15) }}
+  %w1 = lshr {{ BYTES }} %both, {{ all(2 * COLUMNS, "i8", 4) }}
+#   else
+#     for h in range(2)
   %w{{ h }}.at = getelementptr {{ BYTES }}, ptr %w.step, i64 {{ h }}
   %w{{ h }} = load {{ BYTES }}, ptr %w{{ h }}.at, align 1
-#   endfor
+#     endfor
+#   endif
 # endmacro
 # macro read_quad(r)
   %a{{ r }}.at = getelementptr i32, ptr %a.step, i64 {{ ROWS + r }}
@@ -140,7 +150,7 @@ end:
 # for height in range(1, ROWS + 1)
 ; While it reads one panel, a tile fetches its share of the `following` one: `pace` bytes a step, from byte `ahead`.
 ; It takes a line from each of PAGES pages in turn, since the processor's own prefetcher runs once for each page.
-define internal void @tile{{ height }}(ptr %steps, ptr %weight, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i64 %stride, ptr %following, i64 %ahead, i64 %pace) noinline {
+define internal void @tile{{ height }}(ptr %steps, ptr %weight, ptr %blocks, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i64 %stride, ptr %following, i64 %ahead, i64 %pace) noinline {
 start:
   %sums = alloca [{{ 2 * height }} x {{ SUMS }}], align 64
   store <{{ COLUMNS * height }} x i32> zeroinitializer, ptr %sums, align 64
@@ -157,7 +167,7 @@ chunk:
 #     endfor
 #   endif
   %a.chunk = getelementptr [{{ CHUNK }} x i32], ptr %steps, i64 %c
-  %w.chunk = getelementptr [{{ COLUMNS * STEPS }} x i32], ptr %weight, i64 %c
+  %w.chunk = getelementptr [{{ STEP_BYTES * STEPS }} x i8], ptr %weight, i64 %c
 #   for r in range(0 if VNNI else height)
   %undo{{ r }}.at = getelementptr i32, ptr %a.chunk, i64 {{ r }}
   %undo{{ r }} = load i32, ptr %undo{{ r }}.at
@@ -195,9 +205,18 @@ chunk.end:
   %undos = load <16 x i32>, ptr %a.chunk, align 4
   %undone.next = add <16 x i32> %undone, %undos
 #   endif
+#   if INT4
+  %block.at = getelementptr <16 x i16>, ptr %blocks, i64 %c
+  %block = load <16 x i16>, ptr %block.at, align 2
+  %block.ahead = getelementptr i8, ptr %block.at, i64 4096
+  call void @llvm.prefetch.p0(ptr %block.ahead, i32 0, i32 2, i32 1)
+#     for h in range(2)
+  %block{{ h }} = shufflevector <16 x i16> %block, <16 x i16> poison, <16 x i32> <{% for i in range(16) %}i32 {{ 8 * h + i // 2 }}{{ ", " if not loop.last }}{% endfor %}>
+#     endfor
+#   endif
 #   for r in range(0 if VNNI else height)
 #     for h in range(2)
-  %wide{{ r }}.{{ h }} = call {{ SUMS }} @llvm.x86.avx2.pmadd.wd(<16 x i16> %more{{ r }}.{{ h }}, <16 x i16> {{ all(16, "i16", 1) }})
+  %wide{{ r }}.{{ h }} = call {{ SUMS }} @llvm.x86.avx2.pmadd.wd(<16 x i16> %more{{ r }}.{{ h }}, <16 x i16> {{ "%block" ~ h if INT4 else all(16, "i16", 1) }})
   %sum{{ r }}.{{ h }}.at = getelementptr {{ SUMS }}, ptr %sums, i64 {{ 2 * r + h }}
   %old{{ r }}.{{ h }} = load {{ SUMS }}, ptr %sum{{ r }}.{{ h }}.at
   %new{{ r }}.{{ h }} = add {{ SUMS }} %old{{ r }}.{{ h }}, %wide{{ r }}.{{ h }}
@@ -242,7 +261,7 @@ start:
   %some = icmp ugt i64 %rows, 0
   br i1 %some, label %begin, label %end
 begin:
-  %pace = udiv i64 {{ 4 * COLUMNS }}, %tiles
+  %pace = udiv i64 {{ STEP_BYTES }}, %tiles
   %share = mul i64 %pace, %panel_steps
   %mine = atomicrmw add ptr %next_panel.at, i64 1 monotonic
   br label %take
@@ -253,9 +272,11 @@ take:
 panel.start:
   %following = atomicrmw add ptr %next_panel.at, i64 1 monotonic
   %w.first = mul i64 %panel, %panel_steps
-  %w = getelementptr [{{ COLUMNS }} x i32], ptr %weight, i64 %w.first
+  %w = getelementptr [{{ STEP_BYTES }} x i8], ptr %weight, i64 %w.first
+  %blocks.first = mul i64 %panel, %chunks
+  %panel_blocks = getelementptr [{{ COLUMNS }} x i16], ptr %blocks, i64 %blocks.first
   %w.following.first = mul i64 %following, %panel_steps
-  %w.following = getelementptr [{{ COLUMNS }} x i32], ptr %weight, i64 %w.following.first
+  %w.following = getelementptr [{{ STEP_BYTES }} x i8], ptr %weight, i64 %w.following.first
   %column_scales = getelementptr [{{ COLUMNS }} x float], ptr %scales, i64 %panel
   %y.panel = getelementptr [{{ COLUMNS }} x float], ptr %y, i64 %panel
   br label %tile.start
@@ -272,7 +293,7 @@ tile.start:
   switch i64 %height, label %height{{ ROWS }} [{% for height in range(1, ROWS) %} i64 {{ height }}, label %height{{ height }}{% endfor %} ]
 # for height in range(1, ROWS + 1)
 height{{ height }}:
-  call void @tile{{ height }}(ptr %a, ptr %w, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i64 %stride, ptr %w.following, i64 %ahead, i64 %pace)
+  call void @tile{{ height }}(ptr %a, ptr %w, ptr %panel_blocks, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i64 %stride, ptr %w.following, i64 %ahead, i64 %pace)
   br label %tile.end
 # endfor
 tile.end:

@@ -8,6 +8,7 @@ a second multiplication. Rotated numbers are small and evenly spread, so we add 
 Two things do make rotated numbers large: one huge channel fills its block, and a mean that is not zero lands in every
 block's first place. So that neither overflows, each of the 16 comes from another block and another place in it. In
 real models about one result in a million overflows all the same, which adds far less error than the rounding does.
+4-bit weights cannot overflow, so with them the 16 are one block, which has a scale of its own.
 """
 
 import ctypes
@@ -35,9 +36,19 @@ class Target(NamedTuple):
     rows: int
     columns: int
     pages: int
+    bits: int = 8
 
 
 AVX2, VNNI = Target("haswell", 6, 16, 1), Target("cascadelake", 12, 32, _PAGES)
+INT4 = AVX2._replace(bits=4)
+
+
+class Packed(NamedTuple):
+    """A matrix as kernel.ll reads it. Only 4-bit weights have `blocks`."""
+
+    weight: Tensor
+    scales: Tensor
+    blocks: Tensor
 
 
 def target_for(width: int) -> Target | None:
@@ -48,29 +59,48 @@ def target_for(width: int) -> Target | None:
     return VNNI if has.get("avx512_vnni") else AVX2 if has.get("avx2") and not has.get("avx_vnni") else None
 
 
-class Product:
-    """Rotates its inputs, rounds them to seven bits with a scale a row, and multiplies them by `weight`."""
+def takes_int4(outputs: int, width: int) -> bool:
+    whole = not outputs % INT4.columns and not width % _CHUNK
+    return whole and bool(_parallel() and torch.cpu.get_capabilities().get("avx2"))
 
-    def __init__(self, weight: Tensor, scales: Tensor, target: Target) -> None:
-        (self.outputs, self.width), spare, self.target = weight.shape, -len(weight) % target.columns, target
-        quads = (functional.pad(weight, (0, 0, 0, spare)) if spare else weight).contiguous().view(torch.int32)
-        chunks, step = self.width // _CHUNK, torch.arange(_STEPS)
-        order = (torch.arange(chunks)[:, None] + step) % chunks * _STEPS + step
-        panels = quads.view(-1, target.columns, chunks * _STEPS).mT.contiguous().index_select(1, order.flatten())
-        self.weight = panels.view(torch.uint8).bitwise_xor_(128)  # one side of the multiplication is unsigned
-        self.scales = functional.pad(scales.float(), (0, spare))
+
+def packed(weight: Tensor, scales: Tensor, target: Target) -> Packed:
+    spare, chunks, step = -len(weight) % target.columns, weight.shape[1] // _CHUNK, torch.arange(_STEPS)
+    order = (torch.arange(chunks)[:, None] + step) % chunks * _STEPS + step
+    panels = _panels(functional.pad(weight, (0, 0, 0, spare)) if spare else weight, target)
+    unsigned = panels.index_select(1, order.flatten()).view(torch.uint8).bitwise_xor_(128)
+    return Packed(unsigned, functional.pad(scales.float(), (0, spare)), torch.empty(0))
+
+
+def packed_int4(weight: Tensor, scales: Tensor, blocks: Tensor) -> Packed:
+    """`weight` runs from -8 to 7, and `blocks` has a whole number for each 64 of a row."""
+    low, high = _panels(weight + 8, INT4).view(torch.uint8).chunk(2, -1)
+    return Packed(low | high << 4, scales.float(), blocks.short().unflatten(0, (-1, INT4.columns)).mT.contiguous())
+
+
+def _panels(weight: Tensor, target: Target) -> Tensor:
+    """(panel, step, column) quads of bytes."""
+    return weight.contiguous().view(torch.int32).unflatten(0, (-1, target.columns)).mT.contiguous()
+
+
+class Product:
+    """Rotates its inputs, rounds them to seven bits with a scale a row, and multiplies them by `matrix`."""
+
+    def __init__(self, matrix: Packed, outputs: int, target: Target) -> None:
+        self.matrix, self.outputs, self.width, self.target = matrix, outputs, matrix.weight.shape[1] * 4, target
         # A few rows wait on memory alone, which repays fetching from several pages, if a panel is whole groups of them.
-        self.for_one_tile = target if self.width * target.columns % (_PAGES * 4096) else target._replace(pages=_PAGES)
+        pages = _PAGES * target.bits // 8
+        self.for_one_tile = target if matrix.weight[0].numel() % (pages * 4096) else target._replace(pages=pages)
 
     def __call__(self, x: Tensor) -> Tensor:
         if x.shape[-1] != self.width or not x.is_cpu:
             raise ValueError(f"This layer takes rows of {self.width} numbers on the CPU.")
         x, rows, height = x.float().contiguous(), x.numel() // self.width, self.target.rows
-        chunks, tiles = self.width // _CHUNK, -(-rows // height)
+        (weight, scales, blocks), chunks, tiles = self.matrix, self.width // _CHUNK, -(-rows // height)
         steps = torch.empty(tiles * chunks * (_STEPS + 1) * height + rows, dtype=torch.int32)
-        y = torch.empty(*x.shape[:-1], len(self.scales))
-        places = (tensor.data_ptr() for tensor in (x, steps, self.weight, self.scales, y))
-        job = (ctypes.c_int64 * 10)(*places, rows, chunks, len(self.weight), 0, 0)
+        y = torch.empty(*x.shape[:-1], len(scales))
+        places = (tensor.data_ptr() for tensor in (x, steps, weight, blocks, scales, y))
+        job = (ctypes.c_int64 * 11)(*places, rows, chunks, len(weight), 0, 0)
         threads, target = torch.get_num_threads(), self.target if tiles > 1 else self.for_one_tile
         _parallel()(_address(target, "round_rows"), job, min(threads, max(1, tiles)), 0)
         _parallel()(_address(target, "multiply"), job, threads, 0)
@@ -100,7 +130,7 @@ def _compiled(target: Target) -> Any:
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_default_triple().create_target_machine(target.processor, opt=3)
     sizes = {"ROWS": target.rows, "COLUMNS": target.columns, "PAGES": target.pages, "STEPS": _STEPS}
-    module = llvm.parse_assembly(template.render(sizes, VNNI=target == VNNI))
+    module = llvm.parse_assembly(template.render(sizes, VNNI=target == VNNI, INT4=target.bits == 4))
     module.verify()
     code = llvm.create_mcjit_compiler(module, machine)
     code.finalize_object()

@@ -22,6 +22,9 @@ from decap.models.int8 import kernel
 _BLOCK = 64
 # Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
 _STEPS, _MIDDLE = 63, 64
+# A 4-bit block's scale is counted in eighths of its row's 8-bit step.
+_MULTIPLES = 8
+_ROWS_IN_CACHE = 128
 
 Product = Callable[[Tensor], Tensor]
 
@@ -33,7 +36,11 @@ class Int8Linear(nn.Module):
         super().__init__()
         self.bias = bias
         target = kernel.target_for(weight.shape[1])
-        self.product = kernel.Product(weight, scales, target) if target else _in_torch(weight, scales)
+        self.product = (
+            kernel.Product(kernel.packed(weight, scales, target), len(weight), target)
+            if target
+            else _in_torch(weight, scales)
+        )
         self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
 
     @classmethod
@@ -91,6 +98,22 @@ def rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
     weight = _rotated(weight.float())
     scales = weight.abs().amax(1).clamp_min(1e-12) / 127
     return weight.div_(scales[:, None]).round_().to(torch.int8), scales
+
+
+def rounded_int4(weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """What `rounded` gave, as integers from -8 to 7, a scale a row, and a whole multiple of that for each block.
+
+    A block's scale takes the sign that puts its largest weight at -8, and clips it a little, which lessens the error.
+    """
+    levels, blocks = torch.empty_like(weight), torch.empty(len(weight), weight.shape[1] // _BLOCK)
+    for rows, *out in zip(*(whole.split(_ROWS_IN_CACHE) for whole in (weight, levels, blocks)), strict=True):
+        x = rows.float().unflatten(1, (-1, _BLOCK))
+        least, most = x.amin(-1, keepdim=True), x.amax(-1, keepdim=True)
+        multiple = (torch.where(most > -least, most, least) * _MULTIPLES / -8.3).round_()
+        x.mul_((_MULTIPLES / multiple).nan_to_num_(posinf=0, neginf=0)).round_().clamp_(-8, 7)
+        out[0].copy_(x.flatten(1))
+        out[1].copy_(multiple[..., 0])
+    return levels, scales / _MULTIPLES, blocks
 
 
 def supported() -> bool:

@@ -1,6 +1,6 @@
 """An int8 engine for Llama-shaped models on a CPU: Llama, SmolLM2, SmolLM3 and Granite."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import accumulate
@@ -12,16 +12,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from decap.models.engine import Decode, common_start
+from decap.models.int8 import kernel
 from decap.models.int8.checkpoint import Checkpoint, Weights, kept, quantised
-from decap.models.int8.linear import Int8Linear, trim_heap
-
-# Given a layer's number and its queries, keys and values, a row a token: what each token reads.
-Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
+from decap.models.int8.layers import Attend, Block, Top, int4_copy
+from decap.models.int8.linear import trim_heap
+from decap.models.int8.lookup import likely_next
 
 # Enough tokens a pass to keep the integer units busy, and few enough for the activations to stay in the cache.
 _PASS_TOKENS = 384
 # A pass runs longer to keep together prompts that share this many tokens of their own.
 _WORTH_SHARING = 16
+# A narrower model writes quickly as it is, and loses more to rounding.
+_LEAST_WIDTH_FOR_INT4 = 2048
 
 
 def fits(config: Any, folder: Path) -> bool:
@@ -30,50 +32,65 @@ def fits(config: Any, folder: Path) -> bool:
     return shaped and plain and any(folder.glob("*.safetensors"))
 
 
+def suits_int4(config: Any) -> bool:
+    width, inner = config.hidden_size, config.intermediate_size
+    read = config.num_attention_heads * _channels(config)
+    return width >= _LEAST_WIDTH_FOR_INT4 and all(kernel.takes_int4(width, each) for each in (width, inner, read))
+
+
 class FastLlama:
     """Prompts are read end to end, with no padding, then continued together in a cache that never moves.
 
     A cache has the shape (layer, key or value, row, head, position, channel). While the layers are quantised, `probes`
     go through each in float32, and `exact` holds the logits that they end in. `store` keeps both for the next start.
+
+    Writing waits on memory, so with `int4` every token after a reply's first uses a 4-bit copy of the weights.
     """
 
-    def __init__(self, folder: Path, config: Any, store: Path, probes: Sequence[list[int]]) -> None:
+    def __init__(self, folder: Path, config: Any, store: Path, probes: Sequence[list[int]], int4: bool = False) -> None:
         from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
 
         source, self.config, self.rotary = Checkpoint(folder, config), config, LlamaRotaryEmbedding(config)
         self.embedding, self.heads = source.embedding(), config.num_key_value_heads
-        self.channels = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        self.channels = _channels(config)
         self.opening = lru_cache(maxsize=8)(self._read_opening)
         x, turn, attend, last = self._laid_out([_Row(*probe) for probe in enumerate(probes)], None)
 
         def convert_layer(number: int) -> Weights:
             weights = source.layer(number)
-            return quantised(weights) | {"exact": _Block(weights, config, number)(x, turn, attend)}
+            return quantised(weights) | {"exact": Block(weights, config, number)(x, turn, attend)}
 
         def convert_top() -> Weights:
             weights = source.top()
-            return quantised(weights) | {"exact": _Top(weights, config)(x[last])}
+            return quantised(weights) | {"exact": Top(weights, config)(x[last])}
+
+        def pack(weights: Weights, number: int) -> tuple[Block, Block]:
+            block, path = Block(weights, config, number), store / f"{number}.int4.safetensors"
+            return block, block.with_int4(kept(path, partial(int4_copy, weights))) if int4 else block
 
         # Packing a layer for the processor uses one core, and is most of a second start.
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             packing = []
             for number in range(config.num_hidden_layers):
                 weights = kept(store / f"{number}.safetensors", partial(convert_layer, number))
-                packing.append(pool.submit(_Block, weights, config, number))
+                packing.append(pool.submit(pack, weights, number))
                 x = weights["exact"]
                 trim_heap()
-        self.blocks = [block.result() for block in packing]
+        self.blocks, self.writing_blocks = zip(*(both.result() for both in packing), strict=True)
         weights = kept(store / "top.safetensors", convert_top)
-        self.top, self.exact = _Top(weights, config), weights["exact"].clone()
+        self.top, self.exact = Top(weights, config), weights["exact"].clone()
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
         lengths = torch.tensor([len(prompt) for prompt in prompts])
         cache = self._cache(len(prompts), int(lengths.max()) + room if room else 0)
         x = self._read(prompts, shared, [len(self.blocks)], cache if room else None)[:, 0]
-        slots = list(range(len(prompts)))
+        slots, texts = list(range(len(prompts))), list(prompts)
         while True:
             rows, tokens = yield self.top(x)
             slots = _close_gaps(cache, [slots[row] for row in rows], lengths)
+            texts = [[*texts[row], token] for row, token in zip(rows, tokens, strict=True)]
+            if len(texts) == 1:
+                yield from self._alone(texts[0], cache[:, :, :1])
             ids = torch.empty(len(slots), dtype=torch.long)
             ids[slots] = torch.tensor(tokens)
             x = self._step(ids, lengths[: len(slots)], cache[:, :, : len(slots)])[slots]
@@ -81,6 +98,18 @@ class FastLlama:
 
     def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Tensor:
         return self._read(prompts, shared, layers, None)
+
+    def _alone(self, text: list[int], cache: Tensor) -> Decode:
+        """A few tokens cost little more than one, so likely ones are read ahead. A wrong guess is written over."""
+        while True:
+            guesses = likely_next(text)[: cache.shape[-2] - len(text)]
+            ids = torch.tensor([text[-1], *guesses])
+            states = self._step(ids, torch.arange(len(ids)) + len(text) - 1, cache)
+            for logits, guess in zip(self.top(states), [*guesses, None], strict=True):
+                _, [token] = yield logits[None]
+                text.append(token)
+                if token != guess:
+                    break
 
     def _read(
         self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], cache: Tensor | None
@@ -130,20 +159,21 @@ class FastLlama:
         return x, turn, attend, torch.tensor(list(accumulate(sizes))) - 1
 
     def _step(self, ids: Tensor, positions: Tensor, cache: Tensor) -> Tensor:
-        """Add a token to each row of the cache."""
-        end, rows = int(positions.max()) + 1, torch.arange(len(ids))
+        """Add a token to each row of the cache or, if it has one row, all of them to that."""
+        end, rows = int(positions.max()) + 1, torch.arange(len(ids)) % cache.shape[2]
         mask = torch.where(torch.arange(end) <= positions[:, None, None, None], 0.0, -torch.inf)
 
         def attend(layer: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
             keys, values = cache[layer, ..., :end, :]
             keys[rows, :, positions], values[rows, :, positions] = k, v
+            keys, values = (part.expand(len(ids), -1, -1, -1) for part in (keys, values))
             # Heads that share a key act as several queries of it, so the cache is read once.
             return functional.scaled_dot_product_attention(
                 q.unflatten(1, (self.heads, -1)), keys, values, mask
             ).flatten(1)
 
         x, turn = self._embed(ids, positions)
-        for block in self.blocks:
+        for block in self.writing_blocks:
             x = block(x, turn, attend)
         return x
 
@@ -170,6 +200,10 @@ class _Row(NamedTuple):
     follows: bool = False
 
 
+def _channels(config: Any) -> int:
+    return getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+
+
 def _passes(prompts: Sequence[list[int]], shared: Sequence[int]) -> Iterator[list[_Row]]:
     """Sorted, so that prompts which begin alike, as the methods' do, read their common part once."""
     rows: list[_Row] = []
@@ -190,40 +224,3 @@ def _close_gaps(cache: Tensor, slots: list[int], lengths: Tensor) -> list[int]:
     for old, new in moved.items():
         cache[:, :, new], lengths[new] = cache[:, :, old], lengths[old]
     return [moved.get(slot, slot) for slot in slots]
-
-
-def _linear(weights: Weights, name: str) -> Callable[[Tensor], Tensor]:
-    if f"{name}.scales" in weights:
-        return Int8Linear(weights[name], weights[f"{name}.scales"]).forward
-    return partial(functional.linear, weight=weights[name])
-
-
-def _norm(weight: Tensor, config: Any) -> Callable[[Tensor], Tensor]:
-    """It holds a copy, so that the weight's file can be unmapped."""
-    return partial(functional.rms_norm, normalized_shape=weight.shape, weight=weight.clone(), eps=config.rms_norm_eps)
-
-
-class _Top:
-    def __init__(self, weights: Weights, config: Any) -> None:
-        self.norm, self.head = _norm(weights["norm"], config), _linear(weights, "head")
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return self.head(self.norm(x))
-
-
-class _Block:
-    def __init__(self, weights: Weights, config: Any, number: int) -> None:
-        self.attention_norm, self.mlp_norm = (_norm(weights[name], config) for name in ("attention_norm", "mlp_norm"))
-        self.qkv, self.out, self.up, self.down = (_linear(weights, name) for name in ("qkv", "out", "up", "down"))
-        self.number, self.heads = number, config.num_key_value_heads
-        self.turns = config.model_type != "smollm3" or config.no_rope_layers[number]  # 0 there means no rotation
-
-    def __call__(self, x: Tensor, turn: tuple[Tensor, Tensor], attend: Attend) -> Tensor:
-        (cos, sin), heads = turn, self.heads
-        qkv = self.qkv(self.attention_norm(x)).unflatten(-1, (-1, cos.shape[-1]))
-        qk = qkv[:, :-heads]
-        if self.turns:
-            qk = torch.addcmul(qk * cos, qk.roll(cos.shape[-1] // 2, -1), sin)
-        x = self.out(attend(self.number, qk[:, :-heads], qk[:, -heads:], qkv[:, -heads:])).add_(x)
-        gate, value = self.up(self.mlp_norm(x)).chunk(2, -1)
-        return self.down(functional.silu(gate).mul_(value)).add_(x)
