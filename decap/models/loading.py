@@ -16,7 +16,7 @@ from decap.core.paths import cache_dir
 from decap.models.device import Dtype, Precision, pick_precision
 from decap.models.engine import Engine, TransformersEngine
 from decap.models.hub import locate
-from decap.models.int8 import checkpoint, linear, llama, t5
+from decap.models.int8 import checkpoint, kernel, linear, llama, t5
 from decap.models.language import LanguageModel
 from decap.models.protocols import Request
 
@@ -51,7 +51,8 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(folder)
         dtype = pick_precision(precision, device, decoder_only=not config.is_encoder_decoder)
-        int4 = (precision, dtype) == ("auto", "int8") and llama.fits(config, folder) and llama.suits_int4(config)
+        tuned = (precision, dtype) == ("auto", "int8") and llama.fits(config, folder)
+        int4 = llama.int4_target(config) if tuned else None
         has_own = (folder / "generation_config.json").exists()
         generation = transformers.GenerationConfig.from_pretrained(folder) if has_own else config
         model = LanguageModel(
@@ -101,7 +102,7 @@ def _in_float16(folder: Path, config: Any, device: str, probes: list[list[int]])
 
 
 def _quantised(
-    folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool, int4: bool
+    folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool, int4: kernel.Target | None
 ) -> tuple[Engine, torch.Tensor]:
     """The int8 engine, and the float32 model's logits for the probes."""
     key = hashlib.sha256(repr((checkpoint.FORMAT, revision, probes)).encode()).hexdigest()[:24]

@@ -67,31 +67,27 @@ def test_a_row_of_another_width_is_refused(target):
         product_of(*linear.rounded(torch.randn(16, 512)), target)(torch.zeros(1, 64))
 
 
-needs_int4 = pytest.mark.skipif(not kernel.takes_int4(16, 64), reason="needs AVX2 and GNU's OpenMP")
-
-
-def in_int4(weight):
+def in_int4(weight, target):
     """The product, and the weights that it stands for."""
     levels, scales, blocks = linear.rounded_int4(*linear.rounded(weight))
-    product = kernel.Product(kernel.packed_int4(levels, scales, blocks), len(weight), kernel.INT4)
+    narrow = kernel.VNNI_INT4 if target == kernel.VNNI else kernel.AVX2_INT4
+    product = kernel.Product(kernel.packed_int4(levels, scales, blocks, narrow), len(weight), narrow)
     return product, levels * blocks.repeat_interleave(64, 1), scales
 
 
-@needs_int4
-@pytest.mark.parametrize("rows", [1, 2, 3, 4, 5, 6, 7, 50])
-@pytest.mark.parametrize(("width", "outputs"), [(64, 16), (576, 48), (2048, 144)])
-def test_4_bit_weights_in_every_shape_of_tile(rows, width, outputs):
+@pytest.mark.parametrize("rows", [1, 2, 5, 6, 7, 12, 50])
+@pytest.mark.parametrize(("width", "outputs"), [(64, 32), (576, 64), (2048, 160)])
+def test_4_bit_weights_in_every_shape_of_tile(rows, width, outputs, target):
     torch.manual_seed(rows)
-    x, (product, weight, scales) = torch.randn(rows, width), in_int4(torch.randn(outputs, width))
+    x, (product, weight, scales) = torch.randn(rows, width), in_int4(torch.randn(outputs, width), target)
     right = expected(x, weight, scales)
     assert ((product(x) - right).abs() <= 0.02 * right.std()).all()
 
 
-@needs_int4
-def test_4_bit_weights_do_not_overflow_when_every_number_is_at_its_largest():
-    x, weight = torch.zeros(2, 8192), torch.zeros(16, 8192)
+def test_4_bit_weights_do_not_overflow_when_every_number_is_at_its_largest(target):
+    x, weight = torch.zeros(2, 8192), torch.zeros(32, 8192)
     x[:, ::64], weight[:, ::64] = 1, 1
-    product, weight, scales = in_int4(weight)
+    product, weight, scales = in_int4(weight, target)
     assert torch.allclose(product(x), expected(x, weight, scales), rtol=1e-4)
 
 

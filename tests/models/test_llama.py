@@ -124,14 +124,15 @@ def test_the_guess_follows_the_longest_match_and_then_the_latest(text, guesses):
     assert likely_next(text) == guesses
 
 
-@pytest.mark.skipif(not kernel.takes_int4(16, 64), reason="needs AVX2 and GNU's OpenMP")
+@pytest.mark.skipif(not kernel.int4_target(64), reason="needs AVX2 and GNU's OpenMP")
 @torch.inference_mode()
 def test_4_bit_weights_leave_the_first_token_alone_stay_near_after_it_and_heal(saved, tmp_path):
     def written(int4):
         return follow(FastLlama(saved[0], saved[1].config, tmp_path, PROMPTS, int4), PROMPTS[0], [50, 60, 70])
 
-    wide, narrow = written(False), written(True)
+    target = kernel.int4_target(64)
+    wide, narrow = written(None), written(target)
     assert torch.equal(wide[0], narrow[0])
     assert 0 < (wide[1:] - narrow[1:]).norm() < 0.35 * wide[1:].norm()
-    (tmp_path / "1.int4.safetensors").write_bytes(b"cut off")
-    assert torch.equal(written(True), narrow)
+    (tmp_path / f"1.int4-{target.processor}.safetensors").write_bytes(b"cut off")
+    assert torch.equal(written(target), narrow)

@@ -8,6 +8,9 @@
 ; blocks (panel, chunk, COLUMNS) then has each block's scale, as a 16-bit multiple of its column's.
 # set CHUNK, STEP_BYTES = (STEPS + 1) * ROWS, (2 if INT4 else 4) * COLUMNS
 # set ADDED = 8 if INT4 else 128
+; Only VNNI's sums of 8-bit weights stay in registers from one chunk to the next.
+# set CARRIED = VNNI and not INT4
+# set PART, SHORTS = "<16 x i32>" if VNNI else "<16 x i16>", "<%d x i16>" % COLUMNS
 # set BYTES, SUMS, REALS = "<%d x i8>" % (2 * COLUMNS), "<%d x i32>" % (COLUMNS // 2), "<%d x float>" % COLUMNS
 # macro all(size, type, value)
 <{{ ([type ~ " " ~ value] * size)|join(", ") }}>
@@ -116,7 +119,7 @@ end:
 # macro step_begins()
   %w.step = getelementptr [{{ STEP_BYTES }} x i8], ptr %w.chunk, i64 %s
   %a.step = getelementptr [{{ ROWS }} x i32], ptr %a.chunk, i64 %s
-#   for line in range(COLUMNS // 16)
+#   for line in range((STEP_BYTES + 63) // 64)
   %byte{{ line }} = add i64 %fetch, {{ 64 * line }}
   %group{{ line }} = and i64 %byte{{ line }}, {{ -PAGES * 4096 }}
   %page{{ line }}.1 = and i64 %byte{{ line }}, {{ (PAGES - 1) * 64 }}
@@ -158,7 +161,7 @@ start:
 chunk:
   %c = phi i64 [0, %start], [%c.next, %chunk.end]
   %fetch.chunk = phi i64 [%ahead, %start], [%fetch.next, %chunk.end]
-#   if VNNI
+#   if CARRIED
   %undone = phi <16 x i32> [zeroinitializer, %start], [%undone.next, %chunk.end]
 #     for r in range(height)
 #       for h in range(2)
@@ -168,12 +171,12 @@ chunk:
 #   endif
   %a.chunk = getelementptr [{{ CHUNK }} x i32], ptr %steps, i64 %c
   %w.chunk = getelementptr [{{ STEP_BYTES * STEPS }} x i8], ptr %weight, i64 %c
-#   for r in range(0 if VNNI else height)
+#   for r in range(0 if CARRIED else height)
   %undo{{ r }}.at = getelementptr i32, ptr %a.chunk, i64 {{ r }}
   %undo{{ r }} = load i32, ptr %undo{{ r }}.at
-{{ spread("%undos" ~ r, 8, "i32", "%undo" ~ r) }}
+{{ spread("%undos" ~ r, COLUMNS // 2, "i32", "%undo" ~ r) }}
 #     for h in range(2)
-  %first{{ r }}.{{ h }} = bitcast {{ SUMS }} %undos{{ r }} to <16 x i16>
+  %first{{ r }}.{{ h }} = bitcast {{ SUMS }} %undos{{ r }} to {{ PART }}
 #     endfor
 #   endfor
   br label %step
@@ -182,7 +185,7 @@ step:
   %fetch = phi i64 [%fetch.chunk, %chunk], [%fetch.next, %step]
 #   for r in range(height)
 #     for h in range(2)
-  %so_far{{ r }}.{{ h }} = phi <16 x {{ "i32" if VNNI else "i16" }}> [%first{{ r }}.{{ h }}, %chunk], [%more{{ r }}.{{ h }}, %step]
+  %so_far{{ r }}.{{ h }} = phi {{ PART }} [%first{{ r }}.{{ h }}, %chunk], [%more{{ r }}.{{ h }}, %step]
 #     endfor
 #   endfor
 {{ step_begins() }}
@@ -201,22 +204,24 @@ step:
   %stepping = icmp ult i64 %s.next, {{ STEPS }}
   br i1 %stepping, label %step, label %chunk.end
 chunk.end:
-#   if VNNI
+#   if CARRIED
   %undos = load <16 x i32>, ptr %a.chunk, align 4
   %undone.next = add <16 x i32> %undone, %undos
 #   endif
 #   if INT4
-  %block.at = getelementptr <16 x i16>, ptr %blocks, i64 %c
-  %block = load <16 x i16>, ptr %block.at, align 2
+  %block.at = getelementptr {{ SHORTS }}, ptr %blocks, i64 %c
+  %block = load {{ SHORTS }}, ptr %block.at, align 2
   %block.ahead = getelementptr i8, ptr %block.at, i64 4096
   call void @llvm.prefetch.p0(ptr %block.ahead, i32 0, i32 2, i32 1)
 #     for h in range(2)
-  %block{{ h }} = shufflevector <16 x i16> %block, <16 x i16> poison, <16 x i32> <{% for i in range(16) %}i32 {{ 8 * h + i // 2 }}{{ ", " if not loop.last }}{% endfor %}>
+  ; A block's sum fits 16 bits, so with VNNI the upper half of its 32 is multiplied by zero.
+  %block{{ h }} = shufflevector {{ SHORTS }} %block, {{ SHORTS }} zeroinitializer, <{{ COLUMNS }} x i32> <{% for i in range(COLUMNS) %}i32 {{ COLUMNS if VNNI and i is odd else (COLUMNS * h + i) // 2 }}{{ ", " if not loop.last }}{% endfor %}>
 #     endfor
 #   endif
-#   for r in range(0 if VNNI else height)
+#   for r in range(0 if CARRIED else height)
 #     for h in range(2)
-  %wide{{ r }}.{{ h }} = call {{ SUMS }} @llvm.x86.avx2.pmadd.wd(<16 x i16> %more{{ r }}.{{ h }}, <16 x i16> {{ "%block" ~ h if INT4 else all(16, "i16", 1) }})
+  %short{{ r }}.{{ h }} = bitcast {{ PART }} %more{{ r }}.{{ h }} to {{ SHORTS }}
+  %wide{{ r }}.{{ h }} = call {{ SUMS }} @llvm.x86.{{ "avx512.pmaddw.d.512" if VNNI else "avx2.pmadd.wd" }}({{ SHORTS }} %short{{ r }}.{{ h }}, {{ SHORTS }} {{ "%block" ~ h if INT4 else all(16, "i16", 1) }})
   %sum{{ r }}.{{ h }}.at = getelementptr {{ SUMS }}, ptr %sums, i64 {{ 2 * r + h }}
   %old{{ r }}.{{ h }} = load {{ SUMS }}, ptr %sum{{ r }}.{{ h }}.at
   %new{{ r }}.{{ h }} = add {{ SUMS }} %old{{ r }}.{{ h }}, %wide{{ r }}.{{ h }}
@@ -227,7 +232,7 @@ chunk.end:
   %reading = icmp ult i64 %c.next, %chunks
   br i1 %reading, label %chunk, label %write
 write:
-#   for r in range(height if VNNI else 0)
+#   for r in range(height if CARRIED else 0)
   %undo{{ r }} = extractelement <16 x i32> %undone.next, i32 {{ r }}
 {{ spread("%undos" ~ r, 16, "i32", "%undo" ~ r) }}
 #     for h in range(2)

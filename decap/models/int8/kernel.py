@@ -40,7 +40,7 @@ class Target(NamedTuple):
 
 
 AVX2, VNNI = Target("haswell", 6, 16, 1), Target("cascadelake", 12, 32, _PAGES)
-INT4 = AVX2._replace(bits=4)
+AVX2_INT4, VNNI_INT4 = AVX2._replace(bits=4), VNNI._replace(bits=4, pages=_PAGES // 2)
 
 
 class Packed(NamedTuple):
@@ -59,9 +59,12 @@ def target_for(width: int) -> Target | None:
     return VNNI if has.get("avx512_vnni") else AVX2 if has.get("avx2") and not has.get("avx_vnni") else None
 
 
-def takes_int4(outputs: int, width: int) -> bool:
-    whole = not outputs % INT4.columns and not width % _CHUNK
-    return whole and bool(_parallel() and torch.cpu.get_capabilities().get("avx2"))
+def int4_target(*sizes: int) -> Target | None:
+    """For matrices with these sides, if there is one."""
+    has = torch.cpu.get_capabilities()
+    if any(size % _CHUNK for size in sizes) or not _parallel():
+        return None
+    return VNNI_INT4 if has.get("avx512_vnni") else AVX2_INT4 if has.get("avx2") else None
 
 
 def packed(weight: Tensor, scales: Tensor, target: Target) -> Packed:
@@ -72,10 +75,10 @@ def packed(weight: Tensor, scales: Tensor, target: Target) -> Packed:
     return Packed(unsigned, functional.pad(scales.float(), (0, spare)), torch.empty(0))
 
 
-def packed_int4(weight: Tensor, scales: Tensor, blocks: Tensor) -> Packed:
+def packed_int4(weight: Tensor, scales: Tensor, blocks: Tensor, target: Target) -> Packed:
     """`weight` runs from -8 to 7, and `blocks` has a whole number for each 64 of a row."""
-    low, high = _panels(weight + 8, INT4).view(torch.uint8).chunk(2, -1)
-    return Packed(low | high << 4, scales.float(), blocks.short().unflatten(0, (-1, INT4.columns)).mT.contiguous())
+    low, high = _panels(weight + 8, target).view(torch.uint8).chunk(2, -1)
+    return Packed(low | high << 4, scales.float(), blocks.short().unflatten(0, (-1, target.columns)).mT.contiguous())
 
 
 def _panels(weight: Tensor, target: Target) -> Tensor:
@@ -130,7 +133,7 @@ def _compiled(target: Target) -> Any:
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_default_triple().create_target_machine(target.processor, opt=3)
     sizes = {"ROWS": target.rows, "COLUMNS": target.columns, "PAGES": target.pages, "STEPS": _STEPS}
-    module = llvm.parse_assembly(template.render(sizes, VNNI=target == VNNI, INT4=target.bits == 4))
+    module = llvm.parse_assembly(template.render(sizes, VNNI=target.processor == VNNI.processor, INT4=target.bits == 4))
     module.verify()
     code = llvm.create_mcjit_compiler(module, machine)
     code.finalize_object()

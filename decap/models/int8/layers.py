@@ -20,9 +20,11 @@ Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 _IN_INT4 = ("out", "up", "down")
 
 
-def int4_copy(weights: Weights) -> Weights:
+def int4_copy(weights: Weights, target: kernel.Target) -> Weights:
     """Of a quantised layer, for `Block.with_int4`."""
-    found = {name: kernel.packed_int4(*rounded_int4(weights[name], weights[f"{name}.scales"])) for name in _IN_INT4}
+    found = {
+        name: kernel.packed_int4(*rounded_int4(weights[name], weights[f"{name}.scales"]), target) for name in _IN_INT4
+    }
     return {f"{name}.{part}": tensor for name, matrix in found.items() for part, tensor in matrix._asdict().items()}
 
 
@@ -52,11 +54,11 @@ class Block:
         self.number, self.heads = number, config.num_key_value_heads
         self.turns = config.model_type != "smollm3" or config.no_rope_layers[number]  # 0 there means no rotation
 
-    def with_int4(self, weights: Weights) -> "Block":
+    def with_int4(self, weights: Weights, target: kernel.Target) -> "Block":
         block = copy(self)
         for name in _IN_INT4:
             matrix = kernel.Packed(*(weights[f"{name}.{part}"].clone() for part in kernel.Packed._fields))
-            setattr(block, name, kernel.Product(matrix, len(matrix.scales), kernel.INT4))
+            setattr(block, name, kernel.Product(matrix, len(matrix.scales), target))
         return block
 
     def __call__(self, x: Tensor, turn: tuple[Tensor, Tensor], attend: Attend) -> Tensor:

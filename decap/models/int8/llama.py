@@ -32,10 +32,9 @@ def fits(config: Any, folder: Path) -> bool:
     return shaped and plain and any(folder.glob("*.safetensors"))
 
 
-def suits_int4(config: Any) -> bool:
-    width, inner = config.hidden_size, config.intermediate_size
-    read = config.num_attention_heads * _channels(config)
-    return width >= _LEAST_WIDTH_FOR_INT4 and all(kernel.takes_int4(width, each) for each in (width, inner, read))
+def int4_target(config: Any) -> kernel.Target | None:
+    sizes = config.hidden_size, config.intermediate_size, config.num_attention_heads * _channels(config)
+    return kernel.int4_target(*sizes) if config.hidden_size >= _LEAST_WIDTH_FOR_INT4 else None
 
 
 class FastLlama:
@@ -47,7 +46,9 @@ class FastLlama:
     Writing waits on memory, so with `int4` every token after a reply's first uses a 4-bit copy of the weights.
     """
 
-    def __init__(self, folder: Path, config: Any, store: Path, probes: Sequence[list[int]], int4: bool = False) -> None:
+    def __init__(
+        self, folder: Path, config: Any, store: Path, probes: Sequence[list[int]], int4: kernel.Target | None = None
+    ) -> None:
         from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
 
         source, self.config, self.rotary = Checkpoint(folder, config), config, LlamaRotaryEmbedding(config)
@@ -65,8 +66,11 @@ class FastLlama:
             return quantised(weights) | {"exact": Top(weights, config)(x[last])}
 
         def pack(weights: Weights, number: int) -> tuple[Block, Block]:
-            block, path = Block(weights, config, number), store / f"{number}.int4.safetensors"
-            return block, block.with_int4(kept(path, partial(int4_copy, weights))) if int4 else block
+            block = Block(weights, config, number)
+            if not int4:
+                return block, block
+            path = store / f"{number}.int4-{int4.processor}.safetensors"
+            return block, block.with_int4(kept(path, partial(int4_copy, weights, int4)), int4)
 
         # Packing a layer for the processor uses one core, and is most of a second start.
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
