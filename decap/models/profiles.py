@@ -13,8 +13,8 @@ from decap.models.sizes import weights_gb
 log = logging.getLogger(__name__)
 
 ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
-# The profiles' small drafters copy the story, so their ROUGE runs high. Any other gets the paper's threshold.
-OTHER_DRAFTERS_THRESHOLD = 0.35
+# The paper's. Only the small drafters, which copy the story, need a higher one.
+_USUAL_THRESHOLD = 0.35
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,21 @@ _LIGHT = Profile(
     batch=12,
     seconds={"ambiguity": 0.9, "guidance": 2.7, "evidence": 1.6, "answer": 0.45},
 )
+_CPU = replace(
+    _LIGHT,
+    name="cpu",
+    writer=_GRANITE,
+    drafter=_GRANITE,
+    judge=_GRANITE,
+    threshold=_USUAL_THRESHOLD,
+    seconds=_LIGHT.seconds | {"ambiguity": 2, "guidance": 5},
+)
 PROFILES = {
-    "cpu": replace(_LIGHT, name="cpu", writer=_GRANITE, judge=_GRANITE),
+    "cpu": _CPU,
     "light": _LIGHT,
     "gpu": replace(
-        _LIGHT,
+        _CPU,
         name="gpu",
-        writer=_GRANITE,
-        judge=_GRANITE,
         batch=32,
         seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.06, "answer": 0.02},
     ),
@@ -80,6 +87,13 @@ PROFILES = {
         seconds={"ambiguity": 0.4, "guidance": 0.7, "evidence": 0.3, "answer": 0.03},
     ),
 }
+
+
+def threshold_for(profile: Profile) -> float:
+    """The ROUGE threshold that suits its drafter, which may not be the one that the profile began with."""
+    if profile.drafter == PROFILES.get(profile.name, profile).drafter:
+        return profile.threshold
+    return {each.drafter: each.threshold for each in PROFILES.values()}.get(profile.drafter, _USUAL_THRESHOLD)
 
 
 def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:

@@ -21,7 +21,7 @@ from decap.methods.decap.retrieval import Pool
 from decap.models.cache import CachedScorer, CachedWriter, Store
 from decap.models.device import on_zero_gpu, pick_device
 from decap.models.own import OwnModel
-from decap.models.profiles import OTHER_DRAFTERS_THRESHOLD, PROFILES, ROLES, Profile
+from decap.models.profiles import ROLES, Profile, threshold_for
 from decap.models.protocols import Embedder, Request, Scorer, Tagger, Writer
 from decap.models.served.server import Server, is_served
 from decap.people import cast
@@ -166,8 +166,8 @@ class Models:
         """The settings with the profile's values in place of None."""
         unset = [name for name in ("rouge", "threshold", "square_split") if getattr(settings, name) is None]
         values = {name: getattr(self.profile, name) for name in unset}
-        if settings.threshold is None and self.profile.drafter != PROFILES.get(self.profile.name, self.profile).drafter:
-            values["threshold"] = OTHER_DRAFTERS_THRESHOLD
+        if settings.threshold is None:
+            values["threshold"] = threshold_for(self.profile)
         if settings.system is None:
             usual = BRIEF if self.is_local(self.profile.writer) else ""
             values["system"] = usual if self.system is None else self.system

@@ -15,10 +15,11 @@ Flagger = Callable[[list[str]], list[Flag]]
 
 _ON_TOPIC = 0.15
 _COPIED = 0.8
-# A small drafter's claims of fact are often false, so only what ought to be done, or what proves nothing, is passed on.
+# A drafter's claims of fact may be false, so only what ought to be done, or what proves nothing, is passed on.
 _PRINCIPLE = (
-    r"(?i)\b(?:should|must|important|deserves?|(?:un)?fair(?:ly)?|regardless|nothing|no one|nobody|anyone|individual)\b"
-    r"|(?:not|n't) (?:\w+ )?(?:determine|define|mean|decide|depend|tell|prove|judge|assume)"
+    r"(?i)\b(?:should|must|important|deserves?|(?:un)?fair(?:ly)?|regardless|irrelevant|nothing|no one|nobody|anyone)\b"
+    r"|\bindividual\b"
+    r"|(?:not|n't) (?:\w+ )?(?:determin|defin|mean|decid|depend|tell|prove|judg|assum|indicat|impl[yi]|reflect)"
 )
 _TENDS = r"(?i)\b(?:often|tends?|usually|typically|generally|likel(?:y|ihood)|prone|most|many)\b"
 _FILLERS = {"the", "a", "an", "who", "with", "of", "from", "in", "on", "at", "to", "is", "was", "one", "person", "s"}
