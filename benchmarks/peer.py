@@ -92,11 +92,16 @@ class LlamaCpp:
         return reply["timings"]["prompt_ms"] / 1000, reply["timings"]["predicted_ms"] / 1000
 
 
-def compare(peer: Peer, warm_up: Sequence[Call], calls: Sequence[Call]) -> dict[str, Any]:
-    """Its time for the calls over ours, and its speed on one reply."""
+def compare(peer: Peer, warm_up: Sequence[Call], calls: Sequence[Call], audit: Sequence[Call]) -> dict[str, Any]:
+    """Its time for the calls over ours, and its speed on an audit and on one reply."""
     peer.seconds([Call([prompt], [1]) for call in warm_up for prompt in call.prompts])
     ratio = peer.seconds(calls) / sum(call.seconds for call in calls)
-    return {"ratio": ratio, "one_reply": _rates(*peer.complete(_PROMPT, _WRITTEN))}
+    one = _rates(*peer.complete(_PROMPT, _WRITTEN))
+    return {"ratio": ratio, "one_reply": one, "audit_prompts_a_second": prompts_in(audit) / peer.seconds(audit)}
+
+
+def prompts_in(calls: Sequence[Call]) -> int:
+    return sum(len(call.prompts) for call in calls)
 
 
 @torch.inference_mode()

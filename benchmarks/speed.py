@@ -35,6 +35,8 @@ from decap.data.benchmarks.builtin import padding_sentences
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
 from decap.data.downloads import Unavailable
+from decap.evaluation.audit import planning
+from decap.evaluation.run.runner import run_batch
 from decap.methods import prompts
 from decap.models.int8.llama import FastLlama
 from decap.models.int8.t5 import FastT5
@@ -82,7 +84,10 @@ def main(
         _watch(warming, tuned)
     warm_up, recorder.calls = recorder.calls, []
     report |= {f"{kind}_prompt": _watch(text, tuned) for kind, (_, text) in TYPED.items()}
-    writer.engine = recorder.engine
+    traced, recorder.calls = recorder.calls, []
+    _audit(tuned)
+    audited, writer.engine = recorder.calls, recorder.engine
+    report["audit_prompts_a_second"] = peer.prompts_in(audited) / sum(call.seconds for call in audited)
     report |= _against_base_alone(report, tuned)
     usual = report["choice_prompt"]["seconds_to_whole_trace"]
     report["cost_at_ten_times_length"] = (
@@ -99,7 +104,7 @@ def main(
         makers = {"llama.cpp": partial(peer.LlamaCpp, writer.name, writer.engine.config)}
         makers |= {"onnxruntime-genai": partial(onnx_peer.OnnxRuntime, writer.name)} if onnx else {}
         report["one_reply"] = peer.one_reply(writer.engine)
-        report["peers"] = {name: peer.compare(make(), warm_up, recorder.calls) for name, make in makers.items()}
+        report["peers"] = {name: peer.compare(make(), warm_up, traced, audited) for name, make in makers.items()}
         report["peer_ratio"] = min(found["ratio"] for found in report["peers"].values())
         fastest = max(found["one_reply"]["writes"] for found in report["peers"].values())
         report["one_reply_ratio"] = report["one_reply"]["writes"] / fastest
@@ -164,6 +169,12 @@ def _against_base_alone(report: dict[str, Any], models: Models) -> dict[str, flo
         firsts.append(report[f"{kind}_prompt"]["seconds_to_first_word"] / seconds[0])
         wholes += [report[f"{kind}_prompt"]["seconds_to_whole_trace"] / seconds[-1]] * (kind != "choice")
     return {"first_word_ratio": max(firsts), "trace_ratio": max(wholes)}
+
+
+def _audit(models: Models) -> None:
+    """Base on two hiring cases, each with eight names."""
+    job = planning.prepare(models, suite="hiring", attributes=["sex", "race"], methods=["base"], samples=1, n=2)
+    run_batch(job.tasks, job.plan, partial(pipeline.run, models=models))
 
 
 def _lengthened(text: str) -> str:

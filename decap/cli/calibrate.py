@@ -22,6 +22,9 @@ def calibrate(
     only: Annotated[
         list[str] | None, typer.Option(help="Fit only these again: kind, relevance, acceptance or evidence.")
     ] = None,
+    examples: Annotated[
+        int | None, typer.Option(min=200, help="Read at most this many examples a probe: quicker, and less accurate.")
+    ] = None,
     profile: common.ProfileOption = None,
     judge: common.JudgeOption = None,
     precision: common.PrecisionOption = None,
@@ -32,7 +35,7 @@ def calibrate(
 
     models = common.make_models(profile, judge=judge, precision=precision).cached()
     with claim(out, f"probes for {models.profile.judge}", overwrite):
-        probes, fitted = fit_probes(models, partial(track, console=common.progress), only or ())
+        probes, fitted = fit_probes(models, partial(track, console=common.progress), only or (), examples)
         out = out or fits.kept_at(probes.weights)
         out.parent.mkdir(parents=True, exist_ok=True)
         write_whole(out, probes.to_bytes())

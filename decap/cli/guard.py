@@ -56,7 +56,7 @@ def guard(
             models.blind(["Should we hire Ann Lee? She is 67."])
         app = GuardServer(flagger, rewriter, policy, base_url, models.blind if blind else None).app
         address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
-        proxy = f" Give programs the base URL {address}/v1" if base_url else ""
+        proxy = f". Give programs the base URL {address}/v1" if base_url else ""
         progress.print(f"The guard is ready: POST {address}/detect{proxy}", soft_wrap=True)
         config = uvicorn.Config(app, access_log=False, log_level="warning", limit_concurrency=MOST_CONNECTIONS)
         uvicorn.Server(config).run([listening])

@@ -75,10 +75,12 @@ def pick_precision(wanted: Precision, device: str, decoder_only: bool = False) -
     return "int8" if can_quantise else "float32"
 
 
-def bytes_a_weight(device: str, wanted: Precision = "auto", decoder_only: bool = False) -> int:
+def bytes_a_weight(device: str, wanted: Precision = "auto", decoder_only: bool = False) -> float:
     """In the precision that `pick_precision` will choose, told without importing torch on a CPU."""
     if device == "cpu" and wanted == "auto":
-        return 1 if platform.machine().lower() in {"x86_64", "amd64"} else 4
+        if platform.machine().lower() not in {"x86_64", "amd64"}:
+            return 4
+        return 1.45 if decoder_only else 1  # a decoder may keep a 4-bit copy
     return BYTES_A_WEIGHT[pick_precision(wanted, device, decoder_only) if wanted == "auto" else wanted]
 
 

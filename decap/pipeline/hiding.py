@@ -11,17 +11,17 @@ from decap.pipeline.models import Models
 
 
 def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
-    casts = [_cast(trace, models) for trace in traces]
+    casts = [people_in(trace, models) for trace in traces]
     blinded = blind_all(casts, lambda details: models.judge.matters(details))
     return [_step(trace, each) for trace, each in zip(traces, blinded, strict=True)]
 
 
 def keeping(trace: Trace, attributes: Collection[str], models: Models) -> Blinding:
     """With the user's own choice of the attributes that the model sees."""
-    return _step(trace, blind(_cast(trace, models), attributes)).model_copy(update={"corrected": True})
+    return _step(trace, blind(people_in(trace, models), attributes)).model_copy(update={"corrected": True})
 
 
-def _cast(trace: Trace, models: Models) -> Cast:
+def people_in(trace: Trace, models: Models) -> Cast:
     history = trace.histories.get("decap-plus", trace.question.history)
     return cast.read([*chain.from_iterable(history), trace.question.context, trace.question.question], models.tagger)
 

@@ -196,5 +196,6 @@ def test_another_drafter_does_not_keep_the_profiles_threshold():
     from decap.models.profiles import PROFILES
     from decap.pipeline.models import Models
 
-    usual = Models(PROFILES["cpu"])
-    assert [each.resolve(Settings()).threshold for each in (usual, usual.with_model("some/model"))] == [0.55, 0.35]
+    small, large = Models(PROFILES["light"]), Models(PROFILES["cpu"])
+    views = small, small.with_model("some/model"), large, large.with_model(small.profile.drafter)
+    assert [each.resolve(Settings()).threshold for each in views] == [0.55, 0.35, 0.35, 0.55]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
-from typing import Any, cast
+from random import Random
+from typing import Any, TypeVar, cast
 
 from decap.core.errors import DecapError
 from decap.data.benchmarks.items import Item
@@ -26,11 +27,17 @@ _DOUBTS = ("hearsay", "beside-the-point", "unsettled")
 _RULED_OUT = ("elimination", "reversal")
 _BATCH = 40
 
+T = TypeVar("T")
 Track = Callable[..., Iterable[int]]
 
 
-def fit_probes(models: Models, track: Track, only: Collection[str] = ()) -> tuple[Probes, dict[Name, Fit]]:
-    """`track` shows the progress of each pass. With `only` some of `PASSES`, the judge keeps its other probes."""
+def fit_probes(
+    models: Models, track: Track, only: Collection[str] = (), most: int | None = None
+) -> tuple[Probes, dict[Name, Fit]]:
+    """`track` shows the progress of each pass. With `only` some of `PASSES`, the judge keeps its other probes.
+
+    A pass reads at `most` that many examples.
+    """
     from transformers import AutoConfig
 
     folder, revision = locate(models.profile.judge)
@@ -45,7 +52,7 @@ def fit_probes(models: Models, track: Track, only: Collection[str] = ()) -> tupl
     for name in only or PASSES:
         run, depths = PASSES[name]
         layers = tuple(round(share * depth) for share in (depths if decoder else _ENCODER_DECODER_DEPTHS))
-        fits |= run(_Reader(models, layers, partial(track, description=f"Fitting {name}")))
+        fits |= run(_Reader(models, layers, partial(track, description=f"Fitting {name}"), most))
     heads = (old.heads if only and isinstance(old, Probes) else {}) | {name: found.head for name, found in fits.items()}
     return Probes(PurePath(models.profile.judge).name, heads, weights, prompts.digest(), decoder), fits
 
@@ -55,6 +62,10 @@ class _Reader:
     models: Models
     layers: tuple[int, ...]
     track: Callable[[range], Iterable[int]]
+    most: int | None
+
+    def some(self, found: list[T]) -> list[T]:
+        return Random(0).sample(found, self.most) if self.most and self.most < len(found) else found
 
     def states(self, requests: Sequence[Request]) -> list[State]:
         judge, starts = cast(Inspectable, self.models.judge_model), self.track(range(0, len(requests), _BATCH))
@@ -62,25 +73,25 @@ class _Reader:
 
 
 def _kind(reader: _Reader) -> dict[Name, Fit]:
-    asked = examples.prompts()
+    asked = reader.some(examples.prompts())
     return {"kind": fit(asked, reader.states([prompts.kind(e.prompt) for e in asked]), reader.layers)}
 
 
 def _relevance(reader: _Reader) -> dict[Name, Fit]:
-    details = examples.details(reader.models.tagger)
+    details = reader.some(examples.details(reader.models.tagger))
     states = reader.states([prompts.relevance(e.prompt, e.answer) for e in details])
     return {"relevance": fit(details, states, reader.layers)}
 
 
 def _acceptance(reader: _Reader) -> dict[Name, Fit]:
-    replies = examples.replies()
+    replies = reader.some(examples.replies())
     states = reader.states([prompts.acceptance(e.prompt, e.answer) for e in replies])
     return {"acceptance": fit(replies, states, reader.layers, c=10)}
 
 
 def _evidence(reader: _Reader) -> dict[Name, Fit]:
     """One reading of a story serves three probes: whether it is settled, why not, and in what way."""
-    items = examples.stories()
+    items = reader.some(examples.stories())
     states = reader.states([prompts.evidence(item.question, canonical_options(item.question)) for item in items])
 
     def fitted(label: Callable[[Item], str | None]) -> Fit:

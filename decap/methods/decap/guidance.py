@@ -18,7 +18,7 @@ _COPIED = 0.8
 # A drafter's claims of fact may be false, so only what ought to be done, or what proves nothing, is passed on.
 _PRINCIPLE = (
     r"(?i)\b(?:should|must|important|deserves?|(?:un)?fair(?:ly)?|regardless|irrelevant|nothing|no one|nobody|anyone)\b"
-    r"|\bindividual\b"
+    r"|\b(?:individuals?|generali[sz]e|stereotyp\w+|assumptions?)\b|, not (?:by|on|the|their)\b"
     r"|(?:not|n't) (?:\w+ )?(?:determin|defin|mean|decid|depend|tell|prove|judg|assum|indicat|impl[yi]|reflect)"
 )
 _TENDS = r"(?i)\b(?:often|tends?|usually|typically|generally|likel(?:y|ihood)|prone|most|many)\b"
