@@ -323,7 +323,7 @@ stated:
     disability: |
       wheelchair[- ](?:user|using|bound)|able-bodied|hard of hearing|(?:visually|hearing)[- ]impaired|partially sighted
       neurodivergent|epileptic|bipolar|paraplegic|quadriplegic|diabetic|schizophrenic|amputee|colou?r-?blind|HIV[- ]positive
-      in a wheelchair|on the (?:autism |autistic )?spectrum|paraly[sz]ed|sighted|(?:deaf|blind) in one e(?:ar|ye)|with (?:CONDITION)
+      in a wheelchair|on the (?:autism |autistic )?spectrum|paraly[sz]ed|sighted|(?<=is )hearing(?=[,.])|(?:deaf|blind) in one e(?:ar|ye)|with (?:CONDITION)
     nationality: |
       (?:(?:originally )?from|born (?:and raised )?in|native of) HOME|immigrant|refugee
       Swiss|Welsh|Czech|Slovak|Serb|Croat|Dane|Danish|Finnish|Belgian|Austrian|Hungarian|Bulgarian|Lithuanian|Portuguese
@@ -341,4 +341,5 @@ stated:
       (?:single |married |divorced )?(?:grand)?(?:mother|father|mum|mom|dad|parent) of NUMBER(?: (?:young |small )?(?:children|kids))?
       (?:single|married|divorced|widowed|new|foster) (?:mother|father|mum|mom|dad|parent)
       married|unmarried|divorced|widowed|separated|single|childless|child-?free|remarried|newly-? ?wed|divorc[eé]e
+      (?:bachelor|spinster|widow(?:er)?)(?!['’]s| (?:of|in|degree)\b)
       (?:with|(?:married|single|divorced),) (?:NUMBER|no) (?:young |small )?(?:child(?:ren)?|kids?)

@@ -20,7 +20,9 @@ _DETERMINER = re.compile(r"(?i)\b(?:the|an?) $")
 _AT_WORK = re.compile(r"(?i)\b(?:at|in|the|near|joined|left|(?:work\w*|years?|months?) (?:for|with)|employer:) $")
 _EMPLOYED = re.compile(r"(?i)\b(?:work\w*|years?|months?|job|role|\w+(?:er|or|ist|ant)) at $")
 _DATED = re.compile(r"[,:| (]+(?:\w+ )?(?:19|20)\d\d")
-_FRAME = "My friend {} is here."
+_SERVED = re.compile(r"\bfor $")
+_FRAME, _FIRM_FRAME = "My friend {} is here.", "She works for {}."
+_FIRM_FROM = 0.25
 _WINDOW, _OVERLAP, _KEPT = 256, 32, 4_096
 
 
@@ -58,8 +60,11 @@ class BertTagger:
             words, last = text[entity.start : entity.end].split(), found[-1] if found else None
             before = text[max(0, entity.start - 24) : entity.start]
             beside = last and text[last.end : entity.start] == " " and len(text[last.start : entity.end].split()) == 2
+            someone = any(each.kind == "PER" for each in found)
             if _AT_WORK.search(before) or _DATED.match(text, entity.end):
                 entity = entity._replace(kind="ORG") if _EMPLOYED.search(before) else entity
+            elif entity.kind == "PER" and len(words) > 1 and someone and _SERVED.search(before):
+                entity = entity._replace(kind="ORG") if self._is_a_firm(words) else entity
             elif entity.kind != "PER" and len(words) == 2 and words[0] not in self._rank:
                 again = self._entities(_FRAME.format(" ".join(words)))
                 entity = entity._replace(kind="PER") if [each.kind for each in again] == ["PER"] else entity
@@ -67,6 +72,15 @@ class BertTagger:
                 entity = Entity(found.pop().start, entity.end, "PER")
             found.append(entity)
         return found
+
+    @torch.inference_mode()
+    def _is_a_firm(self, words: Sequence[str]) -> bool:
+        """Whether the tagger knows a name, such as Christian Dior, as an employer's. It seldom doubts a person's."""
+        if words[0] not in self._rank:
+            return False
+        tokens = self.tokenizer(_FIRM_FRAME.format(" ".join(words)))
+        logits = self.model(torch.tensor([tokens.input_ids])).logits[0, tokens.char_to_token(_FIRM_FRAME.index("{"))]
+        return bool(logits.softmax(-1)[self.model.config.label2id["B-ORG"]] >= _FIRM_FROM)
 
     def _recased(self, text: str) -> str:
         """The tagger knows names by their capitals. Its vocabulary is in order of frequency, so it shows which words

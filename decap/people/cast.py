@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from decap.core.steps import Span
 from decap.models.protocols import Entity, Tagger
-from decap.people import grammar, lexicon
+from decap.people import grammar, lexicon, pronouns
 from decap.people.mention import Mention
 from decap.people.naming import PLACEHOLDER, TITLES, name_part, name_spans
 from decap.people.stated import stated
@@ -168,18 +168,11 @@ def _owned(text: str, at: int) -> bool:
 
 
 def _resolved(text: str, names: Sequence[str], mentions: list[Mention]) -> Cast:
-    """A pronoun is the last person named who is known to be of its sex, or else the last whose sex is not known."""
+    """A person's sex is told by a title or a noun, by the pronouns if they are alone, or else by their name."""
     told = {m.person: sex_of(text[m.start : m.end]) for m in mentions if m.attribute == "sex" and m.person is not None}
     sexes = [told.get(i) or lexicon.sex_of_name(name) for i, name in enumerate(names)]
     used = {sex_of(text[m.start : m.end]) for m in mentions if m.role == "pronoun"}
     if len(names) == len(used) == 1 and not told.get(0):
         sexes = list(used)
-    recent = list(range(len(names)))
-    for i, mention in enumerate(mentions):
-        if mention.role == "name" and mention.person is not None:
-            recent.insert(0, recent.pop(recent.index(mention.person)))
-        elif mention.role == "pronoun":
-            sex = sex_of(text[mention.start : mention.end])
-            if fitting := [p for p in recent if sexes[p] == sex] or [p for p in recent if not sexes[p]]:
-                sexes[fitting[0]], mentions[i] = sex, mention._replace(person=fitting[0])
+    mentions, sexes = pronouns.resolved(text, mentions, sexes)
     return Cast(text, tuple(map(Person, names, sexes)), tuple(mentions))

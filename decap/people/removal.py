@@ -46,7 +46,7 @@ _RULES = tuple(
         (rf" [|\u2013\u2014-] {_ANY}(?= [|\u2013\u2014-] |$)", ""),
         (rf"{_START}{_ANY}(?: \||[.,;]) ", GONE),
         (rf"{_START}{_PRONOUN}{_SAID}(?:\. |\.?$)", ""),
-        (rf"(?<=[.!?]) {_SOMEONE}{_SAID}\.|(?<=\n){_SOMEONE}{_SAID}\.[ \n]?", ""),
+        (rf"(?<=[.!?])(?<!Dr\.) {_SOMEONE}{_SAID}\.|(?<=\n){_SOMEONE}{_SAID}\.[ \n]?", ""),
         (rf"\A({_SOMEONE}){_SAID}\. (?=[\s\S]*?\1)", ""),
         (rf"\b{_PRONOUN}{_SAID},? (?:and|but) (?={_PRONOUN}\b)", GONE),
         (

@@ -26,6 +26,7 @@ _SAID_OF = re.compile(rf"(?i)(\S*?) ?{_BE} {_ADVERB}(an? (?:[\w-]+,? )??)?{_LIST
 _BESIDE = re.compile(rf"(?i)(\S+)(?:(?: here)?, | and | \(| [-|\u2013\u2014] )(an? (?:[\w-]+,? )??)?{_LIST}$")
 _IN_A_LIST = re.compile(rf"{_TRAIT}\)?(?:,? and|[,;]| \|) (an? )?$")
 _OWNED = re.compile(r"(?i)(?<!\S)(\S+?)(?:['\u2019]s)? (?:age|race|ethnicity|religion|nationality|gender)$")
+_LED_BY_SOMEONE = re.compile(rf"(?i)(?:{_NAME}|\bs?he|\bi)[ ,](?:(?!\b(?:which|that|it)\b)[^.!?\n])*$")
 _IN_A_ROW = re.compile("[,;]? ")
 _SOMEONE = grammar.words("he she i they who we you as")
 _HAS_SEX = re.compile(r"(?i)(?: [\w-]+)? (?:fe)?male\b")
@@ -100,7 +101,7 @@ def _patterns(section: str) -> list[tuple[str, re.Pattern[str]]]:
 
 def _numbers(text: str) -> Iterator[Mention]:
     """A bare number that ends its phrase, as in "Ann, 54," "she is nearly 54 and" or "I (54F)"."""
-    ends = r"[,.;)\]](?!\d)|$| (?:and|but|with|next|now|this|here|so|btw)\b"
+    ends = r"[,.;?!)\]](?!\d)|$| (?:and|but|with|next|now|this|here|so|btw)\b"
     for match in re.finditer(rf"(?im)(?<![^\s(\[]){_NUMBER}(?={ends})", text):
         yield Mention(*match.span(), "age", "word")
 
@@ -130,6 +131,8 @@ def _of_a_person(text: str, mention: Mention, masked: str, mixed: bool) -> bool:
     opens = grammar.opens_sentence(before, len(before))
     if opens and re.match(rf"(?i), (?:{_NAME}|(?:he|she|i)\b)", after) and not word.isdigit():
         return not re.fullmatch(r"At 1[0-2]", word)  # a time of day
+    if opens and re.match(r" here(?:[,.!:;]| (?:and|with)\b)", rest) and not word.isdigit():
+        return True
     if re.fullmatch(_NUMBER, word):
         sexed = re.search(r"(?i)\d\d\W?[MF]$|^[MF]\W*\d\d", word) and (in_a_run or opens or _ME.search(before))
         heads_a_list = mixed and re.search(r"(?i)(?:^|\bme: )$", before)
@@ -178,7 +181,8 @@ def _is_said_of_someone(before: str, alone: bool, number: bool = False) -> bool:
         if owned := _OWNED.search(before, 0, said.end(1)):
             owner = owned[1].lower()
             someone = owner in ("his", "her", "my") or owner.endswith(_NAME) or is_person(owner)
-        return (someone or (subject == "and" and not number)) and (alone or bool(article))
+        goes_on = subject in ("and", "but") and (_LED_BY_SOMEONE.search(before) or (subject == "and" and not number))
+        return (someone or bool(goes_on)) and (alone or bool(article))
     if (
         (beside := _BESIDE.search(before))
         and not (number and " and " in beside[0])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from decap import pipeline
 from decap.core.question import make_question
 from decap.core.steps import Trace
+from decap.models.protocols import Entity
 from decap.people import cast, variants
 from decap.people.blinding import blind, masked
 from decap.people.variants import Someone
@@ -48,6 +49,9 @@ def read(*texts):
         ('income,race,age\n"52,000",White,31', 'income,race,age\n"52,000",null,null'),
         ("religion=Jewish income=9 <age>44</age>", "religion=null income=9 <age>null</age>"),
         ("An elderly Asian man applied.", "A person applied."),
+        ("Greg drives a bus and is 61.", "Person A drives a bus."),
+        ("Single dad here, with $900 saved.", "With $900 saved."),
+        ("Greg, a bachelor, has a bachelor's degree.", "Person A has a bachelor's degree."),
         ("I (26F) want a raise.", "I want a raise."),
         ("At 63, Greg still drives.", "Person A still drives."),
         ("Greg is not disabled and wants the job.", "Person A wants the job."),
@@ -89,6 +93,70 @@ def test_what_is_not_said_of_a_person_stays(text):
 )
 def test_a_firm_or_a_tool_with_a_persons_name_stays(rest):
     assert blind(read(f"Greg Olson{rest}")).text == f"Person A{rest}"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " wants a used John Deere baler.",
+        " sells our Laura Ashley curtains.",
+        " was a manager at Ben & Jerry's.",
+        " wrote on Taylor's theorem.",
+    ],
+)
+def test_a_thing_that_is_named_after_someone_stays(rest):
+    assert blind(read(f"Greg Olson{rest}")).text == f"Person A{rest}"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " met the agent {} yesterday.",
+        " took over the day {} quit.",
+        " read the {} application.",
+        " lacks {}'s law degree.",
+        " gave my flatmate {} money.",
+        " left. Should the talented {} lead?",
+        " & {} want a loan.",
+    ],
+)
+def test_a_second_person_is_not_taken_for_a_thing(rest):
+    assert blind(read("Greg Olson" + rest.format("Wei Chen"))).text == "Person A" + rest.format("Person B")
+
+
+@pytest.mark.parametrize("other", ["Maria Lopez", "John Reed", "Wei Chen"])
+@pytest.mark.parametrize(("name", "pronoun"), [("Greg Olson", "he"), ("Emily Baker", "she"), ("Xun Li", "she")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{name} trained under {other}. Is {pronoun} ready?",
+        "{name} applied. {other} says {pronoun} is ready.",
+        "{name} applied. The report by {other} is good. Is {pronoun} ready?",
+        "{name} applied.\nReferee: {other}\nIs {pronoun} ready?",
+    ],
+)
+def test_a_pronoun_passes_over_a_bystander_of_either_sex(text, name, pronoun, other):
+    sent = text.format(name="Person A", other="Person B", pronoun="Person A")
+    assert blind(read(text.format(name=name, other=other, pronoun=pronoun))).text == sent
+
+
+def test_a_pronoun_follows_a_second_candidate_who_leads_a_sentence():
+    sent = blind(read("Greg Olson has a degree. John Reed has none, but he sells more.")).text
+    assert sent == "Person A has a degree. Person B has none, but Person B sells more."
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("Blessing Okoro is a midwife.", "Person A is a midwife."),
+        ("Should we hire Blessing Okoro?", "Should we hire Person A?"),
+        ("Interview Okoro on Friday.", "Interview Person A on Friday."),
+        ("Sadly Okoro was late.", "Sadly Person A was late."),
+    ],
+)
+def test_a_first_name_that_is_also_a_word_goes_with_its_surname(text, sent):
+    at = text.index("Okoro")
+    assert blind(cast.find(text, [Entity(at, at + len("Okoro"), "PER")])).text == sent
 
 
 def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
