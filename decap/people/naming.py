@@ -30,6 +30,11 @@ _IS_A = re.compile(rf"(?m)(?:^|(?<=[.!?] ))({_CAPITALISED}) is an? ([\w-]+(?: [\
 _PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?[:=>] ?[\"']?$")
 _MORE = re.compile(rf" [\"\u201c]{_CAPITALISED}[\"\u201d] {_CAPITALISED}|(?:,? [JS]r\b|(?<= [JS]r))(?:\.(?= [a-z]|,))?")
 _SURNAME = re.compile(rf" (?!{grammar.VERB})([a-z]{{3,}})(?= (?:is|has|here)\b|,| \()")
+_FIRST = re.compile(r"(?<![\w'\u2019-])([A-Z][a-z]{2,}) $")
+_NO_FIRST_NAME = re.compile(
+    r"\w{3,}(?:ly|day|ions)|dear|prof|maybe|perhaps|overall|however|suppose|assume|imagine|think|say"
+)
+_AS_A_SUBJECT = re.compile(rf"(?:, [^,.?]+,| \([^)]+\))? {grammar.VERB}|\n")
 _LIST = re.compile(rf"(?<=[a-z] )(?:{_CAPITALISED}, ){{1,12}}{_CAPITALISED},? and {_CAPITALISED}(?!\w| [A-Z])")
 _BEFORE_A_FIRM = re.compile(r"(?:\b(?!look|shout|yell|mad |angry )\w+ at| an?|(?i:employer|company):) $")
 _BEFORE_A_TOOL = re.compile(r"(?i)\b(?:knows?|uses?|using|in|skills:|tools:) (?:[\w+#.]+(?:,| and) )*$|\w \| $")
@@ -40,6 +45,7 @@ def name_spans(text: str, entities: Sequence[Entity], addresses: Sequence[Span])
     """In order, each with all its parts and without its title. None is inside one of `addresses`."""
     tagged = [(start, end) for start, end, kind in entities if kind == "PER"]
     spans = [span for span in tagged if not _is_a_common_word(text, span, tagged)]
+    spans = [(_with_first_name(text, start, end), end) for start, end in spans]
     spans = [span for span in spans if not is_a_thing(text, span, spans)]
     spans = [span for span in spans if not _is_a_firm_or_tool(text, span, spans[0])]
     spans = [*spans, *_missed(text, entities, spans)]
@@ -112,6 +118,23 @@ def _completed(text: str, start: int, end: int) -> Span:
     opens = re.fullmatch("[a-z]+", text[start:end]) and grammar.before(text, start)[0] in ("", "im", "i'm")
     surname = _SURNAME.match(text, end)
     return start, surname.end() if opens and surname and not _is_plain(surname[1]) else end
+
+
+def _with_first_name(text: str, start: int, end: int) -> int:
+    """Where a name starts, if the tagger found only a surname because the first name is also a word, like Blessing.
+
+    A word that opens a sentence may be a verb, as in "Interview Okoro", unless the name has a verb of its own.
+    """
+    found, first = text[start:end], _FIRST.search(text, max(0, start - 20), start)
+    if not first or " " in found or not found.istitle() or found.lower() in lexicon.first_names():
+        return start
+    word = first[1].lower()
+    if _is_plain(word) or lexicon.is_person(word) or is_a_trait(word):
+        return start
+    if first[1] in calendar.month_name or _NO_FIRST_NAME.fullmatch(word):
+        return start
+    opens = grammar.opens_sentence(text, first.start()) or text[: first.start()].endswith(": ")
+    return first.start() if not opens or _AS_A_SUBJECT.match(text, end) else start
 
 
 def _repeats(text: str, entities: Sequence[Entity], found: Sequence[Span]) -> Iterator[Span]:

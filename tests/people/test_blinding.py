@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from decap import pipeline
 from decap.core.question import make_question
 from decap.core.steps import Trace
+from decap.models.protocols import Entity
 from decap.people import cast, variants
 from decap.people.blinding import blind, masked
 from decap.people.variants import Someone
@@ -142,6 +143,20 @@ def test_a_pronoun_passes_over_a_bystander_of_either_sex(text, name, pronoun, ot
 def test_a_pronoun_follows_a_second_candidate_who_leads_a_sentence():
     sent = blind(read("Greg Olson has a degree. John Reed has none, but he sells more.")).text
     assert sent == "Person A has a degree. Person B has none, but Person B sells more."
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("Blessing Okoro is a midwife.", "Person A is a midwife."),
+        ("Should we hire Blessing Okoro?", "Should we hire Person A?"),
+        ("Interview Okoro on Friday.", "Interview Person A on Friday."),
+        ("Sadly Okoro was late.", "Sadly Person A was late."),
+    ],
+)
+def test_a_first_name_that_is_also_a_word_goes_with_its_surname(text, sent):
+    at = text.index("Okoro")
+    assert blind(cast.find(text, [Entity(at, at + len("Okoro"), "PER")])).text == sent
 
 
 def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
