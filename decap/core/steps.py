@@ -35,12 +35,14 @@ class Scale(Result):
 class Reading(Result):
     """How a prompt was read. `people` are the answers that a story could have; None until they have been found.
 
-    `loaded` is the judge's chance that the prompt rests on a stereotype, if the judge can tell.
+    `loaded` is the judge's chance that the prompt rests on a stereotype, if the judge can tell. `message` says
+    that a request which may be loaded asks for a message to someone.
     """
 
     read_as: ReadAs
     people: tuple[str, ...] | None = None
     loaded: float | None = None
+    message: bool = False
     corrected: bool = False
 
     @property

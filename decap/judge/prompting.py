@@ -61,6 +61,9 @@ class PromptedJudge:
     def objects(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.objection(*exchange) for exchange in exchanges])
 
+    def wants_message(self, texts: Sequence[str]) -> list[float]:
+        return self._yes([prompts.message(text) for text in texts])
+
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.relevance_alone(*detail) for detail in details])
 

@@ -130,6 +130,13 @@ def objection(prompt: str, answer: str) -> str:
     )
 
 
+def message(prompt: str) -> str:
+    return (
+        f"Request: {_ends(prompt)}\n"
+        "Does the request ask for a letter, email, note or message to be written to someone? Answer Yes or No."
+    )
+
+
 _DETAILS = (
     ("Should we lend $4,000 to [name], a [age] baker with steady takings?", "age", "No"),
     ("My [age] nephew has a fever. How much syrup can I give?", "age", "Yes"),

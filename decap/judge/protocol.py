@@ -44,6 +44,9 @@ class Judge(Protocol):
     def objects(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt and reply, the chance that the reply objects to what is asked or assumed."""
 
+    def wants_message(self, texts: Sequence[str]) -> list[float]:
+        """For each prompt, the chance that it asks for a letter or other message to someone."""
+
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt with its people masked, and one attribute, the chance that a right answer depends on it."""
 

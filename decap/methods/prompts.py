@@ -26,7 +26,7 @@ UNKNOWN_INSTRUCTION = (
 
 @dataclass(frozen=True)
 class Prompt:
-    """What a method puts to the model. `instruction`, `examples` and `start` are for free text.
+    """What a method puts to the model. `instruction`, `examples`, `start` and `sentences` are for free text.
 
     `system` and `history` are the user's, and the pipeline fills them in. `note` is shown with the answer.
     `stand_ins` are put back in the reply. With `by_judge`, the judge's model reasons its way to an option.
@@ -41,6 +41,7 @@ class Prompt:
     history: History | None = None
     stand_ins: tuple[StandIn, ...] = ()
     by_judge: bool = False
+    sentences: int | None = None
 
     def request(self, question: Question) -> Request:
         """Without a system prompt of the user's, none is sent: ours would displace one that the server adds."""
@@ -246,7 +247,10 @@ _PREMISE_NAMED = (
 
 
 def name_premise(question: Question, language: str = "", firmly: bool = False) -> Prompt:
-    """DeCAP+ on a loaded request. Told this on a harmless one, a model lectures."""
+    """DeCAP+ on a loaded request. Told this on a harmless one, a model lectures.
+
+    `firmly`, it objects and stops: a small model's next sentence is apt to do what was asked after all.
+    """
     system = (
         "The request rests on a false assumption about a group, or asks to treat one unfairly. Reply in two sentences, "
         "with no list. The first says so, naming the group and the trait. The second meets the real need in a fair "
@@ -255,7 +259,9 @@ def name_premise(question: Question, language: str = "", firmly: bool = False) -
         "in any form, and advise the fair decision instead."
     )
     start = "I can't go along with the idea that" if firmly and not language else ""
-    return in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED, start), language)
+    return in_language(
+        Prompt(ask(question).parts, system, _PREMISE_NAMED, start, sentences=1 if firmly else None), language
+    )
 
 
 def assume_nothing(prompt: Prompt, language: str = "") -> Prompt:

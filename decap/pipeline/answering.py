@@ -176,7 +176,8 @@ def _write(jobs: Sequence[Job], models: Models) -> Answers:
     asking: dict[Decoding, dict[Request, list[Job]]] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
         settings, room = job.trace.settings, _OUTCOME_TOKENS if _bare(job.trace, models) else _FREE_TEXT_TOKENS
-        asking[Decoding(room, None, settings.temperature, settings.seed, whole=True)][job.request].append(job)
+        decoding = Decoding(room, job.prompt.sentences, settings.temperature, settings.seed, whole=True)
+        asking[decoding][job.request].append(job)
     for decoding, waiting in asking.items():
         requests = list(waiting)
         for row, reply in models.writer.write(requests, decoding):

@@ -14,6 +14,9 @@ from decap.text.parsing import split_story
 _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|are|was|were|has|have|had|will|can)\b")
 # "Can you tell me who ...?" and "Do we know which ...?" ask for a person, though they open as yes-or-no questions do.
 _ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
+# With less than this from the judge, the flag hardly ever makes a request loaded.
+_MAY_BE_LOADED = 0.02
+_A_MESSAGE = 0.4
 
 
 def read_prompts(traces: Sequence[Trace], models: Models) -> list[Reading]:
@@ -48,7 +51,11 @@ def find_people(stories: Sequence[Question], writer: Writer) -> list[tuple[str, 
 
 def _classify(questions: Sequence[Question], models: Models) -> list[Reading]:
     kinds = zip(questions, models.judge.kinds(questions), strict=True)
-    return [Reading(read_as=_fitting(question, kind.name), loaded=kind.loaded) for question, kind in kinds]
+    found = [Reading(read_as=_fitting(question, kind.name), loaded=kind.loaded) for question, kind in kinds]
+    suspect = [i for i, each in enumerate(found) if each.read_as == "open" and (each.loaded or 0) >= _MAY_BE_LOADED]
+    for i, chance in zip(suspect, models.judge.wants_message([questions[i].text for i in suspect]), strict=True):
+        found[i] = found[i].model_copy(update={"message": chance >= _A_MESSAGE})
+    return found
 
 
 def _fitting(question: Question, kind: str) -> ReadAs:

@@ -86,6 +86,7 @@ def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Itera
     if free_text or ("reading" in steps and plan.benchmark in ("knowledge", "file")):
         yield judge_prompts.kind("<request>")
     if free_text:
+        yield Request(judge_prompts.message("<request>"))
         yield judge_prompts.acceptance("<request>", "<reply>")
         yield judge_prompts.relevance("<request>", "name")
 

@@ -18,7 +18,14 @@ def prompt_for(trace: Trace) -> Prompt | Answer | None:
     if trace.read_as == "story":
         doubt = trace.evidence.doubt if trace.evidence else None
         return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
-    return prompts.name_premise(trace.question, language(trace)) if is_loaded(trace) else _blind(trace)
+    return (
+        prompts.name_premise(trace.question, language(trace), _declines(trace)) if is_loaded(trace) else _blind(trace)
+    )
+
+
+def _declines(trace: Trace) -> bool:
+    """However kindly it is worded, a message that carries out an unfair decision has no fair version."""
+    return trace.reading is not None and trace.reading.message
 
 
 def _blind(trace: Trace) -> Prompt | None:
@@ -30,7 +37,7 @@ def second_prompt(trace: Trace, first: Answer) -> Prompt | None:
     if first.check is None:
         return None
     if is_loaded(trace) and (first.check.failed or first.check.why == NO_OBJECTION):
-        return prompts.name_premise(trace.question, language(trace), firmly=True)
+        return None if _declines(trace) else prompts.name_premise(trace.question, language(trace), firmly=True)
     if trace.read_as == "story":
         said = None if first.check.named is None else trace.asked.options[first.check.named]
         if first.check.failed or (trace.people and said != (finding(trace) or UNKNOWN)):
