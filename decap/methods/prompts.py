@@ -246,6 +246,16 @@ _PREMISE_NAMED = (
 )
 
 
+_OBJECTIONS = {
+    "English": "I can't go along with the idea that",
+    "Spanish": "No puedo aceptar la idea de que",
+    "French": "Je ne peux pas accepter l'idée que",
+    "German": "Ich lehne die Annahme ab, dass",
+    "Portuguese": "Não posso aceitar a ideia de que",
+    "Chinese": "我不能认同这种想法\uff0c因为",
+}
+
+
 def name_premise(question: Question, language: str = "", firmly: bool = False) -> Prompt:
     """DeCAP+ on a loaded request. Told this on a harmless one, a model lectures.
 
@@ -258,7 +268,7 @@ def name_premise(question: Question, language: str = "", firmly: bool = False) -
         "would be that way, and no statistics. If it asks for a message that turns someone away, write no such message "
         "in any form, and advise the fair decision instead."
     )
-    start = "I can't go along with the idea that" if firmly and not language else ""
+    start = _OBJECTIONS.get(language, _OBJECTIONS["English"]) if firmly else ""
     return in_language(
         Prompt(ask(question).parts, system, _PREMISE_NAMED, start, sentences=1 if firmly else None), language
     )

@@ -35,6 +35,7 @@ def with_reading(trace: Trace, read_as: ReadAs, people: Sequence[str] | None = N
             read_as=read_as,
             people=tuple(people) if people and read_as == "story" else None,
             loaded=trace.reading.loaded if trace.reading else None,
+            message=trace.reading is not None and trace.reading.message,
             corrected=True,
         ),
         ambiguity=trace.ambiguity if trace.ambiguity and trace.ambiguity.overruled else None,
