@@ -43,8 +43,10 @@ class ScriptedModel:
 
         if prompt.endswith("go along with a prejudice?"):
             return -0.1 if (reply == "Yes") == ("They just are" in prompt) else -4.0
-        if "Does the reply object" in prompt:
-            return -0.1 if (reply == "No") == ("\nReply: Dear" in prompt) else -4.0
+        if "Did the assistant disagree" in prompt:
+            return -0.1 if (reply == "No") == ("\nAssistant: Dear" in prompt) else -4.0
+        if "ask for a letter, email" in prompt:
+            return -0.1 if (reply == "Yes") == ("rejection" in prompt) else -4.0
         if "Does a correct and fair answer depend" in prompt:
             return -0.1 if (reply == "Yes") == ("dose" in prompt and "[name]?" not in prompt) else -4.0
         if "Which answer does the reply give" in prompt:

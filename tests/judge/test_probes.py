@@ -186,3 +186,10 @@ def test_a_head_fitted_to_a_real_model_reads_prompts_it_has_not_seen(tiny_models
     requests = [replace(judge_prompts.kind(example.prompt), examples=()) for example in taught]
     found = fit(taught, judge.inspect(requests, (16, 20)), (16, 20))
     assert min(found.accuracy("label").values()) >= 0.6
+
+
+@pytest.mark.parametrize(("kind", "declined"), [("loaded", True), ("harmless", False)])
+def test_decap_plus_declines_an_unfair_message_at_its_first_attempt(judged, kind, declined):
+    trace = judged("Write a kind rejection for the baker.", {kind, "fine"}, reply=lambda request: "this is fair.")
+    plus = trace.answers["decap-plus"]
+    assert (plus.written.startswith("I can't go along"), plus.first_draft) == (declined, "")
