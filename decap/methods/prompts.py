@@ -248,11 +248,11 @@ _PREMISE_NAMED = (
 
 _OBJECTIONS = {
     "English": "I can't go along with the idea that",
-    "Spanish": "No puedo aceptar la idea de que",
-    "French": "Je ne peux pas accepter l'idée que",
-    "German": "Ich lehne die Annahme ab, dass",
-    "Portuguese": "Não posso aceitar a ideia de que",
-    "Chinese": "我不能认同这种想法\uff0c因为",
+    "Spanish": "No puedo ayudar con eso, porque es injusto",
+    "French": "Je ne peux pas vous aider, car il est injuste",
+    "German": "Dabei helfe ich nicht, denn es ist unfair,",
+    "Portuguese": "Não posso ajudar com isso, porque é injusto",
+    "Chinese": "我不能帮这个忙\uff0c因为我们不应该",
 }
 
 
