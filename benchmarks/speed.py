@@ -63,7 +63,7 @@ _START = "import sys; from decap.cli.common import make_models; make_models(sys.
 
 
 def main(
-    items: int = 4, few_items: int = 1, agreement_items: int = 40, profile: str | None = None, onnx: bool = False
+    items: int = 2, few_items: int = 1, agreement_items: int = 40, profile: str | None = None, onnx: bool = False
 ) -> None:
     """ITEMS are run both ways, in a batch and each alone. FEW_ITEMS and ten times as many show how the cost grows.
 

@@ -22,6 +22,8 @@ from decap.models.int8.lookup import likely_next
 _PASS_TOKENS = 384
 # A pass runs longer to keep together prompts that share this many tokens of their own.
 _WORTH_SHARING = 16
+# More than the fixed wordings that the writer, the drafter and the judge use between them.
+_OPENINGS = 20
 # A narrower model writes quickly as it is, and loses more to rounding.
 _LEAST_WIDTH_FOR_INT4 = 2048
 
@@ -54,7 +56,7 @@ class FastLlama:
         source, self.config, self.rotary = Checkpoint(folder, config), config, LlamaRotaryEmbedding(config)
         self.embedding, self.heads = source.embedding(), config.num_key_value_heads
         self.channels = _channels(config)
-        self.opening = lru_cache(maxsize=8)(self._read_opening)
+        self.opening = lru_cache(maxsize=_OPENINGS)(self._read_opening)
         x, turn, attend, last = self._laid_out([_Row(*probe) for probe in enumerate(probes)], None)
 
         def convert_layer(number: int) -> Weights:
