@@ -164,7 +164,7 @@ class Models:
 
     def resolve(self, settings: Settings) -> Settings:
         """The settings with the profile's values in place of None."""
-        unset = [name for name in ("rouge", "threshold", "square_split") if getattr(settings, name) is None]
+        unset = [name for name in ("rouge", "square_split") if getattr(settings, name) is None]
         values = {name: getattr(self.profile, name) for name in unset}
         if settings.threshold is None:
             values["threshold"] = threshold_for(self.profile)
