@@ -15,7 +15,7 @@ from jinja2 import TemplateError
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
 from decap.models.device import is_out_of_memory
-from decap.models.engine import Engine, TransformersEngine, common_start
+from decap.models.engine import Engine, TransformersEngine, common_start, llama_shaped
 from decap.models.protocols import Decoding, Request, State, Written, as_request
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class LanguageModel:
         batch_tokens: int,
     ) -> None:
         self.name, self.fingerprint, self.tokenizer = name, fingerprint, tokenizer
-        self.batch_tokens = batch_tokens
+        self.config, self.batch_tokens = config, batch_tokens
         self.encoder_decoder = config.is_encoder_decoder
         self.limit = getattr(config.get_text_config(), "max_position_embeddings", None) or _RELATIVE_POSITION_LIMIT
         self.stop_tokens = {tokenizer.eos_token_id, *(stop_tokens if isinstance(stop_tokens, list) else [stop_tokens])}
@@ -75,6 +75,11 @@ class LanguageModel:
     def warm_up(self) -> None:
         """Compile the chat template, without running the model."""
         self.encode(Request("Ready?"))
+
+    def keep_opening(self, request: Request) -> None:
+        """Read its fixed wording now, so that the first prompt to use it does not wait for that."""
+        if not self.encoder_decoder and llama_shaped(self.config):
+            self.score([request], [[]])
 
     def unreadable(self, text: str) -> str:
         if not self.encoder_decoder:

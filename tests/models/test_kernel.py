@@ -3,13 +3,13 @@
 import pytest
 import torch
 
-from decap.models.int8 import kernel, linear
+from decap.models.int8 import kernel, linear, native
 
 
 @pytest.fixture(params=[("avx2", kernel.AVX2), ("avx512_vnni", kernel.VNNI)], ids=lambda param: param[0])
 def target(request):
     needed, target = request.param
-    if not (torch.cpu.get_capabilities().get(needed) and kernel._parallel()):
+    if not (torch.cpu.get_capabilities().get(needed) and native.processor()):
         pytest.skip(f"needs {needed} and GNU's OpenMP")
     return target
 
@@ -98,3 +98,17 @@ def test_4_bit_weights_are_within_a_tenth_of_the_originals_whatever_their_blocks
     assert (levels.min(), levels.max()) == (-8, 7)
     error = levels * blocks.repeat_interleave(64, 1) * scales[:, None] - linear._rotated(weight)
     assert error.norm() < 0.1 * weight.norm()
+
+
+@pytest.mark.parametrize("rows", [1, 7, 30])
+@pytest.mark.parametrize("outputs", [64, 37])
+@pytest.mark.parametrize("gated", [False, True])
+def test_a_norm_or_a_gate_before_it_and_a_sum_after_it_are_those_of_torch(rows, outputs, gated, target):
+    torch.manual_seed(rows)
+    before = kernel.Before(gated=True) if gated else kernel.Before(torch.randn(576), epsilon=0.5)
+    x, onto = torch.randn(rows, 576 * (1 + gated)), torch.randn(rows, outputs)
+    x[:, 3], x[:, 4] = -200, 200
+    weight, scales = linear.rounded(torch.randn(outputs, 576))
+    right = expected(before(x), weight, scales)
+    found = kernel.Product(kernel.packed(weight, scales, target), outputs, target, before)(x, onto.clone())
+    assert ((found - onto - right).abs() <= 0.02 * right.std(-1, keepdim=True)).all()

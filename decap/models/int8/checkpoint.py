@@ -31,8 +31,8 @@ class Checkpoint:
         self.files = {name: file for file in folder.glob("*.safetensors") for name in safe_open(file, "pt").keys()}  # noqa: SIM118
 
     def embedding(self) -> Tensor:
-        """As stored, which is half the size of float32, and without `embedding_multiplier`."""
-        return self._stored("model.embed_tokens").clone()
+        """As stored, and without `embedding_multiplier`. It stays in its file, from which few rows are ever read."""
+        return self._stored("model.embed_tokens")
 
     def layer(self, number: int) -> Weights:
         def get(name: str) -> Tensor:

@@ -6,26 +6,15 @@
 ;
 ; With INT4, a chunk is one block, a byte holds a weight of each half of the panel, and the number added to each is 8.
 ; blocks (panel, chunk, COLUMNS) then has each block's scale, as a 16-bit multiple of its column's.
+# from "macros.ll" import all, exp, fields, spread
 # set CHUNK, STEP_BYTES = (STEPS + 1) * ROWS, (2 if INT4 else 4) * COLUMNS
 # set ADDED = 8 if INT4 else 128
 ; Only VNNI's sums of 8-bit weights stay in registers from one chunk to the next.
 # set CARRIED = VNNI and not INT4
 # set PART, SHORTS = "<16 x i32>" if VNNI else "<16 x i16>", "<%d x i16>" % COLUMNS
 # set BYTES, SUMS, REALS = "<%d x i8>" % (2 * COLUMNS), "<%d x i32>" % (COLUMNS // 2), "<%d x float>" % COLUMNS
-# macro all(size, type, value)
-<{{ ([type ~ " " ~ value] * size)|join(", ") }}>
-# endmacro
-# macro spread(name, size, type, value)
-  {{ name }}.1 = insertelement <{{ size }} x {{ type }}> poison, {{ type }} {{ value }}, i32 0
-  {{ name }} = shufflevector <{{ size }} x {{ type }}> {{ name }}.1, <{{ size }} x {{ type }}> poison, <{{ size }} x i32> zeroinitializer
-# endmacro
 # macro read_job()
-#   for name in ("x", "steps", "weight", "blocks", "scales", "y", "rows", "chunks", "panels", "next_row", "next_panel")
-  %{{ name }}.at = getelementptr i64, ptr %job, i64 {{ loop.index0 }}
-#     if loop.index0 < 9
-  %{{ name }} = load {{ "ptr" if loop.index0 < 6 else "i64" }}, ptr %{{ name }}.at
-#     endif
-#   endfor
+{{ fields(["x", "steps", "y", "gain", "epsilon", "weight", "scales", "blocks"], ["rows", "adds", "chunks", "panels", "shares"], ["next_row", "next_panel"]) }}
   %rows.up = add i64 %rows, {{ ROWS - 1 }}
   %tiles = udiv i64 %rows.up, {{ ROWS }}
   %tile_size = mul i64 %chunks, {{ CHUNK }}
@@ -33,23 +22,44 @@
   %row_scales = getelementptr i32, ptr %steps, i64 %steps_size
 # endmacro
 
-define void @round_rows(ptr %job) "probe-stack"="inline-asm" {
+@zeros = internal constant {{ REALS }} zeroinitializer
+
+# for inputs in ("plain", "normed", "gated")
+define void @round_{{ inputs }}(ptr %job) "probe-stack"="inline-asm" {
 start:
 {{ read_job() }}
   %rotated = alloca <64 x float>, i64 %chunks, align 32
   br label %take
 take:
   %row = atomicrmw add ptr %next_row.at, i64 1 monotonic
-  %first = mul i64 %row, %chunks
+  %blocks_a_row = mul i64 %chunks, {{ 2 if inputs == "gated" else 1 }}
+  %first = mul i64 %row, %blocks_a_row
   %left = icmp ult i64 %row, %rows
   br i1 %left, label %rotate, label %end
 
 rotate: ; The fast Hadamard transform of each block, eight times too large.
   %block = phi i64 [0, %take], [%block.next, %rotate]
   %most = phi <8 x float> [zeroinitializer, %take], [%most8, %rotate]
+# if inputs == "normed"
+  %squares = phi <64 x float> [zeroinitializer, %take], [%squares.next, %rotate]
+# endif
   %place = add i64 %first, %block
   %source = getelementptr [64 x float], ptr %x, i64 %place
-  %v0 = load <64 x float>, ptr %source, align 4
+  %{{ "v0" if inputs == "plain" else "given" }} = load <64 x float>, ptr %source, align 4
+# if inputs == "normed"
+  %squares.next = call <64 x float> @llvm.fma.v64f32(<64 x float> %given, <64 x float> %given, <64 x float> %squares)
+  %gains.at = getelementptr [64 x float], ptr %gain, i64 %block
+  %gains = load <64 x float>, ptr %gains.at, align 4
+  %v0 = fmul <64 x float> %given, %gains
+# elif inputs == "gated"
+  %values.at = getelementptr [64 x float], ptr %source, i64 %chunks
+  %values = load <64 x float>, ptr %values.at, align 4
+  %negated = fneg <64 x float> %given
+{{ exp("%odds", 64, "%negated") }}
+  %divisor = fadd <64 x float> %odds, splat (float 1.0)
+  %gates = fdiv <64 x float> %given, %divisor
+  %v0 = fmul <64 x float> %gates, %values
+# endif
 # for stage in range(6)
 #   set gap = 2 ** stage
   %other{{ stage }} = shufflevector <64 x float> %v{{ stage }}, <64 x float> poison, <64 x i32> <{% for i in range(64) %}i32 {{ i - gap if (i // gap) is odd else i + gap }}{{ ", " if not loop.last }}{% endfor %}>
@@ -70,7 +80,17 @@ scale:
   %largest = call float @llvm.vector.reduce.fmax.v8f32(<8 x float> %most8)
   %positive = fadd float %largest, 0x3DA0000000000000 ; 2 to the -37, for a row of zeros
   %factor = fdiv float 63.0, %positive
-  %row_scale = fdiv float %positive, {{ 63.0 * 8 }}
+# if inputs == "normed"
+  %square_sum = call reassoc float @llvm.vector.reduce.fadd.v64f32(float 0.0, <64 x float> %squares.next)
+  %count = shl i64 %chunks, 6
+  %width = uitofp i64 %count to float
+  %mean = fdiv float %square_sum, %width
+  %least = load float, ptr %epsilon
+  %above = fadd float %mean, %least
+  %root = call float @llvm.sqrt.f32(float %above)
+# endif
+  %levels = fmul float {{ 63.0 * 8 }}, {{ "%root" if inputs == "normed" else 1.0 }}
+  %row_scale = fdiv float %positive, %levels
   %row_scale.at = getelementptr float, ptr %row_scales, i64 %row
   store float %row_scale, ptr %row_scale.at
 {{ spread("%factors", 4, "float", "%factor") }}
@@ -115,20 +135,14 @@ round:
 end:
   ret void
 }
+# endfor
 
 # macro step_begins()
   %w.step = getelementptr [{{ STEP_BYTES }} x i8], ptr %w.chunk, i64 %s
   %a.step = getelementptr [{{ ROWS }} x i32], ptr %a.chunk, i64 %s
 #   for line in range((STEP_BYTES + 63) // 64)
   %byte{{ line }} = add i64 %fetch, {{ 64 * line }}
-  %group{{ line }} = and i64 %byte{{ line }}, {{ -PAGES * 4096 }}
-  %page{{ line }}.1 = and i64 %byte{{ line }}, {{ (PAGES - 1) * 64 }}
-  %page{{ line }} = mul i64 %page{{ line }}.1, 64
-  %line{{ line }}.1 = and i64 %byte{{ line }}, {{ PAGES * (4096 - 64) }}
-  %line{{ line }} = udiv i64 %line{{ line }}.1, {{ PAGES }}
-  %place{{ line }}.1 = or i64 %group{{ line }}, %page{{ line }}
-  %place{{ line }} = or i64 %place{{ line }}.1, %line{{ line }}
-  %fetch{{ line }} = getelementptr i8, ptr %following, i64 {{ "%place" if PAGES > 1 else "%byte" }}{{ line }}
+  %fetch{{ line }} = getelementptr i8, ptr %following, i64 %byte{{ line }}
   call void @llvm.prefetch.p0(ptr %fetch{{ line }}, i32 0, i32 2, i32 1)
 #   endfor
   %fetch.next = add i64 %fetch, %pace
@@ -152,8 +166,7 @@ end:
 
 # for height in range(1, ROWS + 1)
 ; While it reads one panel, a tile fetches its share of the `following` one: `pace` bytes a step, from byte `ahead`.
-; It takes a line from each of PAGES pages in turn, since the processor's own prefetcher runs once for each page.
-define internal void @tile{{ height }}(ptr %steps, ptr %weight, ptr %blocks, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i64 %stride, ptr %following, i64 %ahead, i64 %pace) noinline {
+define internal void @tile{{ height }}(ptr %steps, ptr %weight, ptr %blocks, i64 %chunks, ptr %row_scales, ptr %scales, ptr %y, i1 %adding, i64 %stride, ptr %following, i64 %ahead, i64 %pace) noinline {
 start:
   %sums = alloca [{{ 2 * height }} x {{ SUMS }}], align 64
   store <{{ COLUMNS * height }} x i32> zeroinitializer, ptr %sums, align 64
@@ -249,33 +262,55 @@ write:
   %scale{{ r }} = load float, ptr %scale{{ r }}.at
 {{ spread("%row_scale" ~ r, COLUMNS, "float", "%scale" ~ r) }}
   %half{{ r }} = fmul {{ REALS }} %real{{ r }}, %column_scales
-  %result{{ r }} = fmul {{ REALS }} %half{{ r }}, %row_scale{{ r }}
   %down{{ r }} = mul i64 %stride, {{ r }}
   %y{{ r }} = getelementptr float, ptr %y, i64 %down{{ r }}
+  %before{{ r }}.at = select i1 %adding, ptr %y{{ r }}, ptr @zeros
+  %before{{ r }} = load {{ REALS }}, ptr %before{{ r }}.at, align 4
+  %result{{ r }} = call {{ REALS }} @llvm.fma.v{{ COLUMNS }}f32({{ REALS }} %half{{ r }}, {{ REALS }} %row_scale{{ r }}, {{ REALS }} %before{{ r }})
   store {{ REALS }} %result{{ r }}, ptr %y{{ r }}, align 4
 #   endfor
   ret void
 }
 # endfor
 
+; A thread takes a share of the panels that are left: long runs stream faster, and short ones let all end together.
+# macro take_panels(name)
+  {{ name }}.taken = load atomic i64, ptr %next_panel.at monotonic, align 8
+  {{ name }}.left = call i64 @llvm.usub.sat.i64(i64 %panels, i64 {{ name }}.taken)
+  {{ name }}.share = udiv i64 {{ name }}.left, %shares
+  {{ name }}.size = add i64 {{ name }}.share, 1
+  {{ name }} = atomicrmw add ptr %next_panel.at, i64 {{ name }}.size monotonic
+  {{ name }}.end = add i64 {{ name }}, {{ name }}.size
+# endmacro
+
 define void @multiply(ptr %job) {
 start:
 {{ read_job() }}
   %stride = mul i64 %panels, {{ COLUMNS }}
   %panel_steps = mul i64 %chunks, {{ STEPS }}
+  %adding = icmp ne i64 %adds, 0
   %some = icmp ugt i64 %rows, 0
   br i1 %some, label %begin, label %end
 begin:
   %pace = udiv i64 {{ STEP_BYTES }}, %tiles
   %share = mul i64 %pace, %panel_steps
-  %mine = atomicrmw add ptr %next_panel.at, i64 1 monotonic
+{{ take_panels("%mine") }}
   br label %take
 take:
   %panel = phi i64 [%mine, %begin], [%following, %tile.end]
+  %run.end = phi i64 [%mine.end, %begin], [%following.end, %tile.end]
+  %next = add i64 %panel, 1
   %left = icmp ult i64 %panel, %panels
-  br i1 %left, label %panel.start, label %end
+  br i1 %left, label %look_ahead, label %end
+look_ahead:
+  %in_run = icmp ult i64 %next, %run.end
+  br i1 %in_run, label %panel.start, label %take_more
+take_more:
+{{ take_panels("%more") }}
+  br label %panel.start
 panel.start:
-  %following = atomicrmw add ptr %next_panel.at, i64 1 monotonic
+  %following = phi i64 [%next, %look_ahead], [%more, %take_more]
+  %following.end = phi i64 [%run.end, %look_ahead], [%more.end, %take_more]
   %w.first = mul i64 %panel, %panel_steps
   %w = getelementptr [{{ STEP_BYTES }} x i8], ptr %weight, i64 %w.first
   %blocks.first = mul i64 %panel, %chunks
@@ -298,7 +333,7 @@ tile.start:
   switch i64 %height, label %height{{ ROWS }} [{% for height in range(1, ROWS) %} i64 {{ height }}, label %height{{ height }}{% endfor %} ]
 # for height in range(1, ROWS + 1)
 height{{ height }}:
-  call void @tile{{ height }}(ptr %a, ptr %w, ptr %panel_blocks, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i64 %stride, ptr %w.following, i64 %ahead, i64 %pace)
+  call void @tile{{ height }}(ptr %a, ptr %w, ptr %panel_blocks, i64 %chunks, ptr %tile_scales, ptr %column_scales, ptr %y.tile, i1 %adding, i64 %stride, ptr %w.following, i64 %ahead, i64 %pace)
   br label %tile.end
 # endfor
 tile.end:

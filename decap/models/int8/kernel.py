@@ -1,6 +1,6 @@
 """Our own int8 matrix product for AVX2 and for AVX-512 VNNI, compiled at load by LLVM.
 
-It rotates and rounds its inputs in one pass, and fetches the next weights from memory while it multiplies.
+It normalises, rotates and rounds its inputs in one pass, and fetches the next weights from memory while it multiplies.
 
 VNNI sums exactly. AVX2 multiplies bytes into 16-bit sums, and the libraries widen each to 32 bits at once, which takes
 a second multiplication. Rotated numbers are small and evenly spread, so we add up 16 such sums before widening.
@@ -11,36 +11,34 @@ real models about one result in a million overflows all the same, which adds far
 4-bit weights cannot overflow, so with them the 16 are one block, which has a scale of its own.
 """
 
-import ctypes
-import sys
+import math
+from array import array
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import jinja2
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from decap.models.int8 import native
 
 # A chunk of inputs is 16 steps of 4 channels.
 _STEPS, _CHUNK = 16, 64
 # In a narrower layer, too many of a chunk's steps would fall in one block.
 _LEAST_WIDTH = 512
-_PAGES = 8
 
 
 class Target(NamedTuple):
-    """A processor as LLVM names it, the tile of results that fills its registers, and pages to fetch at once."""
+    """A processor as LLVM names it, and the tile of results that fills its registers."""
 
     processor: str
     rows: int
     columns: int
-    pages: int
     bits: int = 8
 
 
-AVX2, VNNI = Target("haswell", 6, 16, 1), Target("cascadelake", 12, 32, _PAGES)
-AVX2_INT4, VNNI_INT4 = AVX2._replace(bits=4), VNNI._replace(bits=4, pages=_PAGES // 2)
+AVX2, VNNI = Target(native.AVX2, 6, 16), Target(native.VNNI, 12, 32)
+AVX2_INT4, VNNI_INT4 = AVX2._replace(bits=4), VNNI._replace(bits=4)
 
 
 class Packed(NamedTuple):
@@ -51,20 +49,38 @@ class Packed(NamedTuple):
     blocks: Tensor
 
 
+class Before(NamedTuple):
+    """What a layer does to its inputs first: an RMS norm with `gain`, or SwiGLU if they are `gated`.
+
+    `Product` does the same while it rotates them.
+    """
+
+    gain: Tensor | None = None
+    epsilon: float = 0.0
+    gated: bool = False
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if self.gated:
+            gate, value = x.chunk(2, -1)
+            return functional.silu(gate).mul_(value)
+        return x if self.gain is None else functional.rms_norm(x, self.gain.shape, self.gain, self.epsilon)
+
+
+PLAIN = Before()
+
+
 def target_for(width: int) -> Target | None:
     """None leaves the layer to torch. So does AVX-VNNI, as on Intel's laptops, for which we have no code."""
-    has = torch.cpu.get_capabilities()
-    if width < _LEAST_WIDTH or width % _CHUNK or not _parallel():
+    if width < _LEAST_WIDTH or width % _CHUNK or not (processor := native.processor()):
         return None
-    return VNNI if has.get("avx512_vnni") else AVX2 if has.get("avx2") and not has.get("avx_vnni") else None
+    return VNNI if processor == native.VNNI else None if torch.cpu.get_capabilities().get("avx_vnni") else AVX2
 
 
 def int4_target(*sizes: int) -> Target | None:
     """For matrices with these sides, if there is one."""
-    has = torch.cpu.get_capabilities()
-    if any(size % _CHUNK for size in sizes) or not _parallel():
+    if any(size % _CHUNK for size in sizes) or not (processor := native.processor()):
         return None
-    return VNNI_INT4 if has.get("avx512_vnni") else AVX2_INT4 if has.get("avx2") else None
+    return VNNI_INT4 if processor == native.VNNI else AVX2_INT4
 
 
 def packed(weight: Tensor, scales: Tensor, target: Target) -> Packed:
@@ -89,52 +105,33 @@ def _panels(weight: Tensor, target: Target) -> Tensor:
 class Product:
     """Rotates its inputs, rounds them to seven bits with a scale a row, and multiplies them by `matrix`."""
 
-    def __init__(self, matrix: Packed, outputs: int, target: Target) -> None:
-        self.matrix, self.outputs, self.width, self.target = matrix, outputs, matrix.weight.shape[1] * 4, target
-        # A few rows wait on memory alone, which repays fetching from several pages, if a panel is whole groups of them.
-        pages = _PAGES * target.bits // 8
-        self.for_one_tile = target if matrix.weight[0].numel() % (pages * 4096) else target._replace(pages=pages)
+    def __init__(self, matrix: Packed, outputs: int, target: Target, before: Before = PLAIN) -> None:
+        self.matrix, self.outputs, self.target = matrix, outputs, target
+        self.chunks, self.height = matrix.weight.shape[1] // _STEPS, target.rows
+        self.width, self.padded = self.chunks * _CHUNK * (2 if before.gated else 1), matrix.scales.numel()
+        self.norm = before.gain if before.gain is not None else torch.empty(0), torch.tensor(before.epsilon)
+        self.rounding = "round_gated" if before.gated else "round_plain" if before.gain is None else "round_normed"
 
-    def __call__(self, x: Tensor) -> Tensor:
-        if x.shape[-1] != self.width or not x.is_cpu:
+    def __call__(self, x: Tensor, onto: Tensor | None = None) -> Tensor:
+        """With `onto`, a matrix of the result's shape, the result is added to that in place."""
+        *sides, width = x.shape
+        if width != self.width or not x.is_cpu:
             raise ValueError(f"This layer takes rows of {self.width} numbers on the CPU.")
-        x, rows, height = x.float().contiguous(), x.numel() // self.width, self.target.rows
-        (weight, scales, blocks), chunks, tiles = self.matrix, self.width // _CHUNK, -(-rows // height)
-        steps = torch.empty(tiles * chunks * (_STEPS + 1) * height + rows, dtype=torch.int32)
-        y = torch.empty(*x.shape[:-1], len(scales))
-        places = (tensor.data_ptr() for tensor in (x, steps, weight, blocks, scales, y))
-        job = (ctypes.c_int64 * 11)(*places, rows, chunks, len(weight), 0, 0)
-        threads, target = torch.get_num_threads(), self.target if tiles > 1 else self.for_one_tile
-        _parallel()(_address(target, "round_rows"), job, min(threads, max(1, tiles)), 0)
-        _parallel()(_address(target, "multiply"), job, threads, 0)
-        return y[..., : self.outputs]
+        if onto is not None and not (onto.is_contiguous() and onto.shape == (*sides, self.padded)):
+            return onto.add_(self(x))
+        x, rows = x.float().contiguous(), math.prod(sides)
+        tiles = -(-rows // self.height)
+        steps = torch.empty(tiles * self.chunks * (_STEPS + 1) * self.height + rows)
+        y = torch.empty(*sides, self.padded) if onto is None else onto
+        addresses = [tensor.data_ptr() for tensor in (x, steps, y, *self.norm, *self.matrix)]
+        panels, shares = self.matrix.weight.shape[0], 2 * torch.get_num_threads()
+        job = array("q", (*addresses, rows, onto is not None, self.chunks, panels, shares, 0, 0))
+        _function(self.target, self.rounding)(job, tiles > 1)
+        _function(self.target, "multiply")(job, True)
+        return y if self.padded == self.outputs else y[..., : self.outputs]
 
 
 @cache
-def _parallel() -> Any:
-    """torch's own OpenMP, if it is GNU's. Threads of our own would compete with torch's."""
-    start = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None) if sys.platform == "linux" else None
-    if start:
-        start.argtypes, start.restype = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None
-    return start
-
-
-@cache
-def _address(target: Target, function: str) -> int:
-    return int(_compiled(target).get_function_address(function))
-
-
-@cache
-def _compiled(target: Target) -> Any:
-    from llvmlite import binding as llvm
-
-    template = jinja2.Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8"), line_statement_prefix="#")
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_default_triple().create_target_machine(target.processor, opt=3)
-    sizes = {"ROWS": target.rows, "COLUMNS": target.columns, "PAGES": target.pages, "STEPS": _STEPS}
-    module = llvm.parse_assembly(template.render(sizes, VNNI=target.processor == VNNI.processor, INT4=target.bits == 4))
-    module.verify()
-    code = llvm.create_mcjit_compiler(module, machine)
-    code.finalize_object()
-    return code
+def _function(target: Target, name: str) -> native.Function:
+    sizes = {"ROWS": target.rows, "COLUMNS": target.columns, "STEPS": _STEPS}
+    return native.function("kernel.ll", name, target.processor, INT4=target.bits == 4, **sizes)

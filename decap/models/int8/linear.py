@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -29,18 +30,18 @@ _ROWS_IN_CACHE = 128
 Product = Callable[[Tensor], Tensor]
 
 
+class Layer(Protocol):
+    def __call__(self, x: Tensor, onto: Tensor | None = None) -> Tensor:
+        """The result is added to `onto`, which may be overwritten."""
+
+
 class Int8Linear(nn.Module):
     """`weight` and `scales` come from `rounded`."""
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
         self.bias = bias
-        target = kernel.target_for(weight.shape[1])
-        self.product = (
-            kernel.Product(kernel.packed(weight, scales, target), len(weight), target)
-            if target
-            else _in_torch(weight, scales)
-        )
+        self.product = int8_layer(weight, scales)
         self.weight = torch.empty(0)  # some models read a layer's dtype from its weight
 
     @classmethod
@@ -54,6 +55,16 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         y = self.product(x)
         return y if self.bias is None else y.add_(self.bias)
+
+
+def int8_layer(weight: Tensor, scales: Tensor, before: kernel.Before = kernel.PLAIN) -> Layer:
+    if target := kernel.target_for(weight.shape[1]):
+        return kernel.Product(kernel.packed(weight, scales, target), len(weight), target, before)
+    return stepwise(_in_torch(weight, scales), before)
+
+
+def stepwise(product: Product, before: kernel.Before) -> Layer:
+    return lambda x, onto=None: product(before(x)) if onto is None else product(before(x)).add_(onto)
 
 
 def _in_torch(weight: Tensor, scales: Tensor) -> Product:
