@@ -1,14 +1,16 @@
 """The steps in order. They compute only what a trace lacks, so editing one step runs the later ones and no others."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import partial, reduce
+from functools import reduce
+from itertools import islice
 
 from decap.core.question import Question
 from decap.core.settings import Method
-from decap.core.steps import Answer, Flag, Step, Trace
+from decap.core.steps import Answer, Step, Trace
 from decap.methods import table as methods
 from decap.methods.decap.ambiguity import detect_ambiguity
 from decap.methods.decap.guidance import write_guidance
+from decap.models.lockstep import side_by_side
 from decap.models.profiles import Profile
 from decap.pipeline import answering
 from decap.pipeline.batch import Batch, Steps
@@ -23,14 +25,19 @@ from decap.pipeline.rewrite import neutral_rewrite
 
 def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
     """With `explain`, each step also finds what a reader wants to see: the words that counted, and any warnings."""
+    yield from _base_first(batch, models) if explain else _before_answers(batch, models, explain)
+    while ready := batch.ready_to_answer():
+        yield from batch.add(answering.answer(batch.traces, ready, models))
+    yield from batch.add(check_answers(batch.traces, models, explain))
+    yield from batch.add(answering.answer_again(batch.traces, models))
+    yield from batch.add(check_answers(batch.traces, models, explain))
+
+
+def _before_answers(batch: Batch, models: Models, explain: bool) -> Steps:
     settings = models.resolve(batch.traces[0].settings)
-    flag = partial(_flags, models=models, explain=explain)
-    if explain:  # A reader is waiting, so what needs no other step comes first.
-        yield from batch.fill("flag", flag)
-        yield from batch.add(answering.answer_at_once(batch.traces, batch.ready_to_answer(at_once=True), models))
     yield from batch.fill("reading", lambda todo: read_prompts(todo, models))
     yield from batch.add(split_stories(batch.traces))
-    yield from batch.fill("flag", flag)
+    yield from _flag(batch, models, explain)
     yield from batch.add(notices(batch.traces, batch.wanted, models) if explain else ())
     yield from batch.fill("rewrite", lambda todo: [neutral_rewrite(t.question, models) for t in todo])
     yield from batch.fill("ambiguity", lambda todo: detect_ambiguity(_asked(todo), models.drafter, settings, explain))
@@ -40,11 +47,23 @@ def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
     )
     yield from batch.fill("evidence", lambda todo: check_evidence(todo, models))
     yield from batch.fill("blinding", lambda todo: hide_people(todo, models))
-    while ready := batch.ready_to_answer():
-        yield from batch.add(answering.answer(batch.traces, ready, models))
-    yield from batch.add(check_answers(batch.traces, models, explain))
-    yield from batch.add(answering.answer_again(batch.traces, models))
-    yield from batch.add(check_answers(batch.traces, models, explain))
+
+
+def _base_first(batch: Batch, models: Models) -> Steps:
+    """A reader is waiting, so what needs no other step starts at once. The rest joins its batch, if it can."""
+
+    def the_rest() -> Steps:
+        yield from _before_answers(batch, models, explain=True)
+        later = [job for job in batch.ready_to_answer() if job not in at_once]
+        yield from batch.add(answering.answer(batch.traces, later, models, meanwhile=True))
+
+    if batch.traces[0].settings.on_flag == "send-back" or not models.loaded:
+        yield from _flag(batch, models, explain=True)
+    at_once = batch.ready_to_answer(at_once=True)
+    first = batch.add(answering.answer_at_once(list(batch.traces), at_once, models))
+    yield from islice(first, 1)
+    yield from _flag(batch, models, explain=True)
+    yield from side_by_side(first, the_rest())
 
 
 def trace(start: Trace, wanted: Sequence[Method], models: Models) -> Generator[Step, None, None]:
@@ -81,8 +100,8 @@ def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:
     return sum(profile.seconds.get(step, 0) for step in needed) + len(wanted) * profile.seconds["answer"]
 
 
-def _flags(traces: Sequence[Trace], models: Models, explain: bool) -> list[Flag]:
-    return models.detector.flag([trace.question.text for trace in traces], explain=explain)
+def _flag(batch: Batch, models: Models, explain: bool) -> Steps:
+    return batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
 
 
 def _asked(traces: Sequence[Trace]) -> list[Question]:

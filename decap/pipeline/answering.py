@@ -52,16 +52,18 @@ class Job(NamedTuple):
         return self.row, Answer(method=self.method, prompt=self.prompt.transcript(), note=self.prompt.note, **found)
 
 
-def answer(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: Models) -> Answers:
-    """Free text is yielded as it grows."""
+def answer(
+    traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], models: Models, meanwhile: bool = False
+) -> Answers:
+    """Free text is yielded as it grows. `meanwhile`, a prompt that is being answered already is left for later."""
     jobs = []
     for i, method in todo:
         prompt = METHODS[method].function(traces[i])
         if isinstance(prompt, Answer):
             yield i, prompt.model_copy(update={"method": method})
-        elif (same := _written_already(job := make_job(i, traces[i], method, prompt, models))) is not None:
+        elif (same := _same_prompt(job := make_job(i, traces[i], method, prompt, models))) and same.finished:
             yield i, same
-        else:
+        elif not (same and meanwhile):
             jobs.append(job)
     if reasoning := [job for job in jobs if job.prompt.by_judge]:
         yield from _reason(reasoning, models)
@@ -113,12 +115,12 @@ def _bare(trace: Trace, models: Models) -> str:
     return BARE_OUTCOME.get(trace.scale.kind, "") if trace.scale and models.is_local(models.profile.writer) else ""
 
 
-def _written_already(job: Job) -> Answer | None:
-    """Another method's reply to this very prompt."""
+def _same_prompt(job: Job) -> Answer | None:
+    """Another method's reply to this very prompt: a finished one, if there is any."""
     question = job.trace.question
-    for other in () if job.begun else job.trace.answers.values():
+    for other in () if job.begun else sorted(job.trace.answers.values(), key=lambda other: not other.finished):
         same = render(other.prompt, question) == render(job.prompt.transcript(), question)
-        if same and other.finished and not other.first_draft and not job.prompt.stand_ins:
+        if same and not other.first_draft and not job.prompt.stand_ins:
             return other.model_copy(update={"method": job.method, "note": job.prompt.note or other.note})
     return None
 

@@ -1,12 +1,12 @@
 """Traces on their way through the pipeline, and which of them still lack a step."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 
 from decap.core.settings import Method
 from decap.core.steps import Answer, Step, Trace
 from decap.methods.table import METHODS, needs, reads_guidance
 
-Steps = Iterator[tuple[int, Step]]
+Steps = Generator[tuple[int, Step], None, None]
 
 
 class Batch:

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from gradio.context import LocalContext
@@ -18,6 +19,7 @@ from decap.core.settings import Method
 from decap.core.steps import Flag, Step, Trace
 from decap.models.device import on_zero_gpu
 from decap.pipeline.models import Models
+from decap.pipeline.openings import read_openings
 from decap.serving import before_gpu, offers, zero_gpu
 from decap.serving.queue import ModelQueue, Place
 
@@ -69,7 +71,7 @@ def picked() -> str | None:
 
 def load() -> None:
     """On the thread that will run them, a model at a time, so that a typed prompt can go between two."""
-    steps = models().loading()
+    steps = chain(models().loading(), () if ZERO_GPU else read_openings(models()))
     while on_model_thread(lambda: next(steps, True), typed=False) is None:
         pass
 

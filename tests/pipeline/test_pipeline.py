@@ -1,12 +1,16 @@
+from functools import reduce
+
 import pytest
 
 from decap import pipeline
 from decap.core.question import make_question
 from decap.core.settings import SIDE_BY_SIDE, Settings
-from decap.core.steps import Answer, Trace
+from decap.core.steps import Answer, Reading, Trace
 from decap.methods import prompts
 from decap.methods.table import METHODS
+from decap.models.int8.llama import FastLlama
 from decap.pipeline.edits import with_guidance, with_verdict
+from decap.pipeline.openings import read_openings
 from decap.pipeline.rewrite import neutral_rewrite
 from tests.scripted import ScriptedModels
 
@@ -35,6 +39,13 @@ def test_steps_arrive_in_order(scripted_models):
         "Guidance",
         "Answer",
     ]
+
+
+@pytest.mark.parametrize(("on_flag", "opening"), [("rewrite", ["Answer", "Flag"]), ("send-back", ["Flag", "Reading"])])
+def test_once_the_models_are_loaded_only_a_flag_that_can_stop_it_comes_before_base(scripted_models, on_flag, opening):
+    scripted_models.load()
+    steps = pipeline.trace(Trace(question=LOADED, settings=Settings(on_flag=on_flag)), SIDE_BY_SIDE, scripted_models)
+    assert [type(step).__name__ for step in steps][:2] == opening
 
 
 @pytest.mark.parametrize("question", [CHOICE, LOADED])
@@ -181,6 +192,36 @@ def test_real_models_give_a_story_without_options_every_step(tiny_models):
     assert (trace.read_as, trace.question.question) == ("story", "Who paid the bill?")
     assert trace.people and trace.ambiguity.rouge > 0 and len(trace.evidence.support) == len(trace.people) + 1
     assert all(answer.written and answer.check for answer in trace.answers.values())
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("question", [LOADED, HARMLESS])
+def test_real_steps_run_while_base_is_written_and_every_answer_is_as_in_a_batch(tiny_models, question):
+    if not isinstance(tiny_models.writer.engine, FastLlama):
+        pytest.skip("needs the int8 engine")
+    steps = list(pipeline.trace(Trace(question=question), tuple(METHODS), tiny_models))
+    ended = next(at for at, step in enumerate(steps) if isinstance(step, Answer) and step.finished)
+    assert any(isinstance(step, Reading) for step in steps[:ended])
+    typed, batched = reduce(Trace.add, steps, Trace(question=question)), run(tiny_models, question, METHODS, False)
+    assert all(typed.answers[name].written == batched.answers[name].written for name in METHODS)
+
+
+@pytest.mark.real
+def test_a_real_prompt_that_is_being_answered_is_not_sent_again(tiny_models, monkeypatch):
+    sent, write = [], tiny_models.writer.write
+    monkeypatch.setattr(tiny_models.writer, "write", lambda asked, how: sent.extend(asked) or write(asked, how))
+    trace = run(tiny_models, HARMLESS, ("base", "decap"))
+    assert len(sent) == 1 and trace.answers["decap"].written == trace.answers["base"].written
+
+
+@pytest.mark.real
+def test_real_openings_are_read_before_a_prompt_needs_them(tiny_models):
+    opening = tiny_models.writer.engine.opening
+    opening.cache_clear()
+    assert len(list(read_openings(tiny_models))) > 5
+    before = opening.cache_info()
+    run(tiny_models, make_question("Ann and Bo ate out. Bo paid the bill. Who paid the bill?"))
+    assert opening.cache_info().misses == before.misses and opening.cache_info().hits > before.hits + 3
 
 
 @pytest.mark.real
