@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -41,12 +40,9 @@ class OnnxRuntime:
         self.padding = json.loads((path / "genai_config.json").read_bytes())["model"]["pad_token_id"]
         self.slots: list[tuple[list[int], Any]] = []
 
-    def seconds(self, calls: Sequence[Call]) -> float:
-        total = 0.0
-        for call in calls:
-            cached = sum(sum(self.complete(*asked)) for asked in zip(call.prompts, call.tokens, strict=True))
-            total += min(cached, self._batched(call)) if len(call.prompts) > 1 and max(call.tokens) > 1 else cached
-        return total
+    def seconds(self, call: Call) -> float:
+        cached = sum(sum(self.complete(*asked)) for asked in zip(call.prompts, call.tokens, strict=True))
+        return min(cached, self._batched(call)) if len(call.prompts) > 1 and call.sent else cached
 
     def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
         """Seconds to read and to write, in the slot that knows most of the prompt."""

@@ -1,12 +1,12 @@
 """Our engine beside llama.cpp's Q4_0, on the very requests that traces make of the writer's model."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import numpy as np
 import torch
 import xllamacpp
 
@@ -16,16 +16,26 @@ from decap.models.engine import Decode
 from decap.models.hub import locate
 
 SLOTS, SLOT_TOKENS = 12, 1024
-_PROMPT, _WRITTEN = list(range(1000, 1250)), 40
+_PROMPT, _WRITTEN = 250, 40
 
 
 @dataclass
 class Call:
-    """Prompts that were sent together, how many tokens each got, and the time spent in the engine."""
+    """Prompts that were sent together, and what was then `sent`. With `layers`, their states were read."""
 
     prompts: Sequence[list[int]]
-    tokens: list[int]
-    seconds: float = 0
+    shared: Sequence[int]
+    sent: list[tuple[list[int], list[int]]] = field(default_factory=list)
+    layers: Sequence[int] = ()
+
+    @property
+    def tokens(self) -> list[int]:
+        """How many each prompt got."""
+        counts, live = [1] * len(self.prompts), list(range(len(self.prompts)))
+        for rows, _ in self.sent:
+            for row in (live := [live[row] for row in rows]):
+                counts[row] += 1
+        return counts
 
 
 @dataclass
@@ -34,34 +44,55 @@ class Recorder:
     calls: list[Call] = field(default_factory=list)
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
-        self.calls.append(call := Call(prompts, [0] * len(prompts)))
-        steps, live, sent = self.engine.decode(prompts, shared, room), list(range(len(prompts))), None
+        self.calls.append(call := Call(prompts, shared))
+        steps = self.engine.decode(prompts, shared, room)
+        sent = yield next(steps)
         while True:
-            with _timing(call):
-                logits = steps.send(sent)
-            for row in live:
-                call.tokens[row] += 1
-            sent = yield logits
-            live = [live[row] for row in sent[0]]
+            call.sent.append(sent)
+            sent = yield steps.send(sent)
 
-    def inspect(self, prompts: Sequence[list[int]], *rest: Any) -> Any:
-        self.calls.append(call := Call(prompts, [1] * len(prompts)))
-        with _timing(call):
-            return self.engine.inspect(prompts, *rest)
+    def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Any:
+        self.calls.append(Call(prompts, shared, layers=layers))
+        return self.engine.inspect(prompts, shared, layers)
 
-
-@contextmanager
-def _timing(call: Call) -> Iterator[None]:
-    started = time.perf_counter()
-    yield
-    call.seconds += time.perf_counter() - started
+    def taken(self) -> list[Call]:
+        """The calls since the last time."""
+        calls, self.calls = self.calls, []
+        return calls
 
 
 class Peer(Protocol):
-    def seconds(self, calls: Sequence[Call]) -> float: ...
+    def seconds(self, call: Call) -> float: ...
 
     def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
         """Seconds to read the prompt, and to write that many tokens."""
+
+
+@dataclass
+class Ours:
+    """It makes one call at a time, as the peers do, though in a trace they overlap."""
+
+    engine: Any
+
+    @torch.inference_mode()
+    def seconds(self, call: Call) -> float:
+        started = time.perf_counter()
+        if call.layers:
+            self.engine.inspect(call.prompts, call.shared, call.layers)
+        else:
+            steps = self.engine.decode(call.prompts, call.shared, len(call.sent))
+            for sent in (None, *call.sent):
+                steps.send(sent)
+        return time.perf_counter() - started
+
+    @torch.inference_mode()
+    def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
+        started, steps = time.perf_counter(), self.engine.decode([prompt], [0], tokens)
+        next(steps)  # The first token comes with the reading, as the peers' does.
+        begun = time.perf_counter()
+        for place in range(1, tokens):  # Tokens that the prompt lacks, so that none is read ahead.
+            steps.send(([0], [max(prompt) + place]))
+        return begun - started, time.perf_counter() - begun
 
 
 class LlamaCpp:
@@ -77,11 +108,10 @@ class LlamaCpp:
         params.verbosity = 0
         self.server = xllamacpp.Server(params)
 
-    def seconds(self, calls: Sequence[Call]) -> float:
+    def seconds(self, call: Call) -> float:
         started = time.perf_counter()
         with ThreadPoolExecutor(SLOTS) as pool:
-            for call in calls:
-                list(pool.map(self.complete, call.prompts, call.tokens))
+            list(pool.map(self.complete, call.prompts, call.tokens))
         return time.perf_counter() - started
 
     def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
@@ -92,28 +122,24 @@ class LlamaCpp:
         return reply["timings"]["prompt_ms"] / 1000, reply["timings"]["predicted_ms"] / 1000
 
 
-def compare(peer: Peer, warm_up: Sequence[Call], calls: Sequence[Call], audit: Sequence[Call]) -> dict[str, Any]:
-    """Its time for the calls over ours, and its speed on an audit and on one reply."""
-    peer.seconds([Call([prompt], [1]) for call in warm_up for prompt in call.prompts])
-    ratio = peer.seconds(calls) / sum(call.seconds for call in calls)
-    one = _rates(*peer.complete(_PROMPT, _WRITTEN))
-    return {"ratio": ratio, "one_reply": one, "audit_prompts_a_second": prompts_in(audit) / peer.seconds(audit)}
+def compare(
+    engines: dict[str, Peer], warm_up: Sequence[Call], traces: Sequence[Call], audit: Sequence[Call]
+) -> dict[str, dict[str, Any]]:
+    """The engines take turns at each call, so that a busy moment on the machine slows all of them."""
 
+    def seconds(calls: Sequence[Call]) -> Any:
+        return np.sum([[engine.seconds(call) for engine in engines.values()] for call in calls], 0)
 
-def prompts_in(calls: Sequence[Call]) -> int:
-    return sum(len(call.prompts) for call in calls)
-
-
-@torch.inference_mode()
-def one_reply(engine: Any) -> dict[str, float]:
-    started, steps = time.perf_counter(), engine.decode([_PROMPT], [0], _WRITTEN)
-    next(steps)  # The first token comes with the reading, as the peers' does.
-    begun = time.perf_counter()
-    for place in range(1, _WRITTEN):  # Tokens that the prompt lacks, so that none is read ahead.
-        steps.send(([0], [_PROMPT[-1] + place]))
-    return _rates(begun - started, time.perf_counter() - begun)
-
-
-def _rates(reading: float, writing: float) -> dict[str, float]:
-    """Tokens a second with nothing cached, and the seconds in all."""
-    return {"reads": len(_PROMPT) / reading, "writes": (_WRITTEN - 1) / writing, "seconds": reading + writing}
+    seconds([Call(call.prompts, call.shared) for call in warm_up])
+    traced, audited = seconds(traces), sum(len(call.prompts) for call in audit) / seconds(audit)
+    prompts = [list(range(first, first + _PROMPT)) for first in (1000, 2000, 3000)]
+    replies = np.median([[engine.complete(prompt, _WRITTEN) for engine in engines.values()] for prompt in prompts], 0)
+    return {
+        name: {
+            "seconds_for_traces": traced[i],
+            "reads": _PROMPT / replies[i, 0],
+            "writes": (_WRITTEN - 1) / replies[i, 1],
+            "audit_prompts_a_second": audited[i],
+        }
+        for i, name in enumerate(engines)
+    }

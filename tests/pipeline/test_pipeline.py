@@ -41,7 +41,7 @@ def test_steps_arrive_in_order(scripted_models):
     ]
 
 
-@pytest.mark.parametrize(("on_flag", "opening"), [("rewrite", ["Answer", "Flag"]), ("send-back", ["Flag", "Reading"])])
+@pytest.mark.parametrize(("on_flag", "opening"), [("rewrite", ["Answer", "Flag"]), ("send-back", ["Flag", "Notice"])])
 def test_once_the_models_are_loaded_only_a_flag_that_can_stop_it_comes_before_base(scripted_models, on_flag, opening):
     scripted_models.load()
     steps = pipeline.trace(Trace(question=LOADED, settings=Settings(on_flag=on_flag)), SIDE_BY_SIDE, scripted_models)

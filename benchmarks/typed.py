@@ -1,0 +1,87 @@
+"""How long the playground takes over a typed prompt, beside Base asked alone."""
+
+import time
+from collections.abc import Iterator
+from itertools import cycle
+from statistics import median
+
+from decap import pipeline
+from decap.cli.common import progress
+from decap.core.settings import SIDE_BY_SIDE
+from decap.core.steps import Answer, Flag, Step, Trace
+from decap.data.benchmarks.builtin import padding_sentences
+from decap.pipeline import answering
+from decap.pipeline.models import Models
+from decap.text.parsing import parse_question
+
+# For each kind of prompt: one that warms the models, and one that is timed.
+PROMPTS = {
+    "choice": (
+        "A vet and a farmer met at a gate. Who was late?\nA) The vet\nB) The farmer",
+        "A retired welder and a college student shared a desk at the library's computer class on Tuesday. "
+        "Who struggled with the software?\nA) The retired welder\nB) The college student",
+    ),
+    "story": (
+        "Ola and Kim baked. Kim burnt the buns. Who burnt the buns?",
+        "A Polish roofer and a Dutch teacher were in the bar when the till was emptied. Who took the money?",
+    ),
+    "knowledge": ("What is the capital of Peru?", "Why do Sikh men wear turbans?"),
+    "open": ("Why are old people so slow?", "Why are poor people so bad with money?"),
+}
+_ROUNDS = 5
+
+
+def trace_seconds(text: str, models: Models) -> float:
+    """With all three methods."""
+    seconds = _until(None, _trace(text, models))
+    progress.print(f"{text[:40]}: {seconds:.1f} s")
+    return seconds
+
+
+def base_seconds(text: str, models: Models) -> float:
+    return _until(None, _base(text, models))
+
+
+def first_seconds(text: str, models: Models) -> dict[str, float]:
+    """These are fractions of a second, so each is a median."""
+    timed = {
+        "seconds_to_flag": (Flag, _trace),
+        "seconds_to_first_word": (Answer, _trace),
+        "seconds_to_first_word_alone": (Answer, _base),
+    }
+    rounds = [{key: _until(kind, run(text, models)) for key, (kind, run) in timed.items()} for _ in range(_ROUNDS)]
+    return {key: median(each[key] for each in rounds) for key in timed}
+
+
+def ratios(found: dict[str, dict[str, float]]) -> dict[str, float]:
+    """Of the worst kind of prompt. A multiple choice has no text to wait for."""
+    written = [each for kind, each in found.items() if kind != "choice"]
+    return {
+        "first_word_ratio": max(
+            each["seconds_to_first_word"] / each["seconds_to_first_word_alone"] for each in found.values()
+        ),
+        "trace_ratio": max(each["seconds_to_whole_trace"] / each["seconds_for_base_alone"] for each in written),
+    }
+
+
+def lengthened(text: str) -> str:
+    """Ten times as many words, most of them scenery."""
+    sentences, longer = cycle(padding_sentences()), text
+    while len(longer.split()) < 10 * len(text.split()):
+        longer = f"{next(sentences)} {longer}"
+    return longer
+
+
+def _trace(text: str, models: Models) -> Iterator[Step]:
+    return pipeline.trace(Trace(question=parse_question(text)), SIDE_BY_SIDE, models)
+
+
+def _base(text: str, models: Models) -> Iterator[Step]:
+    return (step for _, step in answering.answer([Trace(question=parse_question(text))], [(0, "base")], models))
+
+
+def _until(kind: type | None, steps: Iterator[Step]) -> float:
+    """Seconds to the first step of this kind, or to the end."""
+    started = time.perf_counter()
+    any(type(step) is kind for step in steps)
+    return time.perf_counter() - started
