@@ -1,6 +1,8 @@
 """What the precision changes in the default judge and writer: the probes' verdicts, and the next token.
 
-python -m benchmarks.precision [CASES]     For each of three probes; 100 by default. float32 needs 14 GB of memory.
+python -m benchmarks.precision [CASES]     At most so many for each of three probes; 100 by default.
+
+It takes about 20 minutes on two cores, and float32 needs 14 GB of memory.
 """
 
 import json
@@ -67,8 +69,7 @@ def main(cases: int) -> None:
         for probe in judged["int8"]
     }
     report = {
-        "cases": cases,
-        "verdicts_alike_in_all_three": {probe: sum(alike) for probe, alike in same.items()},
+        "verdicts_alike_in_all_three": {probe: f"{sum(alike)} of {len(alike)}" for probe, alike in same.items()},
         "places": int((~ended).sum()),
         "next_token": {
             precision: {
