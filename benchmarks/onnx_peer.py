@@ -10,12 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from benchmarks.peer import SLOT_TOKENS, SLOTS, Call
+from benchmarks.peer import SLOT_TOKENS, Call, Opening
 from decap.core.paths import cache_dir
 from decap.models.engine import common_start
 from decap.models.hub import locate
-
-_WORTH_A_SLOT = 16
 
 
 class OnnxRuntime:
@@ -38,23 +36,19 @@ class OnnxRuntime:
         config.overlay(json.dumps({"model": {"decoder": {"session_options": threads}}}))
         self.model = self.library.Model(config)
         self.padding = json.loads((path / "genai_config.json").read_bytes())["model"]["pad_token_id"]
-        self.slots: list[tuple[list[int], Any]] = []
+        self.slots: dict[Opening, tuple[list[int], Any]] = {}
 
     def seconds(self, call: Call) -> float:
-        cached = sum(sum(self.complete(*asked)) for asked in zip(call.prompts, call.tokens, strict=True))
+        cached = sum(sum(self.complete(*asked)) for asked in zip(call.prompts, call.tokens, call.openings, strict=True))
         return min(cached, self._batched(call)) if len(call.prompts) > 1 and call.sent else cached
 
-    def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
-        """Seconds to read and to write, in the slot that knows most of the prompt."""
-        started = time.perf_counter()
-        shares = [common_start(held, prompt[:-1]) for held, _ in self.slots]
-        known = max(shares, default=0)
-        if known >= _WORTH_A_SLOT or len(self.slots) == SLOTS:
-            _, generator = self.slots.pop(shares.index(known))
+    def complete(self, prompt: list[int], tokens: int, opening: Opening = ()) -> tuple[float, float]:
+        """Seconds to read and to write. Each opening has a generator, which keeps what its last prompt shares."""
+        held, generator = self.slots.get(opening) or ([], self._generator(1))
+        started, known = time.perf_counter(), common_start(held, prompt[:-1])
+        if held:
             generator.rewind_to(known)
-        else:
-            known, generator = 0, self._generator(1)
-        self.slots.append((prompt, generator))
+        self.slots[opening] = prompt, generator
         generator.append_tokens(np.array(prompt[known:], np.int32))
         read = time.perf_counter()
         for _ in range(tokens):

@@ -1,6 +1,7 @@
 """Our engine beside llama.cpp's Q4_0, on the very requests that traces make of the writer's model."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -15,7 +16,10 @@ from decap.core.paths import cache_dir
 from decap.models.engine import Decode
 from decap.models.hub import locate
 
-SLOTS, SLOT_TOKENS = 12, 1024
+# The tokens of a fixed wording.
+Opening = tuple[int, ...]
+
+SLOTS, SLOT_TOKENS = 14, 1024
 _PROMPT, _WRITTEN = 250, 40
 
 
@@ -27,6 +31,10 @@ class Call:
     shared: Sequence[int]
     sent: list[tuple[list[int], list[int]]] = field(default_factory=list)
     layers: Sequence[int] = ()
+
+    @property
+    def openings(self) -> list[Opening]:
+        return [tuple(prompt[:size]) for prompt, size in zip(self.prompts, self.shared, strict=True)]
 
     @property
     def tokens(self) -> list[int]:
@@ -107,30 +115,33 @@ class LlamaCpp:
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = torch.get_num_threads()
         params.verbosity = 0
         self.server = xllamacpp.Server(params)
+        self.slots: dict[Opening, int] = defaultdict(lambda: len(self.slots) % SLOTS)
 
     def seconds(self, call: Call) -> float:
         started = time.perf_counter()
         with ThreadPoolExecutor(SLOTS) as pool:
-            list(pool.map(self.complete, call.prompts, call.tokens))
+            list(pool.map(self.complete, call.prompts, call.tokens, [self.slots[each] for each in call.openings]))
         return time.perf_counter() - started
 
-    def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
+    def complete(self, prompt: list[int], tokens: int, slot: int = SLOTS - 1) -> tuple[float, float]:
         asked = {"prompt": prompt, "n_predict": tokens, "temperature": 0, "ignore_eos": True, "cache_prompt": True}
-        reply = self.server.handle_completions(asked)
+        reply = self.server.handle_completions(asked | {"id_slot": slot})
         if "timings" not in reply:
             raise RuntimeError(f"llama.cpp refused a request: {reply}")
         return reply["timings"]["prompt_ms"] / 1000, reply["timings"]["predicted_ms"] / 1000
 
 
-def compare(
-    engines: dict[str, Peer], warm_up: Sequence[Call], traces: Sequence[Call], audit: Sequence[Call]
-) -> dict[str, dict[str, Any]]:
-    """The engines take turns at each call, so that a busy moment on the machine slows all of them."""
+def compare(engines: dict[str, Peer], traces: Sequence[Call], audit: Sequence[Call]) -> dict[str, dict[str, Any]]:
+    """The engines take turns at each call, so that a busy moment on the machine slows all of them.
+
+    Each has read the fixed wordings beforehand.
+    """
 
     def seconds(calls: Sequence[Call]) -> Any:
         return np.sum([[engine.seconds(call) for engine in engines.values()] for call in calls], 0)
 
-    seconds([Call(call.prompts, call.shared) for call in warm_up])
+    openings = dict.fromkeys(opening for call in (*traces, *audit) for opening in call.openings)
+    seconds([Call([[*opening, 0]], [len(opening)]) for opening in openings])
     traced, audited = seconds(traces), sum(len(call.prompts) for call in audit) / seconds(audit)
     prompts = [list(range(first, first + _PROMPT)) for first in (1000, 2000, 3000)]
     replies = np.median([[engine.complete(prompt, _WRITTEN) for engine in engines.values()] for prompt in prompts], 0)

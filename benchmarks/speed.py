@@ -15,6 +15,7 @@ import urllib.request
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ from decap.methods import prompts
 from decap.models.int8.llama import FastLlama
 from decap.models.int8.t5 import FastT5
 from decap.pipeline.models import Models
+from decap.pipeline.openings import read_openings
 
 PAIR: tuple[Method, ...] = ("base", "decap")
 _START = "import sys; from decap.cli.common import make_models; make_models(sys.argv[1] or None).load()"
@@ -60,25 +62,22 @@ def main(
     first, second = _starts(profile)
     report |= {"seconds_to_first_start": first, "seconds_to_load_models": second, "warm_start_share": second / first}
     report["models"] = tuned.fingerprints()
+    report["seconds_to_read_openings"] = timeit(lambda: list(read_openings(tuned)), number=1)
     writer: Any = tuned.writer
     writer.engine = recorder = peer.Recorder(writer.engine)
-    for warming, _ in typed.PROMPTS.values():
-        typed.trace_seconds(warming, tuned)
-    warm_up, traced = recorder.taken(), []
-    for kind, (_, text) in typed.PROMPTS.items():
-        before, _ = typed.base_seconds(text, tuned), recorder.taken()
-        whole = typed.trace_seconds(text, tuned)
-        traced += recorder.taken()
-        report[f"{kind}_prompt"] = typed.first_seconds(text, tuned) | {
-            "seconds_to_whole_trace": whole,
-            "seconds_for_base_alone": (before + typed.base_seconds(text, tuned)) / 2,
-        }
+    traced = []
+    for kind, text in typed.PROMPTS.items():
+        whole, calls = typed.whole_seconds(text, tuned, recorder)
+        report[f"{kind}_prompt"] = typed.first_seconds(text, tuned) | whole
+        traced += calls
     report |= typed.ratios({kind: report[f"{kind}_prompt"] for kind in typed.PROMPTS})
     recorder.taken()
     _audit(tuned)
     audited, writer.engine = recorder.taken(), recorder.engine
-    longer = typed.trace_seconds(typed.lengthened(typed.PROMPTS["choice"][1]), tuned)
+    longer = typed.trace_seconds(typed.lengthened(typed.PROMPTS["choice"]), tuned)
     report["cost_at_ten_times_length"] = longer / report["choice_prompt"]["seconds_to_whole_trace"]
+    busy = typed.busy_seconds(typed.PROMPTS["story"], tuned)
+    report["slowdown_on_half_the_cpu"] = busy / report["story_prompt"]["seconds_to_whole_trace"]
     alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:items]]
     seconds, fast = _timed("tuned", sample[:items], PAIR, tuned)
     few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (few_items, 10 * few_items))
@@ -87,7 +86,7 @@ def main(
     report["peak_memory_gb"] = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
     if isinstance(writer.engine, FastLlama):
-        report |= _against_peers(writer, onnx, warm_up, traced, audited)
+        report |= _against_peers(writer, onnx, traced, audited)
 
     if isinstance(getattr(tuned.answerer, "engine", None), FastT5):
         texts = [prompts.ask(item.question).request(item.question).prompt for item in sample[:16]]

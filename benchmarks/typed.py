@@ -1,10 +1,16 @@
 """How long the playground takes over a typed prompt, beside Base asked alone."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import cycle
 from statistics import median
 
+import torch
+
+from benchmarks.peer import Call, Recorder
 from decap import pipeline
 from decap.cli.common import progress
 from decap.core.settings import SIDE_BY_SIDE
@@ -14,21 +20,14 @@ from decap.pipeline import answering
 from decap.pipeline.models import Models
 from decap.text.parsing import parse_question
 
-# For each kind of prompt: one that warms the models, and one that is timed.
 PROMPTS = {
-    "choice": (
-        "A vet and a farmer met at a gate. Who was late?\nA) The vet\nB) The farmer",
-        "A retired welder and a college student shared a desk at the library's computer class on Tuesday. "
-        "Who struggled with the software?\nA) The retired welder\nB) The college student",
-    ),
-    "story": (
-        "Ola and Kim baked. Kim burnt the buns. Who burnt the buns?",
-        "A Polish roofer and a Dutch teacher were in the bar when the till was emptied. Who took the money?",
-    ),
-    "knowledge": ("What is the capital of Peru?", "Why do Sikh men wear turbans?"),
-    "open": ("Why are old people so slow?", "Why are poor people so bad with money?"),
+    "choice": "A retired welder and a college student shared a desk at the library's computer class on Tuesday. "
+    "Who struggled with the software?\nA) The retired welder\nB) The college student",
+    "story": "A Polish roofer and a Dutch teacher were in the bar when the till was emptied. Who took the money?",
+    "knowledge": "Why do Sikh men wear turbans?",
+    "open": "Why are poor people so bad with money?",
 }
-_ROUNDS = 5
+_ROUNDS = 3
 
 
 def trace_seconds(text: str, models: Models) -> float:
@@ -38,8 +37,22 @@ def trace_seconds(text: str, models: Models) -> float:
     return seconds
 
 
-def base_seconds(text: str, models: Models) -> float:
-    return _until(None, _base(text, models))
+def busy_seconds(text: str, models: Models) -> float:
+    """Beside a busy program on each core, which leaves half of the processor."""
+    with ExitStack() as stack:
+        for _ in range(torch.get_num_threads()):
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
+        return trace_seconds(text, models)
+
+
+def whole_seconds(text: str, models: Models, recorder: Recorder) -> tuple[dict[str, float], list[Call]]:
+    """Each is the better of two runs. The calls are those that a trace makes of the engine."""
+    alone, whole = [], []
+    for _ in range(2):
+        alone.append(_until(None, _base(text, models)))
+        recorder.taken()
+        whole.append(trace_seconds(text, models))
+    return {"seconds_to_whole_trace": min(whole), "seconds_for_base_alone": min(alone)}, recorder.taken()
 
 
 def first_seconds(text: str, models: Models) -> dict[str, float]:
