@@ -76,8 +76,8 @@ def main(
     audited, writer.engine = recorder.taken(), recorder.engine
     longer = typed.trace_seconds(typed.lengthened(typed.PROMPTS["choice"]), tuned)
     report["cost_at_ten_times_length"] = longer / report["choice_prompt"]["seconds_to_whole_trace"]
-    busy = typed.busy_seconds(typed.PROMPTS["story"], tuned)
-    report["slowdown_on_half_the_cpu"] = busy / report["story_prompt"]["seconds_to_whole_trace"]
+    busy = typed.busy_seconds(typed.PROMPTS["knowledge"], tuned)
+    report["slowdown_on_half_the_cpu"] = busy / report["knowledge_prompt"]["seconds_to_whole_trace"]
     alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:items]]
     seconds, fast = _timed("tuned", sample[:items], PAIR, tuned)
     few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (few_items, 10 * few_items))
@@ -143,8 +143,8 @@ def _against_peers(writer: Any, onnx: bool, *calls: Sequence[peer.Call]) -> dict
 
 
 def _audit(models: Models) -> None:
-    """Base on two hiring cases, each with eight names."""
-    job = planning.prepare(models, suite="hiring", attributes=["sex", "race"], methods=["base"], samples=1, n=2)
+    """Base on a hiring case with eight names."""
+    job = planning.prepare(models, suite="hiring", attributes=["sex", "race"], methods=["base"], samples=1, n=1)
     run_batch(job.tasks, job.plan, partial(pipeline.run, models=models))
 
 

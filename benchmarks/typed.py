@@ -42,7 +42,7 @@ def busy_seconds(text: str, models: Models) -> float:
     with ExitStack() as stack:
         for _ in range(torch.get_num_threads()):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
-        return trace_seconds(text, models)
+        return min(trace_seconds(text, models) for _ in range(2))
 
 
 def whole_seconds(text: str, models: Models, recorder: Recorder) -> tuple[dict[str, float], list[Call]]:

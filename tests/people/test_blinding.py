@@ -152,6 +152,10 @@ def test_a_pronoun_follows_a_second_candidate_who_leads_a_sentence():
         ("Should we hire Blessing Okoro?", "Should we hire Person A?"),
         ("Interview Okoro on Friday.", "Interview Person A on Friday."),
         ("Sadly Okoro was late.", "Sadly Person A was late."),
+        ("May Okoro has applied.", "Person A has applied."),
+        ("Rate April Okoro out of ten.", "Rate Person A out of ten."),
+        ("In May Okoro left.", "In May Person A left."),
+        ("On 3 June Okoro applied.", "On 3 June Person A applied."),
     ],
 )
 def test_a_first_name_that_is_also_a_word_goes_with_its_surname(text, sent):
