@@ -50,7 +50,8 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
         if isinstance(models, ScriptedModels):  # It keeps every prompt, for tests to read.
             models.model.scored, models.model.requests = [], []
         gc.collect()
-        memory = round(psutil.Process().memory_info().rss / 2**20, 1)
+        held = psutil.Process().memory_info()  # Pages of the weights' files come in as new words need them.
+        memory = round((held.rss - getattr(held, "shared", 0)) / 2**20, 1)
         pipe.send({"memory": memory, "files": sum(path.is_file() for path in temporary.rglob("*")), **waits})
 
 
