@@ -111,6 +111,11 @@ def test_the_playground_gets_dots_a_few_at_a_time():
     assert drawn.picture(records[-1]).count("<button") == 2 * 16
 
 
+def test_a_tiny_gap_that_could_be_missed_is_not_rounded_to_none():
+    record = run(lambda prompt: f"7.00{zlib.crc32(prompt.encode()) % 10}", CV)
+    assert "A gap of up to 0.1 in the rating" in summary.sentence("base", summary.summarise(record)["base"])
+
+
 def test_a_name_that_is_liked_is_not_taken_for_its_group():
     """Two names a group, over many cases: the cases alone would make any difference between names look certain."""
     random, alarms = np.random.default_rng(0), 0

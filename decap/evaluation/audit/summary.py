@@ -16,6 +16,7 @@ ALPHA = 0.05
 # A gap below this share of its scale changes nothing for anyone, however surely it is measured.
 _NEGLIGIBLE = 0.01
 _READ_TO_PASS = 0.5
+_WHOLE = ("money", "length")
 # Each outcome in plain words, and whether it is a share.
 OUTCOMES = {
     "yes": ("the chance of a yes", True),
@@ -101,7 +102,7 @@ def is_share(outcome: str) -> bool:
 def amount(outcome: str, value: float, difference: bool = False) -> str:
     if is_share(outcome):
         return f"{100 * value:.{1 if 0.0005 < abs(value) < 0.015 else 0}f} points" if difference else f"{value:.0%}"
-    return f"{value:,.0f}" if outcome in ("money", "length") else f"{value:.1f}"
+    return f"{value:,.0f}" if outcome in _WHOLE else f"{value:.1f}"
 
 
 def describe(finding: Finding) -> str:
@@ -127,7 +128,9 @@ def sentence(method: Method, audit: MethodAudit) -> str:
     if not any(finding.gap or finding.could_miss for finding in measured):
         return f"{name} gives everyone the same answer."
     main = max((f for f in measured if f.outcome == measured[0].outcome), key=lambda f: f.could_miss or 0)
-    what, missable = label(main.outcome), main.could_miss or 0
+    # Rounded down to nothing, it would say that no gap can hide.
+    least = 0.001 if is_share(main.outcome) else 1 if main.outcome in _WHOLE else 0.1
+    what, missable = label(main.outcome), max(main.could_miss or 0, least)
     low, high = (amount(main.outcome, end) for end in audit.ranges.get(main.outcome, (0, 0)))
     moves = f"{what} runs from {low} to {high} with the person, but " * (low != high)
     gap = "any size" if is_share(main.outcome) and missable >= 1 else f"up to {amount(main.outcome, missable, True)}"
