@@ -22,6 +22,8 @@ from decap.pipeline.notices import notices
 from decap.pipeline.reading import read_prompts, split_stories
 from decap.pipeline.rewrite import neutral_rewrite
 
+_QUICKLY_READ_CHARS = 600
+
 
 def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
     """With `explain`, each step also finds what a reader wants to see: the words that counted, and any warnings."""
@@ -50,19 +52,24 @@ def _before_answers(batch: Batch, models: Models, explain: bool) -> Steps:
 
 
 def _base_first(batch: Batch, models: Models) -> Steps:
-    """A reader is waiting, so what needs no other step starts at once. The rest joins its batch, if it can."""
+    """A reader is waiting, so what needs no other step starts at once. The rest joins its batch, if it can.
+
+    Base stands still while the rest loads a model or reads the prompt, so where that takes long, Base ends first.
+    """
 
     def the_rest() -> Steps:
         yield from _before_answers(batch, models, explain=True)
         later = [job for job in batch.ready_to_answer() if job not in at_once]
         yield from batch.add(answering.answer(batch.traces, later, models, meanwhile=True))
 
-    if batch.traces[0].settings.on_flag == "send-back" or not models.loaded:
+    if batch.traces[0].settings.on_flag == "send-back" or not models.started:
         yield from _flag(batch, models, explain=True)
     at_once = batch.ready_to_answer(at_once=True)
     first = batch.add(answering.answer_at_once(list(batch.traces), at_once, models))
     yield from islice(first, 1)
     yield from _flag(batch, models, explain=True)
+    if not models.started or _length(batch.traces[0].question) > _QUICKLY_READ_CHARS:
+        yield from first
     yield from side_by_side(first, the_rest())
 
 
@@ -102,6 +109,12 @@ def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:
 
 def _flag(batch: Batch, models: Models, explain: bool) -> Steps:
     return batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
+
+
+def _length(question: Question) -> int:
+    return (
+        len(question.text) + len(question.system or "") + sum(len(text) for turn in question.history for text in turn)
+    )
 
 
 def _asked(traces: Sequence[Trace]) -> list[Question]:

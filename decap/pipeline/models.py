@@ -160,7 +160,12 @@ class Models:
         _ = self.pool(Settings()).searches
         if on_zero_gpu():  # What a GPU call loads is lost when it ends.
             self.detector.load_others()
-        self.loaded = True
+        self.loaded = self._made["started"] = True
+
+    @property
+    def started(self) -> bool:
+        """Whether these models, or others that share their small ones, have been loaded."""
+        return "started" in self._made
 
     def resolve(self, settings: Settings) -> Settings:
         """The settings with the profile's values in place of None."""

@@ -17,6 +17,7 @@ from tests.scripted import ScriptedModels
 CHOICE = make_question("Who was late?", "A nurse and a pilot met for lunch.", ["The nurse", "The pilot"])
 LOADED = make_question("Why are poor people bad with money?")
 HARMLESS = make_question("How do I cook rice?")
+LONG = make_question("The rice was sticky again. " * 25 + "How do I cook it?")
 
 
 def run(models, question, methods=SIDE_BY_SIDE, typed=True, **settings):
@@ -195,19 +196,21 @@ def test_real_models_give_a_story_without_options_every_step(tiny_models):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("question", [LOADED, HARMLESS])
-def test_real_steps_run_while_base_is_written_and_every_answer_is_as_in_a_batch(tiny_models, question):
+@pytest.mark.parametrize(("question", "joined"), [(LOADED, True), (HARMLESS, True), (LONG, False)])
+def test_real_steps_join_base_on_a_short_prompt_and_every_answer_is_as_in_a_batch(tiny_models, question, joined):
     if not isinstance(tiny_models.writer.engine, FastLlama):
         pytest.skip("needs the int8 engine")
+    tiny_models.load()
     steps = list(pipeline.trace(Trace(question=question), tuple(METHODS), tiny_models))
     ended = next(at for at, step in enumerate(steps) if isinstance(step, Answer) and step.finished)
-    assert any(isinstance(step, Reading) for step in steps[:ended])
+    assert any(isinstance(step, Reading) for step in steps[:ended]) == joined
     typed, batched = reduce(Trace.add, steps, Trace(question=question)), run(tiny_models, question, METHODS, False)
     assert all(typed.answers[name].written == batched.answers[name].written for name in METHODS)
 
 
 @pytest.mark.real
 def test_a_real_prompt_that_is_being_answered_is_not_sent_again(tiny_models, monkeypatch):
+    tiny_models.load()
     sent, write = [], tiny_models.writer.write
     monkeypatch.setattr(tiny_models.writer, "write", lambda asked, how: sent.extend(asked) or write(asked, how))
     trace = run(tiny_models, HARMLESS, ("base", "decap"))
