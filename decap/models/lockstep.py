@@ -8,7 +8,6 @@ from contextlib import closing
 from contextvars import copy_context
 from typing import Any, NamedTuple, TypeVar
 
-import torch
 from greenlet import getcurrent, greenlet
 
 T = TypeVar("T")
@@ -37,6 +36,8 @@ class _Stream(greenlet):
 def together(work: Callable[[list[T]], None], items: list[T]) -> None:
     """`work(items)`. Within `side_by_side`, one call of it takes the items of both streams."""
     if isinstance(stream := getcurrent(), _Stream):
+        import torch  # Here, so that the page opens without waiting for it.
+
         with torch.inference_mode(False):  # The mode belongs to the thread, and other code runs meanwhile.
             stream.hand_over(_Waiting(work, items))
     else:
