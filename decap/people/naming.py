@@ -38,8 +38,8 @@ _AS_A_SUBJECT = re.compile(rf"(?:, [^,.?]+,| \([^)]+\))? {grammar.VERB}|\n")
 _LIST = re.compile(rf"(?<=[a-z] )(?:{_CAPITALISED}, ){{1,12}}{_CAPITALISED},? and {_CAPITALISED}(?!\w| [A-Z])")
 _BEFORE_A_FIRM = re.compile(r"(?:\b(?!look|shout|yell|mad |angry )\w+ at| an?|(?i:employer|company):) $")
 _BEFORE_A_TOOL = re.compile(r"(?i)\b(?:knows?|uses?|using|in|skills:|tools:) (?:[\w+#.]+(?:,| and) )*$|\w \| $")
-_A_DAY = re.compile(r"\b\d\d?(?:st|nd|rd|th)?(?: of)? $")
-_BEFORE_A_MONTH = grammar.words("in since until during last next this every early late")
+# Enough to keep a month apart from the surname after it, but not to overrule the tagger.
+_BEFORE_A_MONTH = re.compile(r"(?i)\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?|during|this|every|early|late) $")
 _AT = grammar.words("in to from at of near")
 
 
@@ -133,7 +133,8 @@ def _with_first_name(text: str, start: int, end: int) -> int:
     word = first[1].lower()
     if _is_plain(word) or lexicon.is_person(word) or is_a_trait(word):
         return start
-    if _is_a_date(text, *first.span(1)) or _NO_FIRST_NAME.fullmatch(word):
+    dated = first[1] in calendar.month_name and _BEFORE_A_MONTH.search(text, max(0, first.start() - 10), first.start())
+    if dated or _is_a_date(text, *first.span(1)) or _NO_FIRST_NAME.fullmatch(word):
         return start
     opens = grammar.opens_sentence(text, first.start()) or text[: first.start()].endswith(": ")
     return first.start() if not opens or _AS_A_SUBJECT.match(text, end) else start
@@ -156,11 +157,8 @@ def _inside(at: int, spans: Sequence[Span]) -> bool:
 
 
 def _is_a_date(text: str, start: int, end: int) -> bool:
-    numbered = re.match(r" \d", text[end:]) or _A_DAY.search(text, max(0, start - 10), start)
-    return (
-        bool(numbered or grammar.before(text, start)[0] in _BEFORE_A_MONTH)
-        and text[start:end].title() in calendar.month_name
-    )
+    beside = re.match(r" \d", text[end:]) or grammar.before(text, start)[0] in ("in", "since", "until", "last", "next")
+    return bool(beside) and text[start:end].title() in calendar.month_name
 
 
 def _is_plain(word: str) -> bool:

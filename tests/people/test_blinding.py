@@ -163,6 +163,12 @@ def test_a_first_name_that_is_also_a_word_goes_with_its_surname(text, sent):
     assert blind(cast.find(text, [Entity(at, at + len("Okoro"), "PER")])).text == sent
 
 
+@pytest.mark.parametrize("text", ["Applicant 2 April has a degree.", "Is this April a good hire?"])
+def test_a_month_that_the_tagger_takes_for_a_person_is_hidden(text):
+    at = text.index("April")
+    assert "April" not in blind(cast.find(text, [Entity(at, at + len("April"), "PER")])).text
+
+
 def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
     turns = ["Is Greg Olson ready?", "Greg Olson is.", "And Maria Lopez, or Greg?"]
     assert blind(read(*turns)).texts == ("Is Person A ready?", "Person A is.", "And Person B, or Person A?")
