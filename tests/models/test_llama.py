@@ -79,6 +79,7 @@ def test_its_hidden_states_and_float32_reference_are_those_of_transformers(saved
     engine = load(saved, tmp_path)
     plain = TransformersEngine(saved[1])
     assert close(engine.inspect(PROMPTS, SHARED, [1, 3]), plain.inspect(PROMPTS, SHARED, [1, 3]))
+    assert close(engine.inspect(PROMPTS, SHARED, [2, 2]), plain.inspect(PROMPTS, SHARED, [2, 2]))
     assert torch.allclose(engine.exact, next(plain.decode(PROMPTS, SHARED, 0)), atol=1e-3)
 
 

@@ -112,8 +112,8 @@ class FastLlama:
             ending = (start <= ends) & (ends < start + size)
             for depth, block in enumerate(self.blocks[: max(layers)], 1):
                 x = block(x, attention)
-                if depth in layers:
-                    states[ending, layers.index(depth)] = x[ends[ending] - start]
+                for place in (place for place, layer in enumerate(layers) if layer == depth):
+                    states[ending, place] = x[ends[ending] - start]
         return states, caches
 
     def _laid_out(
