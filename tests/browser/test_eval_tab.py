@@ -26,6 +26,16 @@ CHARTS_FIT = """() => {
   return plots.length == 5 && plots.every((plot) => Math.abs(width(plot.querySelector("svg")) - width(plot)) < 2);
 }"""
 
+# An event's frames then reach the page before it has learnt the event's id.
+SLOW_TO_JOIN = """{
+  const plain = fetch;
+  window.fetch = async (...request) => {
+    const response = await plain(...request);
+    if (response.url.includes("/queue/join")) await new Promise((go) => setTimeout(go, 700));
+    return response;
+  };
+}"""
+
 
 @pytest.fixture(scope="module")
 def record():
@@ -186,6 +196,16 @@ def test_stop_says_what_is_kept_and_ends_the_work_as_closing_the_tab_does(page, 
     choose(page, "Showing", "Your run")
     expect(page.locator("#eval-headline")).to_contain_text("8 of 12 items")
     page.close()
+    assert batches.left.acquire(timeout=60)
+
+
+def test_a_run_can_be_stopped_over_a_slow_connection(page, scripted_url, monkeypatch):
+    batches = Turnstile(monkeypatch)
+    visit(page, scripted_url).evaluate(f"() => {SLOW_TO_JOIN}")
+    start(page, 12)
+    assert batches.begun.acquire(timeout=60)
+    press(page, "Stop")
+    expect(page.locator("#eval-progress")).to_contain_text("nothing to keep")
     assert batches.left.acquire(timeout=60)
 
 

@@ -126,6 +126,7 @@ class Form:
         return updates | {self.upload: (upload, categories, layout), self.file_note: said, self.categories: boxes}
 
     def _begin(self, runs: Runs, slot: Slot, batches: int, model: str | None, *form: Any) -> Iterator[Updates]:
+        """Each frame sets the buttons: of frames that reach the browser together, Gradio applies only the last."""
         slot.running, slot.turn = None, (turn := slot.turn + 1)
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
@@ -138,7 +139,7 @@ class Form:
             return
         if slot.turn == turn:
             slot.running = running
-            yield {self.progress: running.bar, self.batches: batches + 1}
+            yield self._buttons(True) | {self.progress: running.bar, self.batches: batches + 1}
 
     def _batch(self, runs: Runs, slot: Slot, batches: int) -> Updates:
         """One batch. Counting it makes the browser ask for the next, so a closed tab asks for no more."""
