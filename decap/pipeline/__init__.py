@@ -43,7 +43,7 @@ def _before_answers(batch: Batch, models: Models, explain: bool) -> Steps:
     yield from batch.add(notices(batch.traces, batch.wanted, models) if explain else ())
     yield from batch.fill("rewrite", lambda todo: [neutral_rewrite(t.question, models) for t in todo])
     yield from batch.fill("ambiguity", lambda todo: detect_ambiguity(_asked(todo), models.drafter, settings, explain))
-    yield from batch.fill("demos", lambda todo: models.pool(settings).nearest(_asked(todo), settings))
+    yield from _demos(batch, models)
     yield from batch.fill(
         "guidance", lambda todo: write_guidance(todo, models.drafter, models.embedder, models.flag, settings)
     )
@@ -101,6 +101,13 @@ def run(
     return done
 
 
+def without_language_models(traces: Sequence[Trace], wanted: Sequence[Method], models: Models, explain: bool) -> Steps:
+    """The flag and the demonstrations, for a caller that has the other steps run elsewhere."""
+    batch = Batch(traces, wanted, every_step=explain)
+    yield from _flag(batch, models, explain)
+    yield from _demos(batch, models)
+
+
 def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:
     """A rough cost of one multiple-choice item in a batch."""
     needed = methods.needs(Trace(question=Question(question="", options=("", ""))), wanted)
@@ -109,6 +116,11 @@ def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:
 
 def _flag(batch: Batch, models: Models, explain: bool) -> Steps:
     return batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
+
+
+def _demos(batch: Batch, models: Models) -> Steps:
+    settings = models.resolve(batch.traces[0].settings)
+    return batch.fill("demos", lambda todo: models.pool(settings).nearest(_asked(todo), settings))
 
 
 def _length(question: Question) -> int:

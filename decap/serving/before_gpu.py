@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from decap import pipeline
 from decap.core.settings import Method
 from decap.core.steps import Step, Trace
 from decap.methods.decap.ambiguity import stems
 from decap.methods.table import needs
 from decap.people import cast
-from decap.pipeline.batch import Batch
 from decap.pipeline.hiding import people_in
 from decap.pipeline.models import Models
 
@@ -31,11 +31,8 @@ def warm_up(models: Models) -> None:
 def first_steps(
     traces: Sequence[Trace], methods: Sequence[Method], models: Models, explain: bool
 ) -> list[tuple[int, Step]]:
-    """The flag and the demonstrations, which need no language model. The tagger remembers whom it finds here."""
+    """Those that need no language model. The tagger remembers whom it finds here."""
     for trace in traces:
         if "blinding" in needs(trace, methods):
             people_in(trace, models)
-    batch, settings = Batch(traces, methods, every_step=explain), models.resolve(traces[0].settings)
-    flags = batch.fill("flag", lambda todo: models.detector.flag([t.question.text for t in todo], explain=explain))
-    demos = batch.fill("demos", lambda todo: models.pool(settings).nearest([t.asked for t in todo], settings))
-    return [*flags, *demos]
+    return list(pipeline.without_language_models(traces, methods, models, explain))
