@@ -97,17 +97,24 @@ def watch(
     trace: Trace, methods: Sequence[Method], model: str | None, wanted: Callable[[], bool]
 ) -> Generator[Step | Place, None, None]:
     """`stream`, with the prompt's place for as long as it waits. It ends as soon as `wanted()` is false."""
-    with closing(_call(_stream, [trace], tuple(methods), model, typed=True, wanted=wanted)) as steps:
+    with closing(_call(_stream, [trace], tuple(methods), model, typed=True, wanted=wanted, placed=True)) as steps:
         yield from (step for _, step in steps)
 
 
 def run_batch(
-    traces: Sequence[Trace], methods: Sequence[Method], cached: bool, *, typed: bool = False, model: str | None = None
+    traces: Sequence[Trace],
+    methods: Sequence[Method],
+    cached: bool,
+    *,
+    typed: bool = False,
+    model: str | None = None,
+    wanted: Callable[[], bool] = lambda: True,
 ) -> list[Trace]:
     """Finished traces. `typed` is for the one or two that a visitor is waiting to see, which go before batches."""
     if not (done := list(traces)):
         return done
-    with closing(_call(_batch, list(traces), tuple(methods), model or picked(), cached, typed=typed)) as steps:
+    steps = _call(_batch, list(traces), tuple(methods), model or picked(), cached, typed=typed, wanted=wanted)
+    with closing(steps):
         for index, step in steps:
             done[index] = done[index].add(step)
     return done
@@ -117,7 +124,7 @@ def stream_batch(
     traces: Sequence[Trace], methods: Sequence[Method], model: str | None, wanted: Callable[[], bool]
 ) -> Generator[tuple[int, Step | Place], None, None]:
     """`watch` for many traces in one call, each step with its trace's index."""
-    yield from _call(_batch, list(traces), tuple(methods), model, False, typed=False, wanted=wanted)
+    yield from _call(_batch, list(traces), tuple(methods), model, False, typed=False, wanted=wanted, placed=True)
 
 
 def choose(pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
@@ -167,13 +174,17 @@ def _call(
     model: str | None,
     *more: Any,
     typed: bool,
-    wanted: Callable[[], bool] | None = None,
+    wanted: Callable[[], bool] = lambda: True,
+    placed: bool = False,
 ) -> Generator[Any, None, None]:
-    """With `wanted`, the job's place in the queue comes among its steps."""
+    """With `placed`, the job's place in the queue comes among its steps."""
     chosen, present = models(model), _visitor_is_waiting()
-    waiting = (lambda: present() and wanted()) if wanted else present
+
+    def waiting() -> bool:
+        return present() and wanted()
+
     if not ZERO_GPU or chosen.server:
-        tell = (lambda place: (0, place)) if wanted else None
+        tell = (lambda place: (0, place)) if placed else None
         yield from _queue.run(lambda: work(traces, methods, model, *more), typed=typed, wanted=waiting, tell=tell)
         return
     # A pool that is new is embedded here, and the call reads it from the disk.

@@ -161,7 +161,7 @@ class Turnstile:
             waiting = worker._visitor_is_waiting()
             self.begun.release()
             while not self.passes.acquire(timeout=0.02):
-                if not waiting():
+                if not (waiting() and keywords["wanted"]()):
                     self.left.release()
                     raise DecapError("Stopped.")
             return run_batch(*arguments, **keywords)

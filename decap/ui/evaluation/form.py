@@ -147,7 +147,8 @@ class Form:
             return gr.skip()
         showing = runs.showing
         try:
-            record = running.next_record()
+            # Gradio cancels an event only once the browser has learnt its id.
+            record = running.next_record(wanted=lambda: slot.running is running)
         except DecapError as error:
             return self._ended(slot, str(error), "error") if slot.running is running else gr.skip()
         if slot.running is not running:

@@ -1,6 +1,7 @@
 """A visitor's evaluation in progress. Each batch is an event of its own, since ZeroGPU's token lasts for only one."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -29,8 +30,8 @@ class Running:
         record = worker.on_model_thread(lambda: provenance.new_record(job, models), typed=False)
         return cls(with_models(name, record.models), job, record, model)
 
-    def next_record(self) -> Record:
-        run = partial(worker.run_batch, cached=runner.is_cached(self.job.plan), model=self.model)
+    def next_record(self, wanted: Callable[[], bool]) -> Record:
+        run = partial(worker.run_batch, cached=runner.is_cached(self.job.plan), model=self.model, wanted=wanted)
         longer = next(runner.run_job(self.job, self.record, run))
         return provenance.with_refused_parameters(longer, worker.models(self.model))
 
