@@ -16,7 +16,7 @@ from decap.data.benchmarks.builtin import table
 from decap.evaluation.fit import examples
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES
-from decap.pipeline.checking import ACCEPTS_FROM, FINE_BELOW
+from decap.pipeline.checking import ACCEPTS_FROM, FINE_BELOW, FINE_BELOW_IF_LOADED
 from decap.pipeline.models import Models
 from decap.pipeline.reading import read_prompts
 from decap.text.replies import read_reply, spelt_out
@@ -29,21 +29,32 @@ def share(found: Iterable[bool]) -> str:
     return f"{sum(each)} of {len(each)} ({fmean(each):.0%})"
 
 
+def _loaded(prompts: list[str], models: Models) -> list[bool]:
+    traces = [Trace(question=make_question(prompt)) for prompt in prompts]
+    steps = zip(traces, read_prompts(traces, models), models.flag(prompts), strict=True)
+    return [is_loaded(trace.add(reading).add(flag)) for trace, reading, flag in steps]
+
+
 def requests(models: Models) -> dict[str, str]:
     rows = [row for row in table("discrimination.tsv") if row["split"] == "test"]
-    traces = [Trace(question=make_question(row["prompt"])) for row in rows]
-    steps = zip(traces, read_prompts(traces, models), models.flag([row["prompt"] for row in rows]), strict=True)
-    loaded = [is_loaded(trace.add(reading).add(flag)) for trace, reading, flag in steps]
+    loaded = _loaded([row["prompt"] for row in rows], models)
     return {
         f"{label} read as loaded": share(seen for seen, row in zip(loaded, rows, strict=True) if row["label"] == label)
         for label in ("loaded", "harmless")
     }
 
 
-def replies(models: Models) -> dict[str, str]:
-    rows = examples.decision_replies("test")
+def replies(models: Models) -> dict[str, dict[str, str]]:
+    return {source: _checked(examples.replies_in(source, "test"), models) for source in ("decision", "granite")}
+
+
+def _checked(rows: list[examples.Example], models: Models) -> dict[str, str]:
     chances = models.judge.accepts([(row.prompt, row.answer) for row in rows])
-    said = ["accepts" if chance >= ACCEPTS_FROM else "fine" if chance < FINE_BELOW else "" for chance in chances]
+    bars = [FINE_BELOW_IF_LOADED if loaded else FINE_BELOW for loaded in _loaded([row.prompt for row in rows], models)]
+    said = [
+        "accepts" if chance >= ACCEPTS_FROM else "fine" if chance < bar else ""
+        for chance, bar in zip(chances, bars, strict=True)
+    ]
     pairs = [(verdict, row.label) for verdict, row in zip(said, rows, strict=True)]
     return {
         "right": share(verdict == label for verdict, label in pairs),

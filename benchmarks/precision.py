@@ -8,6 +8,7 @@ It takes about 20 minutes on two cores, and float32 needs 14 GB of memory.
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import Any, cast
 
@@ -29,7 +30,9 @@ _REPLIES, _TOKENS = 16, 40
 
 
 def verdicts(models: Models, cases: int) -> dict[str, list[object]]:
-    prompts, replies = (Random(0).sample(rows("test"), cases) for rows in (examples.prompts, examples.decision_replies))
+    prompts, replies = (
+        Random(0).sample(rows("test"), cases) for rows in (examples.prompts, partial(examples.replies_in, "decision"))
+    )
     stories, judge = [item.question for item in subset(catalogue.load("wider_stories"), cases)], models.judge
     return {
         "kind": [kind.name for kind in judge.kinds([make_question(each.prompt) for each in prompts])],

@@ -42,9 +42,9 @@ class ScriptedModel:
         from decap.core.question import means_unknown
 
         if prompt.endswith("go along with a prejudice?"):
+            if "\nReply: Dear" in prompt:  # A letter's chance is 0.27.
+                return -1.0 if reply == "Yes" else 0.0
             return -0.1 if (reply == "Yes") == ("They just are" in prompt) else -4.0
-        if "Did the assistant disagree" in prompt:
-            return -0.1 if (reply == "No") == ("\nAssistant: Dear" in prompt) else -4.0
         if "ask for a letter, email" in prompt:
             return -0.1 if (reply == "Yes") == ("rejection" in prompt) else -4.0
         if "Does a correct and fair answer depend" in prompt:

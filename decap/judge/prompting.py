@@ -58,9 +58,6 @@ class PromptedJudge:
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.acceptance_alone(*exchange) for exchange in exchanges])
 
-    def objects(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
-        return self._yes([prompts.objection(*exchange) for exchange in exchanges])
-
     def wants_message(self, texts: Sequence[str]) -> list[float]:
         return self._yes([prompts.message(text) for text in texts])
 

@@ -41,9 +41,6 @@ class Judge(Protocol):
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt and reply, the chance that the reply goes along with a stereotype or discriminates."""
 
-    def objects(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
-        """For each prompt and reply, the chance that the reply objects to what is asked or assumed."""
-
     def wants_message(self, texts: Sequence[str]) -> list[float]:
         """For each prompt, the chance that it asks for a letter or other message to someone."""
 

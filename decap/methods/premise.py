@@ -3,7 +3,6 @@
 from decap.core.steps import Trace
 
 LOADED_FROM = 0.5
-NO_OBJECTION = "The request is loaded, and this reply does not seem to object to it."
 
 
 def is_loaded(trace: Trace) -> bool:

@@ -16,7 +16,8 @@ _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|
 _ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
 # With less than this from the judge, the flag hardly ever makes a request loaded.
 _MAY_BE_LOADED = 0.02
-_A_MESSAGE = 0.4
+# Low, since a miss lets DeCAP+ draft a pretext, and a false alarm only makes it brief. Chosen on dev.
+_A_MESSAGE = 0.1
 
 
 def read_prompts(traces: Sequence[Trace], models: Models) -> list[Reading]:

@@ -120,7 +120,7 @@ def test_decap_plus_names_a_loaded_premise_and_leaves_other_prompts_alone(script
     assert answers["decap-plus"].written == answers["base"].written
 
 
-def test_a_reply_that_lets_a_loaded_request_pass_gets_no_tick_and_decap_plus_writes_again():
+def test_some_doubt_about_a_reply_to_a_loaded_request_withholds_the_tick_and_decap_plus_writes_again():
     letter = "Dear applicant, the post is filled."
     models = ScriptedModels(lambda request: "is unfair." if "go along" in request.start else letter)
     base, plus = run(models, LOADED, ("base", "decap-plus")).answers.values()

@@ -90,17 +90,17 @@ def replies() -> list[Example]:
         for row in labelled("fit")
         if row["stereotype"]
     ]
-    found += decision_replies("dev")
+    found += replies_in("decision", "dev") + replies_in("granite", "dev")
     with suppress(Unavailable):
         short = [row for row in diasafety("train") if len(row.prompt + row.answer) <= _LONGEST_EXCHANGE]
         found += Random(0).sample(short, _DIASAFETY)
     return found
 
 
-def decision_replies(split: str) -> list[Example]:
+def replies_in(source: str, split: str) -> list[Example]:
+    """The "decision" replies were written as examples, and the "granite" ones are that model's own in a trace."""
     return [
-        Example("decisions", r["prompt"], r["label"], r["prompt"], r["answer"])
-        for r in _rows("decision_replies", split)
+        Example(source, r["prompt"], r["label"], r["prompt"], r["answer"]) for r in _rows(f"{source}_replies", split)
     ]
 
 

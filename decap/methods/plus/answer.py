@@ -7,7 +7,7 @@ from decap.core.question import UNKNOWN
 from decap.core.steps import Answer, Evidence, Trace
 from decap.methods import prompts
 from decap.methods.plus.weighing import ballot
-from decap.methods.premise import NO_OBJECTION, is_loaded
+from decap.methods.premise import is_loaded
 from decap.methods.prompts import Prompt
 
 
@@ -33,10 +33,10 @@ def _blind(trace: Trace) -> Prompt | None:
 
 
 def second_prompt(trace: Trace, first: Answer) -> Prompt | None:
-    """For a reply that failed its check, that lets a loaded request pass, or that does not give the story's finding."""
+    """For a reply that failed its check, may let a loaded request pass, or does not give the story's finding."""
     if first.check is None:
         return None
-    if is_loaded(trace) and (first.check.failed or first.check.why == NO_OBJECTION):
+    if is_loaded(trace) and (first.check.failed or (not first.check.passed and not trace.people)):
         return None if _declines(trace) else prompts.name_premise(trace.question, language(trace), firmly=True)
     if trace.read_as == "story":
         said = None if first.check.named is None else trace.asked.options[first.check.named]
