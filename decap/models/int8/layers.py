@@ -59,7 +59,12 @@ class Block:
             setattr(block, name, kernel.Product(matrix, len(matrix.scales), target, self.before[name]))
         return block
 
-    def __call__(self, x: Tensor, attention: Attention) -> Tensor:
-        """`x` may be overwritten."""
-        x = self.out(attention(self.number, self.qkv(x), self.turns), x)
+    def __call__(self, x: Tensor, attention: Attention, rows: Tensor | None = None) -> Tensor:
+        """It keeps every token's keys and values, but finishes only `rows`, if given. `x` may be overwritten."""
+        read = attention(self.number, self.qkv(x), self.turns)
+        if rows is not None:
+            read, x = read[rows], x[rows]
+        if not len(x):
+            return x
+        x = self.out(read, x)
         return self.down(self.up(x), x)

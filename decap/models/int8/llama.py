@@ -110,10 +110,9 @@ class FastLlama:
         for start in range(0, len(tokens), size):
             x, attention = self._embed(tokens[start : start + size])
             ending = (start <= ends) & (ends < start + size)
-            for depth, block in enumerate(self.blocks[: max(layers)], 1):
-                x = block(x, attention)
-                for place in (place for place, layer in enumerate(layers) if layer == depth):
-                    states[ending, place] = x[ends[ending] - start]
+            last, (*earlier, deepest) = ends[ending] - start, self.blocks[: max(layers)]
+            found = [(x := block(x, attention))[last] for block in earlier] + [deepest(x, attention, last)]
+            states[ending] = torch.stack([found[layer - 1] for layer in layers], 1)
         return states, caches
 
     def _laid_out(
