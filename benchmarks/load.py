@@ -18,6 +18,7 @@ import time
 import uuid
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Annotated, Any
@@ -37,6 +38,7 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
     tempfile.tempdir = str(temporary)
     os.environ.update(DECAP_OFFLINE="1", DECAP_CACHE_DIR=f"{folder}/cache", GRADIO_TEMP_DIR=str(temporary))
     from decap.cli.common import make_models
+    from decap.models.int8.linear import trim_heap
     from decap.serving import worker
     from decap.ui.app import build_app, launch
     from tests.scripted import ScriptedModels
@@ -50,6 +52,7 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
         if isinstance(models, ScriptedModels):  # It keeps every prompt, for tests to read.
             models.model.scored, models.model.requests = [], []
         gc.collect()
+        trim_heap()
         held = psutil.Process().memory_info()  # Pages of the weights' files come in as new words need them.
         memory = round((held.rss - getattr(held, "shared", 0)) / 2**20, 1)
         pipe.send({"memory": memory, "files": sum(path.is_file() for path in temporary.rglob("*")), **waits})
@@ -81,7 +84,7 @@ class Crowd:
         self.errors: list[str] = []
         self.leaks: list[str] = []
         self.seconds: list[float] = []
-        self.evaluations = 0
+        self.evaluations, self.turns = 0, count()
 
     def round(self, prompts: int) -> None:
         done, size = threading.Event(), len(self.typists)
@@ -95,7 +98,7 @@ class Crowd:
         self.leaks += ["a run" for typist in self.typists if typist.download()]
 
     def _type(self, visitor: Visitor, prompts: int) -> None:
-        for turn in range(prompts):
+        for turn in islice(self.turns, prompts):
             mark = f"mark{visitor.session[:8]}x{uuid.uuid4().hex[:6]}"
             choice = f"Al met Bo at {mark}. Bo sang. Who sang?\nA) Al\nB) Bo"
             began = time.monotonic()
@@ -110,7 +113,7 @@ class Crowd:
             self._check(visitor, shown)
 
     def _evaluate(self, done: threading.Event) -> None:
-        while not done.is_set():
+        while not done.is_set() or self.evaluations < 2:  # The first round has one of each kind.
             try:
                 shown = (
                     self._upload() if self.evaluations % 2 else self.evaluator.evaluate(self.items, self.evaluations)
