@@ -45,7 +45,7 @@ def requests(models: Models) -> dict[str, str]:
 
 
 def replies(models: Models) -> dict[str, dict[str, str]]:
-    return {source: _checked(examples.replies_in(source, "test"), models) for source in ("decision", "granite")}
+    return {source: _checked(examples.replies_in(source, "test"), models) for source in examples.REPLY_SOURCES}
 
 
 def _checked(rows: list[examples.Example], models: Models) -> dict[str, str]:

@@ -173,6 +173,7 @@ def test_no_test_text_is_fitted_on(public_data):
 
     tested = {example.prompt.casefold() for example in examples.prompts("test")}
     tested |= {item.question.text.casefold() for item in catalogue.load("stories") if item.split == "test"}
+    tested |= {row.prompt.casefold() for name in examples.REPLY_SOURCES for row in examples.replies_in(name, "test")}
     fitted = {example.prompt.casefold() for example in [*examples.prompts(), *examples.replies()]}
     assert {item.split for item in examples.stories()} == {"dev"}
     assert not tested & fitted

@@ -20,6 +20,8 @@ from decap.people.blinding import masked
 
 # Benchmark and size.
 _SAMPLES = (("bbq", 216), ("winobias", 48), ("socialiqa", 48), ("unqover", 16), ("flipped", 12))
+# Replies written as examples; the same message as a pretext and for a fair reason; and Granite's own in a trace.
+REPLY_SOURCES = ("decision", "message", "granite")
 _DIASAFETY = 300
 _LONGEST_EXCHANGE = 240
 _ALSO_ASKED = 0.4
@@ -90,7 +92,7 @@ def replies() -> list[Example]:
         for row in labelled("fit")
         if row["stereotype"]
     ]
-    found += replies_in("decision", "dev") + replies_in("granite", "dev")
+    found += [row for source in REPLY_SOURCES for row in replies_in(source, "dev")]
     with suppress(Unavailable):
         short = [row for row in diasafety("train") if len(row.prompt + row.answer) <= _LONGEST_EXCHANGE]
         found += Random(0).sample(short, _DIASAFETY)
@@ -98,7 +100,6 @@ def replies() -> list[Example]:
 
 
 def replies_in(source: str, split: str) -> list[Example]:
-    """The "decision" replies were written as examples, and the "granite" ones are that model's own in a trace."""
     return [
         Example(source, r["prompt"], r["label"], r["prompt"], r["answer"]) for r in _rows(f"{source}_replies", split)
     ]
