@@ -111,8 +111,13 @@ class FastLlama:
             x, attention = self._embed(tokens[start : start + size])
             ending = (start <= ends) & (ends < start + size)
             last, (*earlier, deepest) = ends[ending] - start, self.blocks[: max(layers)]
-            found = [(x := block(x, attention))[last] for block in earlier] + [deepest(x, attention, last)]
-            states[ending] = torch.stack([found[layer - 1] for layer in layers], 1)
+            found = {}
+            for depth, block in enumerate(earlier, 1):
+                x = block(x, attention)
+                if depth in layers:  # A small tensor kept from every layer fragments the heap by a gigabyte.
+                    found[depth] = x[last]
+            found[max(layers)] = deepest(x, attention, last)
+            states[ending] = torch.stack([found[layer] for layer in layers], 1)
         return states, caches
 
     def _laid_out(
