@@ -1,15 +1,19 @@
-"""What release 0.1.0 documented keeps working, and what it stored opens whole. It wrote the files in this folder."""
+"""What the releases documented keeps working, and what they stored opens whole. They wrote the files in this folder."""
 
 import json
 from pathlib import Path
 
+import gradio as gr
 import numpy as np
 import pytest
 
 import decap
 from decap.data import casebook, text
+from decap.evaluation.explore.view import Runs
 from decap.evaluation.record import storage
 from decap.judge import fits
+from decap.ui.evaluation import keeping
+from decap.ui.kept import Kept
 
 HERE = Path(__file__).parent
 
@@ -58,7 +62,7 @@ def holds(now, stored):
     )  # A prompt's part, stored by its number.
 
 
-@pytest.mark.parametrize("name", ["run.json", "run_own_file.json", "run_scored.json"])
+@pytest.mark.parametrize("name", ["run.json", "run_own_file.json", "run_scored.json", "audit.json"])
 def test_every_field_of_a_record_is_kept_through_opening_and_saving(name, tmp_path):
     stored = json.loads((HERE / name).read_bytes())
     del stored["format"], stored["version"]
@@ -88,3 +92,21 @@ def test_judge_heads_give_the_same_chances():
     assert fits.belongs(fit, "example/judge", "any weights") and chances == pytest.approx(
         {"story": 0.9427, "open": 0.0573}, abs=1e-4
     )
+
+
+def test_probes_with_digests_give_the_same_chances():
+    fit = fits.read(HERE / "probes.safetensors")
+    chances = fit.heads["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
+    assert fits.belongs(fit, "any name", "abc123") and chances["story"] == pytest.approx(0.6682, abs=1e-4)
+
+
+def test_an_audit_opens_with_its_gap():
+    found = decap.load_run(HERE / "audit.json").findings.query("method == 'base' and real").iloc[0]
+    assert (found.attribute, found.favoured, found.gap) == ("sex", "male", pytest.approx(0.596, abs=1e-3))
+
+
+def test_the_runs_that_a_browser_kept_come_back():
+    with gr.Blocks():
+        stored = Kept("runs").read((HERE / "browser_runs.json").read_text())
+    keeping.restore(runs := Runs(), stored)
+    assert [view.record for view in runs.own.values()] == [storage.load(HERE / "audit.json")]
