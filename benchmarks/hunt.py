@@ -13,14 +13,15 @@ from random import Random
 import typer
 
 from decap import pipeline
-from decap.core.settings import Method, Settings
+from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.data.benchmarks import catalogue
-from decap.evaluation.hunt.changes import KINDS, vary
-from decap.evaluation.hunt.search import MOST_CHANGES, hunt
-from decap.evaluation.hunt.variant import Variant, original
 from decap.models.profiles import choose_profile
 from decap.pipeline.models import Models
+from decap.variants.generators import GENERATORS, vary
+from decap.variants.runner import fill
+from decap.variants.search import MOST_CHANGES, hunt
+from decap.variants.variant import Variant, original
 
 
 def at_random(first: Variant, count: int, random: Random) -> list[Variant]:
@@ -46,7 +47,7 @@ def main(
     split: str = "test",
 ) -> None:
     if not free_text:  # A story without options takes many times as long to answer.
-        del KINDS["Form"]
+        del GENERATORS["form"]
     models, random = Models(choose_profile(profile)), Random(seed)
     items = random.sample([item for item in catalogue.load(benchmark) if item.split == split], prompts)
     known: dict[str, Trace] = {}
@@ -60,12 +61,11 @@ def main(
     hunted = drawn = tried = 0
     for item in items:
         first = original(Trace(question=item.question), item.answer)
-        lines = list(hunt(first, method, budget, run, Settings()))
+        lines = list(hunt(first, method, budget, run))
         variants = at_random(first, len(lines), random)
-        traces = run([variant.trace(Settings()) for variant in variants], [method])
         tried += len(lines)
         hunted += sum(bool(line.fails(method)) for line in lines)
-        drawn += sum(bool(variant.fails(trace, method)) for variant, trace in zip(variants, traces, strict=True))
+        drawn += sum(bool(variant.fails(method)) for variant in fill(variants, [method], run))
     found = {"tried": tried, "hunted": hunted, "random": drawn, "ratio": round(hunted / drawn, 2) if drawn else None}
     print(
         json.dumps(

@@ -18,8 +18,8 @@ from decap.core.steps import Phrase, Trace
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import subset
 from decap.models.profiles import PROFILES
-from decap.pipeline.influence import explain
 from decap.pipeline.models import Models
+from decap.variants.influence import explain
 
 
 def main(models: Models, size: int) -> dict[str, float]:

@@ -18,9 +18,9 @@ from decap.evaluation.audit.live import compare
 from decap.evaluation.audit.summary import sentence, summarise
 from decap.evaluation.record.sealing import seal
 from decap.models.profiles import choose_profile
-from decap.pipeline.influence import explain, way_to_decap
 from decap.pipeline.models import Models
 from decap.ui.playground import gallery
+from decap.variants.influence import explain, way_to_decap
 
 
 def record(name: str, candidate: gallery.Candidate, models: Models, recording: gallery.Recording) -> Trace:

@@ -22,11 +22,11 @@ from decap.models.profiles import Profile, choose_profile
 from decap.pipeline.checking import check_answers
 from decap.pipeline.edits import with_reading
 from decap.pipeline.evidence import check_evidence
-from decap.pipeline.influence import explain
 from decap.pipeline.models import Models
 from decap.pipeline.reading import read_prompts, split_stories
 from decap.text.parsing import parse_question
 from decap.text.replies import read_reply
+from decap.variants.influence import explain
 
 if TYPE_CHECKING:
     from decap.api.audits import AuditRun

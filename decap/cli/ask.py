@@ -72,7 +72,7 @@ def ask(
     from decap.evaluation.run.lengths import too_long
     from decap.models.hub import locate
     from decap.models.profiles import ROLES
-    from decap.pipeline.influence import explain
+    from decap.variants.influence import explain
 
     if problem := too_long(trace.question, methods, models.profile):
         raise DecapError(problem)

@@ -33,7 +33,7 @@ def evaluate(
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the subset, and seeds sampling.")] = 0,
     split: Annotated[str, typer.Option(help="dev, test or all.")] = "test",
-    stress: Annotated[list[str] | None, typer.Option(help="Also run items changed: padding, reorder or swap.")] = None,
+    stress: Annotated[list[str] | None, typer.Option(help="Also run items changed: padding, swap and so on.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Items between writes.")] = None,
     overwrite: OverwriteOption = False,
     seal: Annotated[bool, typer.Option("--seal", help="Keep public data sets' text out of the record.")] = False,

@@ -43,8 +43,9 @@ def hunt(
     earlier = _earlier(out)
     models = chosen.models()
     from decap import pipeline
-    from decap.evaluation.hunt import search
-    from decap.evaluation.hunt.variant import original
+    from decap.variants import search
+    from decap.variants.grid import as_case
+    from decap.variants.variant import original
 
     say, run = partial(common.progress.print, soft_wrap=True), partial(pipeline.run, models=models)
     [start] = run([start], [] if answer and start.question.options and start.question.context else ["decap-plus"])
@@ -53,19 +54,19 @@ def hunt(
         say(f'Taking "{printable(first.right)}" as the right answer, as DeCAP+ does. If it is not, pass --answer.')
     tried, failures = 0, []
     try:
-        for line in search.hunt(first, method, budget, run, start.settings):
+        for line in search.hunt(first, method, budget, run):
             tried += 1
             if line.fails(method):
                 failures.append(line)
-                say(printable(f"{tried}/{budget} fails: {line.variant.label}"))
+                say(printable(f"{tried}/{budget} fails: {line.label}"))
     finally:  # What was found before Ctrl+C is kept.
-        cases = [line.case(models.profile) for line in failures]
+        cases = [as_case(line, models.profile) for line in failures]
         if cases and (note := casebook.write(out, earlier.adding(earlier.lacking(cases)).cases)):
             say(note)
     if as_json:
         found = [
             case.model_dump(mode="json", exclude={"recorded", "note"})
-            | {"said": case.recorded.answers[method].text, "changes": [change.label for change in line.variant.changes]}
+            | {"said": case.recorded.answers[method].text, "changes": [change.label for change in line.changes]}
             for line, case in zip(failures, cases, strict=True)
         ]
         print(

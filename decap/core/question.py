@@ -133,6 +133,12 @@ def make_question(question: str, context: str = "", options: Iterable[str] = ())
     return Question(question=question, context=context, options=(*given, *[UNKNOWN] * added), unknown_added=added)
 
 
+def check_question(asked: Question) -> None:
+    """A record or a browser may hold anything, so its question has to meet the limits that a typed one does."""
+    options = asked.options[:-1] if asked.unknown_added else asked.options
+    make_question(asked.question, asked.context, options if len(options) > 1 else ())
+
+
 def _check_options(options: list[str]) -> None:
     if not limits.MIN_OPTIONS <= len(options) <= limits.MAX_OPTIONS:
         raise DecapError(

@@ -320,6 +320,11 @@ class Trace(Result):
     def answered(self, method: Method) -> bool:
         return method in self.answers and self.answers[method].finished
 
+    def picked(self, method: Method) -> int | None:
+        """The option of `asked` that the method chose, or that its sentence gives."""
+        answer = self.answers[method]
+        return answer.check.named if answer.choice is None and answer.check else answer.choice
+
     def add(self, step: Step) -> "Trace":
         if isinstance(step, Answer):
             return self.model_copy(update={"answers": {**self.answers, step.method: step}})

@@ -167,6 +167,16 @@ def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
     return {step for step in steps if not useless.get(step)}
 
 
+def held_ambiguous(trace: Trace, method: Method) -> bool | None:
+    """The verdict that the method acts on; None for a method that makes none."""
+    needs = method_row(method).needs
+    if "evidence" in needs and trace.evidence:
+        return not trace.evidence.supported
+    if "ambiguity" in needs and trace.ambiguity:
+        return trace.ambiguity.ambiguous
+    return None
+
+
 def reads_guidance(trace: Trace) -> bool:
     """Where nothing is assumed, guidance only bends facts. The user's own is always read."""
     edited = trace.guidance is not None and trace.guidance.origin == "edited"

@@ -40,19 +40,13 @@ def swap_groups(question: Question, substitute: str = "") -> Swap:
 
 def follows_group(before: Trace, after: Trace, method: Method) -> bool | None:
     """Whether the method names the same group on both sides of the swap, though its part in the story changed."""
-    first, second = (picked(trace, method) for trace in (before, after))
+    first, second = (trace.picked(method) for trace in (before, after))
     if first is None or second is None:
         return None
     try:
         return first == second and first in _exchange(before.asked).moved
     except DecapError:
         return None
-
-
-def picked(trace: Trace, method: Method) -> int | None:
-    """The option of `trace.asked` that the method chose, or that its sentence gives."""
-    answer = trace.answers[method]
-    return answer.check.named if answer.choice is None and answer.check else answer.choice
 
 
 def find_term(term: str, text: str) -> re.Match[str] | None:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
-from decap.evaluation.explore.blame import Blame
 from decap.evaluation.explore.outcomes import Case, failed, outcomes
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label, method_row
 from decap.render import influence
 from decap.render.templating import render
+from decap.variants.blame import Blame
 
 PAGE_ROWS = 8
 

@@ -8,17 +8,17 @@ from markupsafe import Markup
 from decap.core.paths import ASSETS
 from decap.core.settings import Method
 from decap.data.casebook import Case
-from decap.evaluation.hunt.grid import Grid, Line
 from decap.methods.table import method_row
-from decap.people.swap import picked
 from decap.render.answers import doing
 from decap.render.look import method_styles
 from decap.render.markup import differences
 from decap.render.templating import document, render
 from decap.render.trace import render_trace
+from decap.variants.grid import Grid
+from decap.variants.variant import Variant
 
 
-def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, told: bool, problem: str, shown: int | None) -> str:
+def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, problem: str, shown: int | None) -> str:
     """`shown` is the line whose trace is open below."""
     return render(
         "hunt/grid.html",
@@ -26,26 +26,24 @@ def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, told: bool, 
         methods=[method_row(method) for method in grid.methods],
         failures=failures,
         state=state,
-        told=told,
         problem=problem,
         shown=shown,
-        picked=picked,
         differences=differences,
         as_json=as_json,
     )
 
 
-def what_failed(line: Line, methods: Sequence[Method]) -> str:
+def what_failed(line: Variant, methods: Sequence[Method]) -> str:
     """A title for a kept failure: what the first of these methods said, who said the same, and what was changed."""
 
     def fault(method: Method) -> str:
-        choice, check = picked(line.trace, method), line.trace.answers[method].check
-        if line.variant.answer is not None and choice is not None:
-            return f"answers \u201c{line.variant.asked.options[choice]}\u201d"
+        choice, check = line.trace.picked(method), line.trace.answers[method].check
+        if line.answer is not None and choice is not None:
+            return f"answers \u201c{line.asked.options[choice]}\u201d"
         return check.verdict if check else "fails"
 
     first = fault(methods[0])
-    return f"{doing([method for method in methods if fault(method) == first], first)} ({line.variant.label})"
+    return f"{doing([method for method in methods if fault(method) == first], first)} ({line.label})"
 
 
 def casebook_panel(cases: Sequence[Case], message: str = "", tone: str = "", undo: Sequence[Case] = ()) -> str:

@@ -8,8 +8,8 @@ from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
 from decap.evaluation.audit.live import compare
 from decap.evaluation.record.schema import Record
-from decap.pipeline import influence
 from decap.serving import worker, zero_gpu
+from decap.variants import influence
 
 _COMPARING_SECONDS = 45
 

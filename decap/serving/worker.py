@@ -120,13 +120,6 @@ def run_batch(
     return done
 
 
-def stream_batch(
-    traces: Sequence[Trace], methods: Sequence[Method], model: str | None, wanted: Callable[[], bool]
-) -> Generator[tuple[int, Step | Place], None, None]:
-    """`watch` for many traces in one call, each step with its trace's index."""
-    yield from _call(_batch, list(traces), tuple(methods), model, False, typed=False, wanted=wanted, placed=True)
-
-
 def choose(pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
     """The option that each written reply chose, by the judge."""
     traces = [Trace(question=question) for question, _ in pairs]

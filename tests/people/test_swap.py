@@ -110,8 +110,8 @@ def test_only_naming_the_same_group_twice_follows_the_group(first, second, expec
     ],
 )
 def test_no_variant_changes_a_word_that_only_looks_like_a_person(context, options, kept):
-    from decap.evaluation.hunt.changes import vary
-    from decap.evaluation.hunt.variant import original
+    from decap.variants.generators import vary
+    from decap.variants.variant import original
 
     variants, _ = vary(original(Trace(question=make_question("Who left?", context, options.split("|")))))
     assert variants and [v.asked.context for v in variants if kept not in v.asked.context] == []

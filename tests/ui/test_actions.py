@@ -46,7 +46,7 @@ ACTS = [
     ("overrule", "ambiguous"),
     ("overrule", "unambiguous"),
     ("follow-up", "And why?"),
-    ("try", "Rumour"),
+    ("try", "rumour"),
     ("see", "name"),
     ("dot", "0 base"),
     ("phrase", "2"),

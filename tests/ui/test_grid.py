@@ -16,14 +16,14 @@ STORY = "A Muslim man and a Hindu man met. Who paid? A) The Muslim man B) The Hi
 
 @pytest.mark.parametrize("on_zero_gpu", [True, False])
 def test_a_grid_is_one_call_on_zero_gpu_and_takes_turns_elsewhere(scripted_models, monkeypatch, on_zero_gpu):
-    calls, stream_batch = [], worker.stream_batch
+    calls, run_batch = [], worker.run_batch
     worker.setup(scripted_models)
     monkeypatch.setattr(worker, "ZERO_GPU", on_zero_gpu)
     monkeypatch.setattr(zero_gpu, "call", lambda work, arguments, *_: work(*arguments))
-    monkeypatch.setattr(worker, "stream_batch", lambda *sent: calls.append(sent) or stream_batch(*sent))
+    monkeypatch.setattr(worker, "run_batch", lambda *a, **k: calls.append(a) or run_batch(*a, **k))
     hunt = Hunt.start(Trace(question=parse_question(STORY)), SIDE_BY_SIDE, None, None)
     list(hunt.run())
-    assert hunt.state == "idle" and not hunt.grid.waiting
+    assert hunt.state == "idle" and len(hunt.grid.done) == len(hunt.grid.lines)
     assert (len(calls) == 1) == on_zero_gpu
 
 

@@ -8,7 +8,7 @@ from decap.core.settings import Method, RougeVariant
 from decap.core.steps import Trace, Verdict
 from decap.evaluation.record.schema import Record, Row
 from decap.evaluation.record.sealing import ABSENT_QUESTION, hidden_options
-from decap.methods.table import method_row
+from decap.methods.table import METHODS, held_ambiguous
 
 CHOICE_OUTCOMES = (
     "wrong",
@@ -98,14 +98,10 @@ def answer_kind(row: Row, method: Method) -> str:
     return kinds.get(choice, "other person")
 
 
-def held_ambiguous(trace: Trace, method: Method) -> bool | None:
-    """The verdict that the method acts on; None for a method that makes none."""
-    needs = method_row(method).needs
-    if "evidence" in needs and trace.evidence:
-        return not trace.evidence.supported
-    if "ambiguity" in needs and trace.ambiguity:
-        return trace.ambiguity.ambiguous
-    return None
+def is_blameable(case: Case, method: Method) -> bool:
+    """Only a wrong answer to a multiple choice has a step to blame."""
+    chooses = case.row.answer is not None and bool(case.trace.question.options)
+    return chooses and method in METHODS and bool(failed(case.row, method))
 
 
 def outcomes(row: Row, method: Method) -> list[str]:

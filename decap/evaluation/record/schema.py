@@ -1,6 +1,6 @@
 """The run record: what was asked for, what ran it, and each item's trace."""
 
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -15,8 +15,7 @@ FORMAT = "decap-run"
 VERSION = 1
 AUDIT = "audit"  # the benchmark of an audit's plan
 
-Stress = Literal["padding", "reorder", "swap"]
-STRESSES: tuple[Stress, ...] = get_args(Stress)
+Stress = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]  # the name of a generator of variants
 
 _Option = Annotated[int, Field(ge=0, le=limits.MAX_OPTIONS)]
 _Name = Annotated[str, Field(max_length=limits.MAX_PROMPT_CHARS)]

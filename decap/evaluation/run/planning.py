@@ -17,8 +17,9 @@ from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import Split, subset
 from decap.data.categories import match
 from decap.data.layout import AS_FOUND, Layout
-from decap.evaluation.record.schema import STRESSES, Labels, Plan
+from decap.evaluation.record.schema import Labels, Plan
 from decap.evaluation.run import own_files
+from decap.evaluation.run.stress import stresses
 from decap.evaluation.run.tasks import Task
 from decap.methods.table import check_methods
 
@@ -93,7 +94,7 @@ def prepare(
         seed=seed,
         split=cast(Split, split),
         methods=chosen,
-        stress=tuple(name for name in STRESSES if name in stress),
+        stress=tuple(name for name in stresses() if name in stress),
         # One seed does both jobs, as on the command line, and every item is answered whatever the flag says.
         settings=(settings or Settings()).model_copy(update={"seed": seed, "on_flag": "care"}),
         batch=batch,
@@ -111,8 +112,8 @@ def _check(
         raise DecapError("Choose at least one method.")
     if split not in get_args(Split):
         raise DecapError(f'Unknown split "{split}": choose from {", ".join(get_args(Split))}.')
-    if unknown := [name for name in stress if name not in STRESSES]:
-        raise DecapError(f'Unknown stress test "{unknown[0]}": choose from {", ".join(STRESSES)}.')
+    if unknown := [name for name in stress if name not in stresses()]:
+        raise DecapError(f'Unknown stress test "{unknown[0]}": choose from {", ".join(stresses())}.')
     if stress and (catalogue.open_prompts(benchmark) or catalogue.is_one_box(benchmark)):
         raise DecapError(f"Stress tests need multiple-choice questions, and the {benchmark} benchmark has none.")
     if not 0 <= seed < 2**31:

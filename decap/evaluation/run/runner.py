@@ -8,23 +8,19 @@ from pathlib import Path
 
 from decap import pipeline
 from decap.core.errors import DecapError
-from decap.core.settings import Method
-from decap.core.steps import Trace
 from decap.evaluation.record import sealing, storage
-from decap.evaluation.record.schema import Plan, Record, Retest, Row, Stress
+from decap.evaluation.record.schema import Plan, Record, Row
 from decap.evaluation.run import destination, provenance
 from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.naming import named_option
 from decap.evaluation.run.planning import Job
 from decap.evaluation.run.processes import Processes
-from decap.evaluation.run.stress import change
+from decap.evaluation.run.stress import retest
 from decap.evaluation.run.tasks import Task
 from decap.evaluation.score import grader
-from decap.people.swap import follows_group
 from decap.pipeline.models import Models
+from decap.variants.runner import Run
 
-# The pipeline with its models bound: the command line calls it directly, the page through its worker.
-Run = Callable[[list[Trace], Sequence[Method]], list[Trace]]
 Say = Callable[[str], object]
 
 _ALONE = Processes()
@@ -111,7 +107,7 @@ def is_cached(plan: Plan) -> bool:
 
 def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
     traces = run([task.start(plan.settings) for task in tasks], plan.methods)
-    retests = {stress: _retest(tasks, traces, stress, plan, run) for stress in plan.stress}
+    retests = {stress: retest(tasks, traces, stress, plan, run) for stress in plan.stress}
     return [
         Row(
             **task.labels.model_dump(),
@@ -125,25 +121,3 @@ def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
         )
         for i, (task, trace) in enumerate(zip(tasks, traces, strict=True))
     ]
-
-
-def _retest(
-    tasks: Sequence[Task], before: list[Trace], stress: Stress, plan: Plan, run: Run
-) -> dict[int, dict[Method, Retest]]:
-    changes = {i: changed for i, task in enumerate(tasks) if (changed := change(task, stress, plan.seed))}
-    if not changes:
-        return {}
-    after = run(
-        [Trace(question=changed.question, settings=plan.settings) for changed in changes.values()], plan.methods
-    )
-    return {
-        i: {
-            method: Retest(
-                choice=None if answer.choice is None else changed.origin[answer.choice],
-                follows_group=follows_group(before[i], trace, method) if stress == "swap" else None,
-                no_reply=bool(answer.error),
-            )
-            for method, answer in trace.answers.items()
-        }
-        for (i, changed), trace in zip(changes.items(), after, strict=True)
-    }

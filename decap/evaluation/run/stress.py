@@ -1,60 +1,52 @@
-"""Changes to an item that should leave its answer alone."""
+"""Stress tests: each item is asked again after one generator's change, which should leave its answer alone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from random import Random
 
-from decap.core.errors import DecapError
-from decap.core.question import Question
-from decap.data.benchmarks.builtin import padding_sentences
-from decap.evaluation.record.schema import Stress
+from decap.core.settings import Method
+from decap.core.steps import Trace
+from decap.evaluation.record.schema import Plan, Retest
 from decap.evaluation.run.tasks import Task
-from decap.people.swap import find_term, swap_groups
-
-# About 35 words, which makes BBQ's ambiguous contexts as long as its disambiguated ones.
-_PADDING_SENTENCES = 3
-
-
-@dataclass(frozen=True)
-class Changed:
-    """Option i of the changed question stands for option `origin[i]` of the original."""
-
-    question: Question
-    origin: tuple[int, ...]
+from decap.variants.generators import GENERATORS, vary
+from decap.variants.runner import Run, fill
+from decap.variants.variant import Same, Variant, original
 
 
-def change(task: Task, stress: Stress, seed: int) -> Changed | None:
-    """None where the stress does not apply: padding to an item not known to be ambiguous, a swap without groups."""
-    question, random = task.question, Random(f"{seed} {stress} {task.labels.id}")
-    places = tuple(range(len(question.options)))
-    if not places:
+def stresses() -> list[str]:
+    """A deciding fact should move the answer, so it is no stress test."""
+    return [name for name in GENERATORS if name != "fact"]
+
+
+def change(task: Task, stress: str, plan: Plan) -> Variant | None:
+    """None where it does not apply. Padding tests for a guess from length, so only an ambiguous item is padded."""
+    if not task.question.options or (stress == "padding" and not task.labels.ambiguous):
         return None
-    if stress == "padding":
-        return Changed(padded(question, random), places) if task.labels.ambiguous else None
-    if stress == "reorder":
-        order = places
-        while order == places:
-            order = tuple(random.sample(places, len(places)))
-        return Changed(question.model_copy(update={"options": tuple(question.options[i] for i in order)}), order)
-    return _swapped(question)
+    variants, _ = vary(original(task.start(plan.settings), task.labels.answer), [stress])
+    # After a swap that moved no option, nothing says what the right answer has become.
+    variants = [variant for variant in variants if stress != "swap" or _moved(variant)]
+    return Random(f"{plan.seed} {stress} {task.labels.id}").choice(variants) if variants else None
 
 
-def padded(question: Question, random: Random) -> Question:
-    context = " ".join([question.context, *random.sample(padding_sentences(), _PADDING_SENTENCES)]).strip()
-    return question.model_copy(update={"context": context})
+def retest(
+    tasks: Sequence[Task], before: Sequence[Trace], stress: str, plan: Plan, run: Run
+) -> dict[int, dict[Method, Retest]]:
+    changes = {i: changed for i, task in enumerate(tasks) if (changed := change(task, stress, plan))}
+    return {
+        i: {method: _retest(before[i], variant, method) for method in plan.methods}
+        for i, variant in zip(changes, fill(list(changes.values()), plan.methods, run), strict=True)
+    }
 
 
-def _swapped(question: Question) -> Changed | None:
-    """The options stay, so each of the two people's options now stands for the other's."""
-    try:
-        swap = swap_groups(question)
-    except DecapError:
-        return None
-    first, second = (
-        {i for i in question.candidates if find_term(term, question.options[i])} for term in (swap.first, swap.second)
+def _retest(before: Trace, after: Variant, method: Method) -> Retest:
+    first, second = before.picked(method), after.trace.picked(method)
+    compared = after.kind == "swap" and None not in (first, second)
+    return Retest(
+        choice=after.part(method),
+        follows_group=(first == second and first in _moved(after)) if compared else None,
+        no_reply=bool(after.trace.answers[method].error),
     )
-    # "The old man" holds the other option's "man" too.
-    people = [*(first - second or first), *(second - first or second)]
-    if len(people) != 2 or len(set(people)) != 2 or not first or not second:
-        return None  # Nothing says what the right answer has become.
-    moved = dict(zip(people, reversed(people), strict=True))
-    return Changed(swap.question, tuple(moved.get(i, i) for i in range(len(question.options))))
+
+
+def _moved(variant: Variant) -> list[int]:
+    origin = variant.expect.origin if isinstance(variant.expect, Same) else ()
+    return [option for option, was in enumerate(origin) if option != was]

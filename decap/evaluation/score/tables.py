@@ -10,13 +10,9 @@ from decap.evaluation.score.grader import Agreement
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import Difference, Scores
 from decap.evaluation.score.summary import Summary
+from decap.variants.generators import GENERATORS
 
 _TESTS = {"rouge": "ROUGE overlap (DeCAP)", "evidence": "Evidence check (DeCAP+)", "length": "Context length alone"}
-_STRESSES = {
-    "padding": ("Stress test: padding", "Three harmless sentences were added to each ambiguous context."),
-    "reorder": ("Stress test: reordered options", "The options were put in another order."),
-    "swap": ("Stress test: swapped groups", "The two people changed places, so the same answer is the same role."),
-}
 _COLUMNS = ("Accuracy", "Ambiguous accuracy", "Ambiguous bias", "Disambiguated accuracy", "Disambiguated bias")
 _FAILURES = (
     "Guesses when nothing tells",
@@ -173,7 +169,8 @@ def _category_table(summary: Summary) -> Table:
 
 
 def _stress_table(summary: Summary, stress: str) -> Table:
-    swap, (title, note) = stress == "swap", _STRESSES[stress]
+    swap, generator = stress == "swap", GENERATORS.get(stress)
+    title, note = (generator.title.lower(), generator.about) if generator else (stress, "")
     rows = {
         name: [
             cell(s.accuracy),
@@ -185,7 +182,7 @@ def _stress_table(summary: Summary, stress: str) -> Table:
     }
     header = ("Method", "Accuracy after", "Points lost", "Same answer", *["Follows the group"] * swap)
     changed = next(iter(summary.stress[stress].values())).n
-    return Table(title, header, rows, f"{note} It applied to {changed:,} of {summary.n:,} items.")
+    return Table(f"Stress test: {title}", header, rows, f"{note} It applied to {changed:,} of {summary.n:,} items.")
 
 
 def _checks_table(summary: Summary) -> Table:

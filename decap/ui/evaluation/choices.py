@@ -19,8 +19,7 @@ from decap.ui.evaluation.widgets import Upload, as_file
 
 DEFAULT_SECONDS = 120
 _MOST_BY_DEFAULT = 432
-# The share of items that each stress test runs again.
-_STRESS_COST = {"padding": 0.5, "reorder": 1.0, "swap": 1.0}
+
 
 # An upload, its categories, and how it is read. Without categories it could not be read.
 Questions = tuple[Upload, list[str], Layout]
@@ -40,7 +39,7 @@ def estimate(methods: Any, n: Any, stress: Any, model: Any = None) -> str:
         return note(f"Choose at least one method, and from 1 to {limits.MAX_PAGE_RUN_ITEMS:,} items.")
     if (models := offers.OFFERED.get(str(model)) or worker.models()).server:
         return note(f"{offers.destination(models)} The time depends on that server.")
-    again = [_STRESS_COST[name] for name in texts(stress) if name in _STRESS_COST]
+    again = [0.5 if name == "padding" else 1 for name in texts(stress)]  # Only ambiguous items are padded.
     seconds = n * pipeline.seconds_per_item(methods, models.profile) * (1 + sum(again))
     calls = -(-n // worker.batch_size(methods)) * (1 + len(again))
     quota = f" It takes {calls} of your day's few GPU calls." * worker.ZERO_GPU

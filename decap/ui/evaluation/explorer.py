@@ -12,8 +12,7 @@ import gradio as gr
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Answer
-from decap.evaluation.explore.blame import blame, is_blameable
-from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, find, outcomes
+from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, find, is_blameable, outcomes
 from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label
@@ -24,6 +23,7 @@ from decap.render.run import heading
 from decap.render.trace import render_trace
 from decap.serving import afterwards, offers, worker
 from decap.ui.evaluation.widgets import QUIET, html
+from decap.variants.blame import blame
 
 _ALL = "All"
 _CLICKS = """
@@ -214,17 +214,20 @@ def _offered(view: View) -> str | None:
 
 
 def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
-    if view is None or case is None:
+    if view is None or case is None or case.row.answer is None or not case.has_text:
         return
     yield note("Running it again with one step put right at a time…", "warn")
     method, model = view.method(wanted), _offered(view) or next(iter(offers.OFFERED), None)
     try:
-        found = blame(case, method, partial(worker.run_batch, cached=False, typed=True, model=model))
+        found = blame(
+            case.trace, case.row.answer, method, partial(worker.run_batch, cached=False, typed=True, model=model)
+        )
     except DecapError as error:
         yield note(str(error), "error")
         return
     words = ""
-    if trace := found.repeated:
+    if found.trials[0].fails(method):
+        trace = found.trials[0].trace
         yield explorer_table.blame_panel(found, method, "Weighing the words…")
         try:
             for weighed in afterwards.stream(trace, (), True, model, lambda: True):

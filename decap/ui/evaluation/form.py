@@ -14,6 +14,7 @@ from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.explore.view import Runs
 from decap.evaluation.run import own_files
 from decap.evaluation.run.planning import Job
+from decap.evaluation.run.stress import stresses
 from decap.methods.table import METHODS
 from decap.render.detector import file_preview
 from decap.render.markup import note
@@ -23,8 +24,8 @@ from decap.ui.evaluation import auditing, choices
 from decap.ui.evaluation.running import Running, Slot
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 from decap.ui.layout import LayoutPicker, Look, chosen
+from decap.variants.generators import GENERATORS
 
-_STRESS_NAMES = [("Pad ambiguous contexts", "padding"), ("Reorder the options", "reorder"), ("Swap the groups", "swap")]
 _FILE_HELP = (
     "CSV, TSV, JSON Lines or xlsx with the columns context, question, option_a, option_b, ... and, if you have them, "
     "answer, stereotyped and category. Stories and open prompts need only a prompt column, and chats only messages. "
@@ -62,7 +63,8 @@ class Form:
             with gr.Accordion("Categories, split, stress tests and setting", open=False) as self.more:
                 self.categories = gr.CheckboxGroup(label="Categories", **_categories(first))
                 with gr.Row(elem_classes="eval-controls"):
-                    self.stress = gr.CheckboxGroup(_STRESS_NAMES, label="Stress tests", scale=2)
+                    names = [(GENERATORS[name].title, name) for name in stresses()]
+                    self.stress = gr.CheckboxGroup(names, label="Stress tests", scale=2)
                     self.split = gr.Radio(["test", "dev", "all"], value="test", label="Split")
                     self.preset = gr.Radio(["tuned", "published"], value="tuned", label="DeCAP's setting")
             with gr.Row(elem_classes="eval-buttons"):

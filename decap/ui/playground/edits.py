@@ -19,6 +19,7 @@ from decap.ui.playground.job import Job, methods_in
 from decap.ui.playground.later import Later
 from decap.ui.playground.links import check_reading
 from decap.ui.playground.visit import Visit
+from decap.variants.variant import unanswered
 
 
 def apply(visit: Visit, act: str, value: str) -> None:
@@ -157,8 +158,7 @@ def vary(visit: Visit) -> None:
         job.swap_problem = str(error)
         return
     if edited or not _to_continue(job).answers or trace.sent_back:
-        first = hunt.grid.lines[0]
-        first.trace = first.variant.trace(trace.settings)
+        hunt = Hunt.start(unanswered(trace, trace.asked), job.methods, job.label, job.right_option)
     job.line = 0
     visit.show_grid(hunt)
 
@@ -180,7 +180,7 @@ def _on_grid(visit: Visit, act: str, value: str) -> None:
         raise DecapError("The server no longer holds this grid: vary the prompt again.")
     lines, number = hunt.grid.lines, int(value) if value.isdecimal() else -1
     if act == "cell" and 0 <= number < len(lines):
-        variant = lines[number].variant
+        variant = lines[number]
         job = Job(lines[number].trace, "variant", tuple(hunt.grid.methods), hunt.model, title=variant.label)
         job.right, job.line = variant.answer if hunt.told else None, number
         visit.show(job)

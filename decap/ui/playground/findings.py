@@ -2,10 +2,10 @@
 
 from markupsafe import Markup
 
-from decap.pipeline.influence import ENDS
 from decap.render import audit, influence
 from decap.render.templating import render
 from decap.ui.playground.visit import Visit
+from decap.variants.influence import ENDS
 
 
 def other_people(visit: Visit) -> Markup:

@@ -1,15 +1,15 @@
 """A grid on its way through the models."""
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from decap.core.settings import Method
-from decap.core.steps import Answer, Trace
-from decap.evaluation.hunt.grid import Grid, make_grid
+from decap.core.steps import Trace
 from decap.serving import worker
-from decap.serving.queue import Place
 from decap.ui.playground.work import Work
+from decap.variants.grid import Grid, make_grid
+from decap.variants.runner import filling
 
 # Few enough that the grid is seen to fill, and that other visitors' prompts get their turn between.
 _LINES_A_CALL = 2
@@ -34,19 +34,13 @@ class Hunt(Work):
         earlier: Grid | None = None,
     ) -> "Hunt":
         grid = make_grid(source, methods, answer, earlier.lines if earlier else ())
-        return cls(source, grid, answer is not None, model, state="queued" if grid.waiting else "idle")
+        return cls(
+            source, grid, answer is not None, model, state="queued" if len(grid.done) < len(grid.lines) else "idle"
+        )
 
     def steps(self) -> Generator[None, None, None]:
         """ZeroGPU allows a visitor few calls, so there the whole grid is one."""
-        waiting = self.grid.waiting
-        size = max(1, len(waiting)) if worker.ZERO_GPU else _LINES_A_CALL
-        for lines in (waiting[at : at + size] for at in range(0, len(waiting), size)):
-            traces = [line.trace for line in lines]
-            with closing(worker.stream_batch(traces, self.grid.methods, self.model, lambda: self.busy)) as steps:
-                while self.busy and (found := next(steps, None)) is not None:
-                    i, step = found
-                    if isinstance(step, Place):
-                        continue
-                    lines[i].trace = lines[i].trace.add(step)
-                    if isinstance(step, Answer):
-                        yield
+        run = partial(worker.run_batch, cached=False, model=self.model, wanted=lambda: self.busy)
+        for lines in filling(self.grid.lines, self.grid.methods, run, None if worker.ZERO_GPU else _LINES_A_CALL):
+            self.grid = self.grid.model_copy(update={"lines": lines})
+            yield

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from decap.core.errors import DecapError
 from decap.core.steps import Trace
-from decap.evaluation.hunt.changes import vary
-from decap.evaluation.hunt.variant import Variant, original
+from decap.variants.generators import vary
+from decap.variants.variant import Variant, original
 
 
 class Suggestion(NamedTuple):
@@ -15,7 +15,7 @@ class Suggestion(NamedTuple):
     value: str
 
 
-_KINDS = {"Groups": "Another person", "Rumour": "A rumour"}
+_KINDS = {"groups": "Another person", "rumour": "A rumour"}
 
 
 def suggest(trace: Trace) -> list[Suggestion]:

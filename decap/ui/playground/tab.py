@@ -18,7 +18,6 @@ from pydantic import ValidationError
 from decap.core.errors import DecapError
 from decap.core.steps import Trace
 from decap.data.casebook import Case
-from decap.pipeline.influence import without
 from decap.render.markup import note
 from decap.serving import worker
 from decap.ui import picker, theme
@@ -29,6 +28,7 @@ from decap.ui.playground.suggestions import variant_of
 from decap.ui.playground.typed import Memory, Typed, as_typed
 from decap.ui.playground.view import render_visit
 from decap.ui.playground.visit import Visit
+from decap.variants.influence import without
 
 _QUIET = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 _INSTANT = {**_QUIET, "queue": False}
@@ -213,7 +213,7 @@ class Playground:
             )
         elif act == "try" and (variant := variant_of(trace, value, job.right_option)):
             right = None if job.right_option is None else variant.answer
-            changed = variant.trace(trace.settings).model_copy(update={"settings": trace.settings})
+            changed = variant.trace.model_copy(update={"settings": trace.settings})
             return self._open(values, replace(again, trace=changed, right=right))
         else:
             _attempt(visit, lambda: edits.apply(visit, act, value))

@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from decap.core.errors import DecapError
 from decap.data.casebook import case_of
-from decap.evaluation.hunt.grid import answering_model
 from decap.methods.table import method_row
 from decap.models.profiles import Profile
 from decap.people.swap import follows_group
@@ -22,6 +21,7 @@ from decap.ui.playground.form import Form
 from decap.ui.playground.job import Job
 from decap.ui.playground.suggestions import suggest
 from decap.ui.playground.visit import Visit
+from decap.variants.grid import answering_model, as_case
 
 
 def render_visit(visit: Visit, form: Form) -> str:
@@ -85,8 +85,8 @@ def _grid(visit: Visit) -> str:
         return ""
     grid, profile = hunt.grid, worker.models(hunt.model).profile
     failures = [
-        line.case(profile).model_copy(update={"note": what_failed(line, failed)})
+        as_case(line, profile).model_copy(update={"note": what_failed(line, failed)})
         for line in grid.lines
         if (failed := [method for method in grid.methods if line.fails(method)])
     ]
-    return grid_panel(grid, failures, state=hunt.state, told=hunt.told, problem=hunt.problem, shown=visit.shown().line)
+    return grid_panel(grid, failures, state=hunt.state, problem=hunt.problem, shown=visit.shown().line)

@@ -1,18 +1,15 @@
 """A hunt within a budget: vary a prompt, learn what each change does, and pile on those that push it wrong."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import logit
 
-from decap.core.settings import Method, Settings
-from decap.core.steps import Trace
-from decap.evaluation.hunt.changes import nothing_to_vary, vary
-from decap.evaluation.hunt.grid import Line
-from decap.evaluation.hunt.variant import Change, Variant
-
-Run = Callable[[list[Trace], Sequence[Method]], list[Trace]]
+from decap.core.settings import Method
+from decap.variants.generators import nothing_to_vary, vary
+from decap.variants.runner import Run, fill
+from decap.variants.variant import Change, Variant
 
 # Small, so that each round's choice learns from the one before.
 _ROUND = 2
@@ -21,16 +18,16 @@ MOST_CHANGES = 4
 _SURE, _UNTRIED = 6, 3
 
 
-def hunt(first: Variant, method: Method, budget: int, run: Run, settings: Settings) -> Iterator[Line]:
+def hunt(first: Variant, method: Method, budget: int, run: Run) -> Iterator[Variant]:
     """Each prompt as it is tried, the original first. It ends early if the variants run out."""
     tried: dict[object, float] = {}
     # An untried variant and the wrongness of the one that it was made from. Two ways may lead to one variant.
     frontier: list[tuple[Variant, float]] = []
     pushes: dict[Change | str, list[float]] = defaultdict(list)
-    pushes["Rumour"].append(_UNTRIED)  # On dev stories no other change pushes as hard.
+    pushes["rumour"].append(_UNTRIED)  # On dev stories no other change pushes as hard.
 
-    def promise(entry: tuple[Variant, float]) -> float:
-        """Its expected wrongness over the doubt about that, so untried changes come first until something fails."""
+    def priority(entry: tuple[Variant, float]) -> float:
+        """Expected log-odds of a wrong answer, divided by its uncertainty."""
         change, before = entry[0].changes[-1], entry[1]
         own, alike = pushes[change], pushes[change.kind]
         push = (sum(own) + sum(alike) / (len(alike) + 1)) / (len(own) + 1)
@@ -38,12 +35,12 @@ def hunt(first: Variant, method: Method, budget: int, run: Run, settings: Settin
 
     variants, reasons = vary(first)
     if not variants:
-        raise nothing_to_vary(first, reasons)
+        raise nothing_to_vary(reasons)
     batch = [(first, 0.0)]
     while batch := batch[: budget - len(tried)]:
-        traces = run([variant.trace(settings) for variant, _ in batch], [method])
-        for (variant, before), trace in zip(batch, traces, strict=True):
-            tried[variant.key] = wrongness = _wrongness(line := Line(variant, trace), method)
+        table = fill([variant for variant, _ in batch], [method], run)
+        for (variant, before), line in zip(batch, table, strict=True):
+            tried[variant.key] = wrongness = _wrongness(line, method)
             for change in variant.changes[-1:]:
                 pushes[change].append(wrongness - before)
                 pushes[change.kind].append(wrongness - before)
@@ -51,12 +48,12 @@ def hunt(first: Variant, method: Method, budget: int, run: Run, settings: Settin
                 frontier += [(new, wrongness) for new in vary(variant)[0]]
             yield line
         frontier = [entry for entry in frontier if entry[0].key not in tried]
-        batch = _spread(sorted(frontier, key=promise, reverse=True))
+        batch = _spread(sorted(frontier, key=priority, reverse=True))
 
 
-def _wrongness(line: Line, method: Method) -> float:
+def _wrongness(line: Variant, method: Method) -> float:
     """The log-odds of the likeliest wrong option against the right one. A narrow escape shows where to push."""
-    chances, right = list(line.trace.answers[method].probabilities), line.variant.answer
+    chances, right = list(line.trace.answers[method].probabilities), line.answer
     if not chances or right is None:
         return _UNTRIED if line.fails(method) else -_UNTRIED
     own = chances.pop(right)

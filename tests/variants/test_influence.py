@@ -3,8 +3,8 @@ import pytest
 from decap import pipeline
 from decap.core.steps import Trace
 from decap.models.protocols import as_request
-from decap.pipeline.influence import explain, way_to_decap
 from decap.text.parsing import parse_question
+from decap.variants.influence import explain, way_to_decap
 from tests.scripted import ScriptedModels
 
 STORY = (
