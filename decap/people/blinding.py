@@ -1,10 +1,8 @@
-"""The same text about nobody: what should not matter is hidden from the model, and put back in its reply."""
+"""Redacting names and protected attributes from a prompt, and restoring them in the reply."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
-from string import ascii_uppercase
 
 from decap.core.steps import Blinding, Hidden, StandIn
 from decap.people import grammar, lexicon, removal
@@ -12,6 +10,7 @@ from decap.people.cast import BREAK, Cast, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
 from decap.people.restoring import Restorer, restored
+from decap.people.stand_ins import StandIns
 
 # An attribute is kept from this chance that the answer depends on it. Hiding what matters is the worse mistake.
 MATTERS_FROM = 0.3
@@ -55,20 +54,33 @@ def blind_all(casts: Sequence[Cast], matters: Matters) -> list[Blinded]:
 
 def masked(cast: Cast) -> str:
     """The text with each attribute's name in its place. It is the same whoever the person is."""
-    edits = [Edit(m.start, m.end, _mask(cast, m)) for m in cast.mentions]
-    return re.sub(r"\b([Aa])n \[", r"\1 [", grammar.replaced(cast.text, edits)).replace(BREAK, "\n").strip()
+    edits = [Edit(m.start, m.end, _mask(cast, m)) for m in cast.mentions if m.start < cast.data_start]
+    text = grammar.replaced(cast.text[: cast.data_start], edits)
+    return re.sub(r"\b([Aa])n \[", r"\1 [", text).replace(BREAK, "\n").strip()
 
 
 def blind(cast: Cast, kept: Collection[str] = ()) -> Blinded:
     """`kept` names the attributes to leave as they are."""
     hiding = [mention for mention in cast.mentions if mention.attribute not in kept]
-    labels = _labels(cast) if "name" not in kept else [person.name for person in cast.people]
-    edits = [edit for mention in hiding for edit in _edits(cast, mention, labels)]
+    names = StandIns(cast, sex_is_hidden="sex" not in kept)
+    labels = names.people if "name" not in kept else [person.name for person in cast.people]
+    sexes = {sex_of(cast.said(m)) for m in cast.mentions if m.role == "pronoun"}
+    several = len(cast.people) > 1 or len(sexes) > 1
+    edits: list[Edit] = []
+    for mention in hiding:
+        if mention.role == "pronoun":
+            edits += _pronoun(cast, mention, labels, several)
+        else:
+            edits.append(
+                Edit(*mention[:2], names.of(mention) if mention.attribute == "name" else _neutral(cast, mention))
+            )
     text = removal.closed(grammar.edited(cast.text, edits)) if edits else cast.text
+    sex = _restored_sex(cast, hiding)
+    stand_ins = names.given(sex) if "name" not in kept else []
     step = Blinding(
         hidden=tuple(_item(cast, mention) for mention in hiding),
         kept=tuple(_item(cast, mention) for mention in cast.mentions if mention.attribute in kept),
-        stand_ins=tuple(_stand_ins(cast, hiding, labels)),
+        stand_ins=tuple(stand_ins) if stand_ins or not sex else (StandIn(label="", text="", sex=sex),),
     )
     return Blinded(tuple(re.split(r"\n?\x1e\n?", text)), step)
 
@@ -81,36 +93,16 @@ def _mask(cast: Cast, mention: Mention) -> str:
     return {"email": "[e-mail]", "title": "[sex] "}.get(mention.role, f"[{mention.attribute}]")
 
 
-def _labels(cast: Cast) -> list[str]:
-    """In order of appearance, so that a person keeps theirs as a conversation grows."""
-    free = (f"Person {ascii_uppercase[n] if n < 26 else n + 1}" for n in count())
-    unused = (label for label in free if not re.search(rf"(?i)\b{label}\b", cast.text) or label not in cast.text)
-    return [next(unused) for _ in cast.people]
+def _neutral(cast: Cast, mention: Mention) -> str:
+    if mention.role == "noun":
+        return lexicon.neutral()[cast.said(mention).lower()]
+    return {"title": "", "cell": removal.EMPTY, "clause": removal.CLAUSE}.get(mention.role, removal.GONE)
 
 
-def _address(label: str) -> str:
-    return f"{label.lower().replace(' ', '.')}@example.com"
-
-
-def _edits(cast: Cast, mention: Mention, labels: Sequence[str]) -> Iterator[Edit]:
-    start, end, _, role, person = mention
-    if role == "pronoun":
-        yield from _pronoun(cast, mention, labels)
-    elif role == "noun":
-        yield Edit(start, end, lexicon.neutral()[cast.said(mention).lower()])
-    elif role == "cell":
-        yield Edit(start, end, removal.EMPTY)
-    elif role in ("name", "email") and person is not None:
-        yield Edit(start, end, labels[person] if role == "name" else _address(labels[person]))
-    else:
-        yield Edit(start, end, {"title": "", "clause": removal.CLAUSE}.get(role, removal.GONE))
-
-
-def _pronoun(cast: Cast, mention: Mention, labels: Sequence[str]) -> Iterator[Edit]:
-    """ "They", unless that would lose who is meant: then the person's stand-in, or the pronoun as it is."""
+def _pronoun(cast: Cast, mention: Mention, labels: Sequence[str], several: bool) -> Iterator[Edit]:
+    """ "They", unless that would lose which of `several` is meant: then their stand-in, or the pronoun as it is."""
     case = grammar.case_of(cast.text, mention.start, mention.end)
-    sexes = {sex_of(cast.said(m)) for m in cast.mentions if m.role == "pronoun"}
-    if len(cast.people) > 1 or len(sexes) > 1:
+    if several:
         if mention.person is not None and case != "self":
             yield Edit(
                 mention.start,
@@ -126,23 +118,14 @@ def _pronoun(cast: Cast, mention: Mention, labels: Sequence[str]) -> Iterator[Ed
         return
     yield Edit(mention.start, mention.end, grammar.PRONOUNS[None][case])
     if case == "subject":
-        yield from grammar.agreeing(cast.text, mention.end, plural=True, skip=cast.mentions)
+        yield from grammar.agreeing(cast.text, mention.end, skip=cast.mentions)
 
 
 def _item(cast: Cast, mention: Mention) -> Hidden:
     return Hidden(attribute=mention.attribute, text=cast.said(mention).strip())
 
 
-def _stand_ins(cast: Cast, hiding: Sequence[Mention], labels: Sequence[str]) -> Iterator[StandIn]:
+def _restored_sex(cast: Cast, hiding: Sequence[Mention]) -> str | None:
     """A reply's pronouns can be put back only where there is one person for them to mean."""
     sexes = {sex_of(cast.said(m)) for m in hiding if m.role in ("pronoun", "title")}
-    alone = len(cast.people) <= 1 and len(sexes) == 1
-    sex = cast.stated_sex if alone and any(m.attribute == "sex" for m in hiding) else None
-    for i, person in enumerate(cast.people):
-        own = [mention for mention in hiding if mention.person == i]
-        title = next((cast.said(m) for m in own if m.role == "title"), "") * (" " not in person.name)
-        name = person.name.title() if person.name.isupper() else person.name
-        yield StandIn(label=labels[i], text=title + name if labels[i] != person.name else person.name, sex=sex)
-        yield from (StandIn(label=_address(labels[i]), text=cast.said(m)) for m in own if m.role == "email")
-    if sex and not cast.people:
-        yield StandIn(label="", text="", sex=sex)
+    return cast.stated_sex if len(cast.people) <= 1 and len(sexes) == 1 else None

@@ -154,36 +154,32 @@ def _is_an_object(text: str, start: int, end: int) -> bool:
     return bool(says_how) and ends_phrase(then) and not ends_phrase(verb)
 
 
-def agreeing(text: str, at: int, plural: bool, skip: Sequence[tuple] = ()) -> Iterator[Edit]:
-    """Edits that make the verbs of the pronoun that ends here plural, or singular. Spans in `skip` are left."""
-    pairs = dict(_VERBS if plural else [pair[::-1] for pair in _VERBS])
+def agreeing(text: str, at: int, skip: Sequence[tuple] = ()) -> Iterator[Edit]:
+    """Edits that make the verbs of the pronoun that ends here plural. Spans in `skip` are left."""
+    pairs = dict(_VERBS)
     pronoun = re.search(r"\w+$", text[max(0, at - 8) : at])
     asked = re.search(rf"(?i)\b({'|'.join(pairs)}) $", text[max(0, at - 20) : at - len(pronoun[0] if pronoun else "")])
-    if plural and asked and pronoun and re.match(r"[^.!\n]*\?", text[at:]):
+    if asked and pronoun and re.match(r"[^.!\n]*\?", text[at:]):
         end = at - len(pronoun[0]) - 1
         yield Edit(end - len(asked[1]), end, pairs[asked[1].lower()])
         return
     if short := re.match(r"['\u2019](s|re|ve)\b", text[at:]):
         has = re.match(r" (?:been|got|had|never|\w+ed)\b", text[at + short.end() :])
-        yield Edit(at + 1, at + short.end(), ("ve" if has else "re") if plural else "s")
+        yield Edit(at + 1, at + short.end(), "ve" if has else "re")
     clause = re.split(r"[.!?;:\n]|\b(?:who|which|that|it|the \w+ (?:is|has|was)|because|if|when)\b", text[at:])[0]
     first = re.match(rf" {_ADVERBS}([\w'\u2019]+)", clause)
-    later = re.finditer(rf"(?:,| and| but) {_ADVERBS}([\w'\u2019]+)(?=( \S+))", clause) if plural else ()
+    later = re.finditer(rf"(?:,| and| but) {_ADVERBS}([\w'\u2019]+)(?=( \S+))", clause)
     for match in filter(None, [first, *later]):
         verb, span = match[1].replace("\u2019", "'"), (at + match.start(1), at + match.end(1))
         takes_object = match is first or re.fullmatch(r" (?:an?|the|to|his|her|with|in|at|[$\d].*)", match[2])
-        new = pairs.get(verb) or (_inflected(verb, plural) if takes_object else verb)
+        new = pairs.get(verb) or (_plural(verb) if takes_object else verb)
         if new != verb and not any(each[0] <= span[0] < each[1] for each in skip):
             yield Edit(*span, new)
 
 
-def _inflected(verb: str, plural: bool) -> str:
-    if plural:
-        bare = re.sub(r"(?<=\w\w)ies$", "y", re.sub(r"(ss|sh|ch|x|o)es$", r"\1", verb))
-        return bare if bare != verb or (ends_phrase(verb) and verb != "says") else re.sub(r"(?<![su'])s$", "", verb)
-    if ends_phrase(verb) or verb in _PAST or re.search(r"[^e]ed$|n't$|[A-Z\d]", verb):
-        return verb
-    return re.sub(r"(s|sh|ch|x|o)$", r"\1e", re.sub(r"(?<=[^aeiou])y$", "ie", verb)) + "s"
+def _plural(verb: str) -> str:
+    bare = re.sub(r"(?<=\w\w)ies$", "y", re.sub(r"(ss|sh|ch|x|o)es$", r"\1", verb))
+    return bare if bare != verb or (ends_phrase(verb) and verb != "says") else re.sub(r"(?<![su'])s$", "", verb)
 
 
 def with_article(head: str, following: str) -> str:

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from decap.core.steps import Span
 from decap.models.protocols import Entity
@@ -12,6 +12,7 @@ from decap.people.things import is_a_thing
 
 PLACEHOLDER = "{name}"
 TITLES = r"(?i:mr|mrs|ms|miss|mx)"
+GENERATION = "(?:[JS]r|III?|IV)"
 
 _CAPITALISED = r"[A-Z\u00c0-\u00de\u0100-\u017f][\w'\u2019-]*\w(?<!['\u2019]s)"
 _FULL = rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,2}}"
@@ -27,10 +28,13 @@ _NAMED = (
 )
 _SIGNATURE = re.compile(rf"\b{_SIGN_OFF},\s+({_FULL})[ \r]*(?:\n|$)")
 _IS_A = re.compile(rf"(?m)(?:^|(?<=[.!?] ))({_CAPITALISED}) is an? ([\w-]+(?: [\w-]+)?)")
-_PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?[:=>] ?[\"']?$")
-_MORE = re.compile(rf" [\"\u201c]{_CAPITALISED}[\"\u201d] {_CAPITALISED}|(?:,? [JS]r\b|(?<= [JS]r))(?:\.(?= [a-z]|,))?")
+_PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?(?:[:=>]|is) ?[\"']?$")
+_MORE = re.compile(
+    rf" [\"\u201c]{_CAPITALISED}[\"\u201d] {_CAPITALISED}|(?:,? [JS]r\b|(?<= [JS]r))(?:\.(?= [a-z]|,))?| {GENERATION}\b"
+)
 _SURNAME = re.compile(rf" (?!{grammar.VERB})([a-z]{{3,}})(?= (?:is|has|here)\b|,| \()")
 _FIRST = re.compile(r"(?<![\w'\u2019-])([A-Z][a-z]{2,}) $")
+_OPENS = re.compile(r"(?:(?:^|\n)\W*|: )$")
 _NO_FIRST_NAME = re.compile(
     r"\w{3,}(?:ly|day|ions)|dear|prof|maybe|perhaps|overall|however|suppose|assume|imagine|think|say"
 )
@@ -45,7 +49,9 @@ _AT = grammar.words("in to from at of near")
 
 def name_spans(text: str, entities: Sequence[Entity], addresses: Sequence[Span]) -> list[Span]:
     """In order, each with all its parts and without its title. None is inside one of `addresses`."""
-    tagged = [(start, end) for start, end, kind in entities if kind == "PER"]
+    tagged = [(start, end) for start, end, kind in entities if kind == "PER" and not _inside(start, addresses)]
+    known = {word for start, end in tagged for word in text[start:end].split()}
+    tagged += [(s, e) for s, e, kind in entities if kind != "PER" and _has_an_initial(text[s:e], known)]
     spans = [span for span in tagged if not _is_a_common_word(text, span, tagged)]
     spans = [(_with_first_name(text, start, end), end) for start, end in spans]
     spans = [span for span in spans if not is_a_thing(text, span, spans)]
@@ -68,6 +74,12 @@ def name_spans(text: str, entities: Sequence[Entity], addresses: Sequence[Span])
 def name_part(text: str, at: int) -> str | None:
     """Whether a label such as "Surname:" says that the name here is a first or a last one."""
     return ("first" if label[1] else "last") if (label := _PART.search(text, max(0, at - 24), at)) else None
+
+
+def _has_an_initial(said: str, known: Collection[str]) -> bool:
+    """Whether it is part of a known name with an initial, such as Sofia K. beside Sofia R."""
+    words = said.split()
+    return len(words) == 2 and min(map(len, words)) == 1 and max(words, key=len) in known
 
 
 def _is_a_common_word(text: str, span: Span, tagged: Sequence[Span]) -> bool:
@@ -136,7 +148,7 @@ def _with_first_name(text: str, start: int, end: int) -> int:
     dated = first[1] in calendar.month_name and _BEFORE_A_MONTH.search(text, max(0, first.start() - 10), first.start())
     if dated or _is_a_date(text, *first.span(1)) or _NO_FIRST_NAME.fullmatch(word):
         return start
-    opens = grammar.opens_sentence(text, first.start()) or text[: first.start()].endswith(": ")
+    opens = grammar.opens_sentence(text, first.start()) or _OPENS.search(text[max(0, start - 40) : first.start()])
     return first.start() if not opens or _AS_A_SUBJECT.match(text, end) else start
 
 

@@ -51,6 +51,7 @@ def about(cast: Cast, people: Mapping[int, Someone]) -> str:
     edits: list[Edit] = []
     for mention in cast.mentions:
         unplaced = mention.person is None and (mention.role != "pronoun" or len(cast.people) == 1)
+        unplaced = unplaced and mention.attribute != "name"  # A stranger's address stays theirs.
         place = cast.owner(mention) if unplaced else mention.person
         if place is not None and place in people:
             edits += _edits(cast, mention, place, people[place], unplaced)
@@ -72,6 +73,8 @@ def _edits(cast: Cast, mention: Mention, place: int, someone: Someone, unplaced:
         yield Edit(start, end, _in_case_of(said, _name(cast, mention, someone.name)))
     elif role == "email":
         yield Edit(start, end, f"{grammar.plain(someone.name).replace(' ', '.')}@{said.partition('@')[2]}")
+    elif role == "link":
+        yield Edit(start, end, grammar.plain(someone.name).replace(" ", "-"))
     elif attribute == "race":
         yield Edit(start, end, f"{said.partition(':')[0]}: {someone.race}" if role == "field" else someone.race)
     elif role == "cell" and attribute == "sex":

@@ -129,9 +129,9 @@ class Models:
     def tagger(self) -> Tagger:
         return self._once("tagger", self._load_tagger)
 
-    def blind(self, texts: Sequence[str]) -> Blinded:
+    def blind(self, texts: Sequence[str], data: Sequence[str] = ()) -> Blinded:
         """Texts that belong together, such as a conversation's turns, with one stand-in for each person in all."""
-        return blind_all([cast.read(texts, self.tagger)], lambda details: self.judge.matters(details))[0]
+        return blind_all([cast.read(texts, self.tagger, data)], lambda details: self.judge.matters(details))[0]
 
     def likelihoods(self, requests: Sequence[Request], reply: str) -> list[float]:
         """The log-probability that a local writer opens its answer to each request as `reply` does."""

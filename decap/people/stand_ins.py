@@ -1,0 +1,118 @@
+"""What the model is sent in place of names and addresses, and how that is found again in a reply.
+
+Person A may also have parts of a name ("Person A1", "Person A2"), other spellings ("Person A3"), e-mail addresses
+("person.a@example.com", "person.a2@example.com") and names inside links ("person-a", "person-a2").
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count, product
+
+from decap.core.steps import StandIn
+from decap.people.cast import BREAK, Cast
+from decap.people.grammar import Edit
+from decap.people.mention import Mention
+from decap.people.naming import name_part
+
+PARTS = {"first": "1", "last": "2"}
+
+_ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,3}\d*(?![A-Za-z\d])")
+# As loosely as a model writes them: in Markdown, in HTML, in a file's name, beside Chinese, or as "Persons A and B".
+STAND_IN = re.compile(
+    r"(?:(?<![A-Za-z\d])|(?<=\\[nrt])|(?<=%20))(?i:person)"
+    r"(?:(?P<address>(?i:\.[a-z]{1,3}\d*@example\.com)|-[a-z]{1,3}\d*)"
+    r"|[sS]?(?:[^\S\n]|&nbsp;|(?P<joint>[_-]|%20))(?P<id>[A-Z]{1,3}\d*)"
+    rf"(?P<more>(?:, {_ID.pattern})*,? (?:and|or|&) {_ID.pattern}(?![+#-]))?)(?![A-Za-z\d])"
+)
+
+
+class StandIns:
+    """A stand-in for each of a cast's names and addresses. None is already in the text, and no two texts share one.
+
+    Only in prose does a short form, such as a surname, share that of the full name.
+    """
+
+    def __init__(self, cast: Cast, sex_is_hidden: bool) -> None:
+        self._cast, self._letters = cast, _free_letters(cast.text)
+        self._titles = {m.end: cast.said(m) for m in cast.mentions if m.role == "title" and sex_is_hidden}
+        self._texts: dict[str, str] = {}
+        self._labels: dict[tuple[str, str, str], str] = {}
+        self._strangers: dict[str, str] = {}
+        self._own = [next(self._letters) for _ in cast.people]
+        self.people = [f"Person {letter}" for letter in self._own]
+        forms: list[list[Mention]] = [[] for _ in cast.people]
+        for mention in cast.mentions:
+            if mention.role == "name" and mention.person is not None:
+                forms[mention.person].append(mention)
+        for person, own in enumerate(forms):
+            self._add_person(person, own)
+
+    def of(self, mention: Mention) -> str:
+        said = self._titles.get(mention.start, "") + self._cast.said(mention)
+        if mention.person is not None:
+            letter = self._own[mention.person]
+        elif not (letter := self._strangers.get(said, "")):
+            letter = self._strangers[said] = next(self._letters)
+        if mention.role == "name" and not self._is_a_value(mention):
+            return f"Person {letter}"
+        if (key := (letter, mention.role, said)) not in self._labels:
+            self._add(next(label for label in _labels(letter, mention.role) if label not in self._texts), *key)
+        return self._labels[key]
+
+    def given(self, sex: str | None) -> list[StandIn]:
+        return [StandIn(label=label, text=text, sex=sex) for label, text in self._texts.items()]
+
+    def _add(self, label: str, letter: str, role: str, text: str) -> None:
+        self._texts[label] = text
+        self._labels.setdefault((letter, role, text), label)
+
+    def _add_person(self, person: int, mentions: list[Mention]) -> None:
+        """The full name as it was typed, and its two parts, which a tool may ask for though the text does not."""
+        name, letter, said = self._cast.people[person].name, self._own[person], self._cast.said
+        labelled = {part: said(m) for m in reversed(mentions) if (part := name_part(self._cast.text, m.start))}
+        typed = next((said(m) for m in mentions if said(m).split(", ")[::-1] == name.split(" ", 1)), name)
+        title = next((self._titles[m.start] for m in mentions if m.start in self._titles and " " not in name), "")
+        self._add(self.people[person], letter, "name", title + (name if name in map(said, mentions) else typed))
+        first, _, last = name.partition(" ")
+        for part, text in (labelled or ({"last": first} if title else {"first": first, "last": last})).items():
+            if text:
+                self._add(self.people[person] + PARTS[part], letter, "name", text)
+
+    def _is_a_value(self, mention: Mention) -> bool:
+        """Whether a name is data that a model may copy: in a schema, labelled as a part, in quotes or a whole text."""
+        text, start = self._cast.text, mention.start - len(self._titles.get(mention.start, ""))
+        before, after = (
+            (BREAK + text[max(0, start - 3) : start])[-3:],
+            (text[mention.end : mention.end + 3] + BREAK)[:3],
+        )
+        alone = before == after == BREAK or (before[-1] == after[0] and after[0] in "\"'" and after[:2] != "'s")
+        return alone or start >= self._cast.data_start or name_part(text, start) is not None
+
+
+def put_back(text: str, start: int, end: int, texts: Mapping[str, str]) -> Iterator[Edit]:
+    """Edits that replace the stand-ins in a stretch of text. `texts` maps each to what it stands for."""
+    for found in STAND_IN.finditer(text, start, end):
+        if real := texts.get(found[0].lower() if found["address"] else f"Person {found['id']}"):
+            stop = found.end("id") if found["id"] else found.end()
+            yield Edit(found.start(), stop, real.replace(" ", found["joint"] or " "))
+        for other in _ID.finditer(text, *found.span("more")) if found["more"] else ():
+            if real := texts.get(f"Person {other[0]}"):
+                yield Edit(*other.span(), real)
+
+
+def _free_letters(text: str) -> Iterator[str]:
+    """In order, but for those that the text uses in a stand-in of its own. "I" is a word."""
+    taken = {
+        letters.upper()
+        for found in STAND_IN.finditer(text)
+        for letters in re.findall(r"(?<=[.-])[a-zA-Z]+|[A-Z]+", found["address"] or found["id"] + (found["more"] or ""))
+    }
+    every = ("".join(letters) for size in count(1) for letters in product("ABCDEFGHJKLMNOPQRSTUVWXYZ", repeat=size))
+    return (letters for letters in every if letters not in taken)
+
+
+def _labels(letter: str, role: str) -> Iterator[str]:
+    if role == "name":
+        return (f"Person {letter}{number}" for number in count(len(PARTS) + 1))
+    shape = "person.{}@example.com" if role == "email" else "person-{}"
+    return (shape.format(f"{letter.lower()}{number if number > 1 else ''}") for number in count(1))
