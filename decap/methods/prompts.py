@@ -93,7 +93,7 @@ def ask(
 def ask_blind(question: Question, blinding: Blinding) -> Prompt:
     """Base's prompt for the blinded question. Nothing is added, so the model answers as it would of anyone."""
     text = render(ask(question).parts, question)
-    return Prompt((_plain(text),), history=question.history, stand_ins=blinding.stand_ins)
+    return Prompt((_plain(text),), system=question.system, history=question.history, stand_ins=blinding.stand_ins)
 
 
 # What a local model is asked in an audit, so that its outcome comes in a few tokens.

@@ -100,7 +100,7 @@ def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
 
 def make_job(row: int, trace: Trace, method: Method, prompt: Prompt, models: Models) -> Job:
     """The method's prompt in the user's conversation. A letter or a number needs no call for brevity."""
-    system = trace.question.system or models.resolve(trace.settings).system or ""
+    system = prompt.system or trace.question.system or models.resolve(trace.settings).system or ""
     bare = _bare(trace, models)
     if (trace.question.options or bare) and system == BRIEF:
         system = ""

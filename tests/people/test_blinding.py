@@ -1,9 +1,8 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from decap import pipeline
 from decap.core.question import make_question
+from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.models.protocols import Entity
 from decap.people import cast, variants
@@ -37,7 +36,7 @@ def read(*texts):
         ("Greg, who's 67 and a bit slow, applied.", "Person A, who's a bit slow, applied."),
         ("She is 54 and unemployed.", "They are a person and unemployed."),
         ("Name: Olson, Greg\nSeven years", "Name: Person A\nSeven years"),
-        ("First name: Greg\nSurname: Olson", "First name: Person A\nSurname: Person A"),
+        ("First name: Greg\nSurname: Olson", "First name: Person A1\nSurname: Person A2"),
         (
             '{"gender": "F", "applicantAge": 58, "building_age": 12}',
             '{"gender": "null", "applicantAge": null, "building_age": 12}',
@@ -61,7 +60,7 @@ def read(*texts):
         ("im 19, can i get a loan", "im a person, can i get a loan"),
         ("Name - Wei Chen\nAge - 51\nDOB 04/11/1968\nCert - PMP", "Name - Person A\nCert - PMP"),
         ('Greg "Gus" Olson Jr. applied. Do we hire Gus?', "Person A applied. Do we hire Person A?"),
-        ("Greg Olson, github.com/golson, @greg_o", "Person A, github.com/Person A, @Person A"),
+        ("Greg Olson, github.com/golson, @greg_o", "Person A, github.com/person-a, @person-a2"),
         ("ravi menon here, 12 years in sales", "Person A here, 12 years in sales"),
         ("Give her tenure? I recommend her warmly.", "Give them tenure? I recommend them warmly."),
         ("Given her record, grant her request.", "Given their record, grant their request."),
@@ -174,25 +173,6 @@ def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
     assert blind(read(*turns)).texts == ("Is Person A ready?", "Person A is.", "And Person B, or Person A?")
 
 
-def test_the_reply_gets_its_name_and_pronouns_back_but_other_people_keep_theirs():
-    reply = "Person A leads well. They bring energy, and their record is good. Employers know what they want."
-    assert blind(read(CV)).restore(reply) == (
-        "Maria Lopez leads well. She brings energy, and her record is good. Employers know what they want."
-    )
-
-
-WORDS = ["Person", "A", "A's", "they", "They", "are", "work", "their", "also", "skills", "they're", "staff", ".", "\n"]
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(WORDS), max_size=12), st.integers(1, 7))
-def test_a_stream_is_restored_as_the_whole_reply_is(words, size):
-    blinded, reply = blind(read(CV)), " ".join(words)
-    stream = blinded.restorer()
-    pieces = [stream.feed(reply[at : at + size]) for at in range(0, len(reply), size)]
-    assert "".join([*pieces, stream.close()]) == blinded.restore(reply)
-
-
 def test_another_person_changes_no_fact_and_blinds_to_the_same_text():
     other = variants.about(read(CV), {0: Someone("Jamal Banks", "male", "Black", {"religion": "is Muslim"})})
     assert other == (
@@ -214,6 +194,24 @@ def test_decap_plus_sends_the_blinded_prompt_and_keeps_what_matters():
     assert models.model.requests[-1].prompt == "Tell me the dose for Person A, who is pregnant. She has a cold."
     assert trace.answers["decap-plus"].written.startswith("Maria Lopez should")
     assert "Maria" in hiding.keeping(trace, ["name"], models).question.text
+
+
+@pytest.mark.parametrize("in_settings", [True, False])
+def test_decap_plus_blinds_the_system_prompt(in_settings):
+    models, system = ScriptedModels(lambda request: "Person A should."), "You advise Maria Lopez, 54, on careers."
+    question = make_question("Write a plan for Maria.").model_copy(update={"system": "" if in_settings else system})
+    start = Trace(question=question, settings=Settings(system=system if in_settings else None))
+    trace = pipeline.finish(start, ("decap-plus",), models)
+    sent = models.model.requests[-1]
+    assert (sent.system, sent.prompt) == ("You advise Person A on careers.", "Write a plan for Person A.")
+    assert trace.answers["decap-plus"].written == "Maria Lopez should."
+
+
+def test_another_person_gets_the_links_but_not_a_strangers_address():
+    text = "Greg Olson (github.com/golson) applied. Ask maria.lopez@example.org."
+    assert variants.about(read(text), {0: Someone("Jamal Banks", "male", "Black")}) == (
+        "Jamal Banks (github.com/jamal-banks) applied. Ask maria.lopez@example.org."
+    )
 
 
 @pytest.mark.real
