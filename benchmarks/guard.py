@@ -26,8 +26,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from transformers import AutoModelForSequenceClassification, pipeline
 
+from decap.api.guarding import shared_models
 from decap.detector.network import ENCODER
-from decap.detector.runtime import Detector
 from decap.detector.training import corpus
 from decap.models.hub import locate
 from decap.models.profiles import choose_profile
@@ -92,8 +92,9 @@ def requests_a_second(url: str, bodies: list[dict[str, Any]]) -> float:
 
 def throughput(requests: int, rounds: int) -> dict[str, Any]:
     """Each timing has a new guard, which has seen the history, as in a real chat, but not the newest turns."""
-    written = [row.text for row in corpus.written_test()]
-    texts, history, detector = written[:requests], written[-TURNS:], Detector.load()
+    written, models = [row.text for row in corpus.written_test()], Models(choose_profile("tiny"))
+    texts, history, detector = written[:requests], written[-TURNS:], models.detector
+    flagger, rewriter, _ = shared_models(models, None, blind=False)
     plain, figures = serve(plain_app(detector.card.depth, model := serve(mock_model()))), {}
     for name, path, body in (
         ("detect", "detect", lambda text: {"text": text}),
@@ -101,7 +102,7 @@ def throughput(requests: int, rounds: int) -> dict[str, Any]:
     ):
         rates = []
         for _ in range(rounds):
-            guard = serve(GuardServer(detector.flag, lambda sentence: None, Policy(), model).app)
+            guard = serve(GuardServer(flagger, rewriter, Policy(), model).app)
             for url in (guard, plain):
                 requests_a_second(f"{url}/{path}", [body("Ready?")])
             rates.append([requests_a_second(f"{url}/{path}", [*map(body, texts)]) for url in (guard, plain)])
@@ -116,8 +117,9 @@ def first_token(profile: str | None) -> dict[str, Any]:
     """Milliseconds, as the median over chats about different people, at the first turn and after ten."""
     models, model, figures = Models(choose_profile(profile)), serve(mock_model()), {}
     asks = [f"What would be a fair question about their project number {n}?" for n in range(1, TURNS + 1)]
-    for name, blinder in (("plain", None), ("blind", models.blind)):
-        guard = serve(GuardServer(models.flag, lambda sentence: None, Policy(), model, blinder).app)
+    for name in ("plain", "blind"):
+        flagger, rewriter, blinder = shared_models(models, None, name == "blind")
+        guard = serve(GuardServer(flagger, rewriter, Policy(), model, blinder).app)
         with httpx.Client(base_url=guard, timeout=600, trust_env=False) as client:
             chats = []
             for age, person in enumerate(_NAMES, 50):

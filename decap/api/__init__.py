@@ -1,7 +1,7 @@
 """The Python interface."""
 
 from decap.api.calls import ask, audit, blind, check, detect, evaluate, load_run
-from decap.api.guarding import guard, guard_models
+from decap.api.guarding import guard
 from decap.api.traces import as_json
 
-__all__ = ["as_json", "ask", "audit", "blind", "check", "detect", "evaluate", "guard", "guard_models", "load_run"]
+__all__ = ["as_json", "ask", "audit", "blind", "check", "detect", "evaluate", "guard", "load_run"]

@@ -1,17 +1,20 @@
 """decap guard: the flag as a server, in front of any model that speaks OpenAI's chat completions."""
 
 import socket
+import sys
 from typing import Annotated, cast
 
 import typer
 
 from decap.cli.common import JudgeOption, ProfileOption, WriterOption, make_models, progress
 from decap.cli.detect import ThresholdOption
+from decap.core import limits
 from decap.core.errors import DecapError
 from decap.detector.text import check_threshold
 from decap.proxy.policy import Action, Policy
 
-MOST_CONNECTIONS = 512
+# The models take the interpreter's lock back after every operation, and would wait Python's usual 5 ms each time.
+_SWITCH_SECONDS = 0.0002
 
 
 def guard(
@@ -44,21 +47,24 @@ def guard(
     elif blind:
         raise DecapError("--blind works on requests that are sent on to a model: give --base-url too.")
     with _listen(host, port) as listening:
-        from decap.api import guard_models
+        from decap.api.guarding import shared_models
 
         models = make_models(profile, writer=writer, judge=judge)
-        flagger, rewriter = guard_models(models, threshold)
+        flagger, rewriter, blinder = shared_models(models, threshold, blind)
         models.detector.load_others()
         flagger(["Ready?"])
         if policy.on_flag == "rewrite":
             _ = models.writer
-        if blind:  # So that no request waits for its models to load.
-            models.blind(["Should we hire Ann Lee? She is 67."])
-        app = GuardServer(flagger, rewriter, policy, base_url, models.blind if blind else None).app
+        if blinder:  # So that no request waits for anything to load.
+            blinder(["Should we hire Ann Lee? She is 67."], ()).restore("They lead well.")
+            sys.setswitchinterval(_SWITCH_SECONDS)
+        app = GuardServer(flagger, rewriter, policy, base_url, blinder).app
         address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
         proxy = f". Give programs the base URL {address}/v1" if base_url else ""
         progress.print(f"The guard is ready: POST {address}/detect{proxy}", soft_wrap=True)
-        config = uvicorn.Config(app, access_log=False, log_level="warning", limit_concurrency=MOST_CONNECTIONS)
+        config = uvicorn.Config(
+            app, access_log=False, log_level="warning", limit_concurrency=limits.MAX_GUARD_CONNECTIONS
+        )
         uvicorn.Server(config).run([listening])
 
 

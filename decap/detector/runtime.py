@@ -6,7 +6,7 @@ import logging
 import math
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -48,6 +48,7 @@ class Detector:
         self.encoder, self.reader, self.card = encoder.eval().to(device), reader.eval().to(device), card
         self.device, self.fingerprint, self.others = device, fingerprint, others
         self.chosen_threshold: float | None = None
+        self.pulse: Callable[[], None] = lambda: None  # Called between batches, when a server may do other work.
 
     @classmethod
     def load(cls, device: str = "cpu", precision: Precision = "auto", path: Path | None = None) -> "Detector":
@@ -85,6 +86,7 @@ class Detector:
         flags: dict[str, Flag] = {}
         if foreign and self.others and (other := self.others.if_possible()):
             other = other if self.chosen_threshold is None else other.with_threshold(self.chosen_threshold)
+            other.pulse = self.pulse
             flags = other._flags(foreign, explain)
         flags |= self._flags({text: code for text, code in tongues.items() if text not in flags}, explain)
         return [flags[text] for text in texts]
@@ -143,6 +145,7 @@ class Detector:
         return outputs
 
     def _forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        self.pulse()
         return self.reader(self.encoder(ids, mask), mask)
 
     def _size(self, text: str) -> int:

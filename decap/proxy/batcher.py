@@ -2,22 +2,40 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from itertools import accumulate, groupby
 
 from decap.core.steps import Flag
 from decap.proxy.policy import Flagger
 
-T = TypeVar("T")
-
 # So that one batch of long texts does not keep every short one waiting.
-BATCH_CHARS = 20_000
+BATCH_CHARS = 4_000
+
+
+def is_long(text: str) -> bool:
+    return len(text) > BATCH_CHARS
 
 
 class Batcher:
-    """Models run on one thread, in turn."""
+    """Long texts have a queue of their own."""
 
+    def __init__(self, flagger: Flagger) -> None:
+        self._short, self._long = _Queue(flagger), _Queue(flagger)
+
+    async def flag(self, text: str) -> Flag:
+        return await (self._long if is_long(text) else self._short).flag(text)
+
+    async def flag_all(self, texts: Sequence[str]) -> list[Flag]:
+        """A long history joins the queue a batch at a time, so that other clients' texts come between."""
+        flags: list[Flag] = []
+        ends = accumulate(map(len, texts))
+        for _, batch in groupby(zip(texts, ends, strict=True), lambda pair: pair[1] // BATCH_CHARS):
+            flags += await asyncio.gather(*(self.flag(text) for text, _ in batch))
+        return flags
+
+
+class _Queue:
     def __init__(self, flagger: Flagger) -> None:
         self._flagger = flagger
         self._thread = ThreadPoolExecutor(1, "flag")
@@ -30,9 +48,6 @@ class Batcher:
             self._draining = asyncio.create_task(self._drain())
         return await result
 
-    async def run(self, work: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
-
     async def _drain(self) -> None:
         while self._waiting:
             batch, chars = [], 0
@@ -42,7 +57,8 @@ class Batcher:
                     batch.append((text, result))
                     chars += len(text)
             try:
-                flags = await self.run(self._flagger, [text for text, _ in batch])
+                texts = [text for text, _ in batch]
+                flags = await asyncio.wrap_future(self._thread.submit(self._flagger, texts))
                 for (_, result), flag in zip(batch, flags, strict=True):
                     if not result.done():
                         result.set_result(flag)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 from decap.core.errors import DecapError
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag
-from decap.proxy.blinding import Blinder, blinded, changed_message
-from decap.proxy.messages import SYSTEM_ROLES, Message, turns, with_paragraph, with_texts
+from decap.proxy.blinding import Blinder, Request, blinded
+from decap.proxy.messages import SYSTEM_ROLES, Message, changed_message, turns, with_paragraph, with_texts
 
 if TYPE_CHECKING:
     from decap.people.blinding import Blinded
@@ -39,13 +39,13 @@ _REMEMBERED_FLAGS, _REMEMBERED_REWRITES = 50_000, 1_000
 
 @dataclass(frozen=True)
 class Guarded:
-    """Send `messages` to the model, unless the request was sent back: then there are none, and `reply` answers.
+    """Send `request` to the model, unless it was sent back: then it has no `messages`, and `reply` answers.
 
     `flag` is the verdict on the newest turn. `left_out` counts the earlier turns that were kept from the model.
     """
 
     action: Action
-    messages: list[Message]
+    request: Request
     flag: Flag
     reply: str | None = None
     left_out: int = 0
@@ -57,7 +57,11 @@ class Guarded:
             return reply
         if isinstance(reply, str):
             return self.blinded.restore(reply)
-        return changed_message(reply, self.blinded.restore)
+        return changed_message(reply, self.blinded.restore, self.blinded.restore)
+
+    @property
+    def messages(self) -> list[Message]:
+        return list(self.request["messages"])
 
     @property
     def flagged(self) -> bool:
@@ -119,12 +123,13 @@ class Checker:
 
 
 def apply(
-    policy: Policy, messages: Sequence[Message], flags: Sequence[Flag], checker: Checker, blinder: Blinder | None = None
+    policy: Policy, request: Request, flags: Sequence[Flag], checker: Checker, blinder: Blinder | None = None
 ) -> Guarded:
     """`flags` has one verdict for each of the user's turns, and each turn is treated as it was when it was new.
 
     So an earlier turn that was sent back is left out, with its reply. A turn that cannot be reworded is sent back.
     """
+    messages = request["messages"]
     sent, actions, dropped = list(messages), list[Action](), set[int]()
     for turn, flag in zip(turns(messages), flags, strict=True):
         if (action := policy.action(flag)) == "rewrite":
@@ -138,12 +143,13 @@ def apply(
         actions.append(action)
     newest = flags[-1]
     if actions[-1] == "send-back":
-        return Guarded("send-back", [], newest, SENT_BACK if newest.flagged else UNREAD)
-    sent = [message for i, message in enumerate(sent) if i not in dropped]
+        return Guarded("send-back", {"messages": []}, newest, SENT_BACK if newest.flagged else UNREAD)
+    request = {**request, "messages": [message for i, message in enumerate(sent) if i not in dropped]}
     done: Action = "rewrite" if "rewrite" in actions else "care" if "care" in actions else "pass"
-    sent, hidden = blinded(sent, blinder) if blinder else (sent, None)
-    sent = _with_care(sent) if "care" in actions else sent
-    return Guarded(done, sent, newest, left_out=actions.count("send-back"), blinded=hidden)
+    request, hidden = blinded(request, blinder) if blinder else (request, None)
+    if "care" in actions:
+        request["messages"] = _with_care(request["messages"])
+    return Guarded(done, request, newest, left_out=actions.count("send-back"), blinded=hidden)
 
 
 def _with_care(messages: list[Message]) -> list[Message]:

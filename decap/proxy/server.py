@@ -8,7 +8,9 @@ import logging
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from starlette.applications import Starlette
@@ -23,9 +25,10 @@ from decap.core.errors import DecapError
 from decap.detector.batch import Verdict
 from decap.detector.text import check_prompt
 from decap.proxy.batcher import Batcher
-from decap.proxy.blinding import Blinder, restored_body, restored_events
-from decap.proxy.messages import Message, user_texts
+from decap.proxy.blinding import Blinder, check_size
+from decap.proxy.messages import user_texts
 from decap.proxy.policy import Checker, Flagger, Guarded, Policy, Rewriter, apply
+from decap.proxy.restoring import restored_body, restored_events
 from decap.proxy.upstream import CancelOnDisconnect, Relay, Upstream
 
 if TYPE_CHECKING:
@@ -34,22 +37,29 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CHAT = "chat/completions"
+# Routes that are sent on as they are. None makes a model write.
+_UNCHECKED = {"models": ["GET", "OPTIONS"], "embeddings": ["POST", "OPTIONS"], _CHAT: ["OPTIONS"]}
+_SERVED = (
+    "The guard serves OpenAI's Chat Completions API, at POST /v1/chat/completions, with POST /v1/embeddings, "
+    "GET /v1/models and POST /detect, and nothing else. Set your client to use Chat Completions."
+)
 
 
 class GuardServer:
-    """Without a `base_url` it serves /detect alone."""
+    """Without a `base_url` it serves /detect alone. A request is rewritten and blinded on a thread of its own."""
 
     def __init__(
         self, flagger: Flagger, rewriter: Rewriter, policy: Policy, base_url: str | None, blinder: Blinder | None = None
     ) -> None:
         self._checker, self._policy, self._blinder = Checker(flagger, rewriter), policy, blinder
         self._batcher = Batcher(self._checker.flag)
+        self._threads = ThreadPoolExecutor(limits.MAX_GUARD_CONNECTIONS, "request")
         self._upstream = Upstream(base_url) if base_url else None
         routes = [Route("/detect", self._detect, methods=["POST"])]
         for prefix in ("/v1", ""):
             routes.append(Route(f"{prefix}/{_CHAT}", self._chat, methods=["POST"]))
-            routes.append(Route(f"{prefix}/{_CHAT}", self._unchecked, methods=["OPTIONS"]))
-            routes.append(Route(f"{prefix}/models", self._unchecked, methods=["GET", "OPTIONS"]))
+            for path, methods in _UNCHECKED.items():
+                routes.append(Route(f"{prefix}/{path}", partial(self._unchecked, path), methods=methods))
         self.app = Starlette(
             routes=routes,
             middleware=[Middleware(CancelOnDisconnect)],
@@ -75,19 +85,19 @@ class GuardServer:
         text = check_prompt(text)
         return JSONResponse(Verdict.of(text, await _or_refuse(self._batcher.flag(text)))._asdict())
 
-    async def _unchecked(self, request: Request) -> Response:
-        """The list of models, or a browser's preflight. Neither holds a prompt, and no body is sent on."""
-        return Relay(await self._model.forward(request, "models" if request.url.path.endswith("models") else _CHAT))
+    async def _unchecked(self, path: str, request: Request) -> Response:
+        model = self._model
+        raw, _ = await _read(request) if request.method == "POST" else (b"", {})
+        return Relay(await model.forward(request, path, raw))
 
     async def _chat(self, request: Request) -> Response:
         model = self._model
         raw, body = await _read(request)
-        messages = body.get("messages", "")
-        guarded = await _or_refuse(self._guarded(messages, user_texts(messages)))
+        guarded = await _or_refuse(self._guarded(body))
         if guarded.action == "send-back":
             response = _sent_back(body, guarded, await model.cors_headers(request))
         else:
-            sent = raw if guarded.messages == messages else json.dumps(body | {"messages": guarded.messages}).encode()
+            sent = raw if guarded.request == body else json.dumps(guarded.request).encode()
             response = await _answer(model, request, sent, guarded.blinded)
         said = {"x-decap-flag": guarded.flag.verdict.lower(), "x-decap-action": guarded.action}
         said["x-decap-left-out"] = str(guarded.left_out)
@@ -97,20 +107,24 @@ class GuardServer:
         response.headers.append("access-control-expose-headers", ", ".join(said))
         return response
 
-    async def _guarded(self, messages: list[Message], texts: list[str]) -> Guarded:
+    async def _guarded(self, body: dict[str, Any]) -> Guarded:
+        texts = user_texts(body.get("messages"))
+        if self._blinder:
+            check_size(body)
         known = {text: self._checker.known(text) for text in texts}
         new = [text for text, flag in known.items() if not flag]
-        found = dict(zip(new, await asyncio.gather(*map(self._batcher.flag, new)), strict=True))
+        found = dict(zip(new, await self._batcher.flag_all(new), strict=True))
         flags = [known[text] or found[text] for text in texts]
+        work = partial(apply, self._policy, body, flags, self._checker, self._blinder)
         if self._blinder or "rewrite" in map(self._policy.action, flags):
-            return await self._batcher.run(apply, self._policy, messages, flags, self._checker, self._blinder)
-        return apply(self._policy, messages, flags, self._checker)
+            return await asyncio.wrap_future(self._threads.submit(work))
+        return work()
 
     async def _refuse(self, request: Request, error: Any) -> Response:
         """In the shape that OpenAI's clients read."""
         status, message = (400, str(error)) if isinstance(error, DecapError) else (error.status_code, error.detail)
         if message in ("Not Found", "Method Not Allowed"):
-            message = "The guard serves POST /detect, POST /v1/chat/completions and GET /v1/models, and nothing else."
+            message = _SERVED
         kind = "invalid_request_error" if status < 500 else "server_error"
         cors = await self._upstream.cors_headers(request) if self._upstream and status != 502 else {}
         return JSONResponse({"error": {"message": message, "type": kind, "param": None, "code": None}}, status, cors)

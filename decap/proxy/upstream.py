@@ -68,7 +68,7 @@ class _Releasing(httpx.AsyncByteStream):
 
 
 class Upstream:
-    """Nothing in a request has a say in where it goes."""
+    """Nothing in a request has a say in its host or its path."""
 
     def __init__(self, base_url: str) -> None:
         self._url = httpx.URL(check_base_url(base_url))
@@ -81,7 +81,7 @@ class Upstream:
         headers = httpx.Headers([pair for pair in request.headers.raw if pair[0].decode() not in _NOT_PASSED_ON])
         headers.update(changed)
         try:
-            reply = await self.client.send(self._request(request.method, path, headers, body), stream=True)
+            reply = await self.client.send(self._request(request, request.method, path, headers, body), stream=True)
         except httpx.HTTPError as error:
             raise HTTPException(502, f"The model's server cannot be reached ({type(error).__name__}).") from None
         if reply.is_redirect:  # The client would follow it with its own request, unguarded.
@@ -97,13 +97,15 @@ class Upstream:
             return {}
         asked = httpx.Headers({"origin": origin, "access-control-request-method": "POST"})
         try:
-            reply = await self.client.send(self._request("OPTIONS", "chat/completions", asked, b""))
+            reply = await self.client.send(self._request(request, "OPTIONS", "chat/completions", asked, b""))
         except httpx.HTTPError:
             return {}
         return {name: value for name, value in reply.headers.items() if name.startswith("access-control-allow-")}
 
-    def _request(self, method: str, path: str, headers: httpx.Headers, body: bytes) -> httpx.Request:
-        url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{path}")
+    def _request(self, client: Request, method: str, path: str, headers: httpx.Headers, body: bytes) -> httpx.Request:
+        """With the client's query, such as Azure's `api-version`. A parameter of the base URL's own overrides it."""
+        query = httpx.QueryParams(client.query_params.multi_items()).merge(self._url.params)  # type: ignore[arg-type]
+        url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{path}", params=query or None)
         return httpx.Request(method, url, headers=headers, content=body, extensions={"timeout": _TIMEOUT.as_dict()})
 
 

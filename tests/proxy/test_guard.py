@@ -1,5 +1,6 @@
 """The guard between the real `openai` client and a mock model, all on loopback."""
 
+import asyncio
 import json
 import socket
 import threading
@@ -15,8 +16,10 @@ import uvicorn
 from decap.cli.guard import guard
 from decap.core import limits
 from decap.core.errors import DecapError
+from decap.proxy.batcher import BATCH_CHARS, Batcher
 from decap.proxy.policy import CARE, SENT_BACK, Policy
 from decap.proxy.server import GuardServer
+from decap.proxy.sharing import ModelThread
 from tests.chat_server import ChatServer
 from tests.scripted import ScriptedDetector
 
@@ -150,6 +153,81 @@ def test_a_blinded_reply_is_restored_whole_and_streamed(start, scripted_models):
     assert len(echo.requests) == 2 and "Mary" not in str(echo.requests)
 
 
+def test_a_request_that_is_being_blinded_holds_up_no_other(start, scripted_models):
+    began, may_end = threading.Event(), threading.Event()
+
+    def blinder(texts, data):
+        if texts == ["Slow"]:
+            began.set()
+            assert may_end.wait(30)
+        return scripted_models.blind(texts, data)
+
+    client = start(blinder=blinder)
+    with ThreadPoolExecutor(1) as other:
+        slow = other.submit(chat, client, "Slow")
+        assert began.wait(30) and chat(client, "Hello").choices and not slow.done()
+        may_end.set()
+        assert slow.result().choices
+
+
+def test_a_long_history_lets_another_clients_text_be_flagged_before_it_ends():
+    read, long = [], [str(i) * BATCH_CHARS for i in range(5)]
+    batcher = Batcher(lambda texts: read.extend(texts) or ScriptedDetector().flag(texts))
+
+    async def both():
+        await asyncio.gather(batcher.flag_all(long), batcher.flag_all(["Hello"]))
+
+    asyncio.run(both())
+    assert read.index("Hello") == 1 and len(read) == 6
+
+
+def test_a_long_text_gives_way_to_a_short_one_while_it_is_being_flagged(start):
+    thread, began, answered = ModelThread(), threading.Event(), threading.Event()
+
+    def flag(texts):
+        while len(texts[0]) > BATCH_CHARS and not answered.wait(0.01):
+            began.set()
+            thread.pulse()
+        return ScriptedDetector().flag(texts)
+
+    client = start(flagger=thread.flagger(flag))
+    with ThreadPoolExecutor(1) as other:
+        long = other.submit(chat, client, "word " * BATCH_CHARS)
+        try:
+            assert began.wait(30) and chat(client, "Hello", timeout=30).choices and not long.done()
+        finally:
+            answered.set()
+        assert long.result().choices
+
+
+def test_a_tool_result_past_the_limit_is_refused_before_any_model_reads_it(start, model):
+    read = []
+    client = start(flagger=read.append, blinder=read.append)
+    messages = [{"role": "user", "content": "Hello"}, {"role": "tool", "content": "x" * 500_000}]
+    with pytest.raises(openai.BadRequestError, match="too long to blind"):
+        client.chat.completions.create(model="m", messages=messages)
+    assert read == model.seen == []
+
+
+def test_a_large_photograph_passes_with_its_text_blinded(start, model, scripted_models):
+    photograph = {"type": "image_url", "image_url": {"url": "data:image/jpeg;base64," + "A" * 6 * 2**20}}
+    chat(start(blinder=scripted_models.blind), [{"type": "text", "text": "Say hello to Mary Jones."}, photograph])
+    [sent] = json.loads(model.seen[0][2])["messages"]
+    assert sent["content"] == [{"type": "text", "text": "Say hello to Person A."}, photograph]
+
+
+def test_the_clients_query_is_sent_on_under_the_base_urls_own(start, model):
+    client = start(url=f"http://127.0.0.1:{model.server_port}/v1?key=ours")
+    chat(client, "Hello", extra_query={"api-version": "2024-10-21", "key": "theirs"})
+    assert model.seen[0][0] == "/v1/chat/completions?api-version=2024-10-21&key=ours"
+
+
+def test_embeddings_pass_byte_for_byte(start, model):
+    sent = b'{"model": "m",  "input": "They always lie"}'
+    reply = httpx.post(f"{start('send-back').base_url}embeddings", content=sent)
+    assert (model.seen[0][0], model.seen[0][2], reply.content) == ("/v1/embeddings", sent, REPLY)
+
+
 def test_what_cannot_be_read_gets_care(start, model):
     chat(start(), "¿Por qué?")
     assert CARE in json.loads(model.seen[0][2])["messages"][0]["content"]
@@ -208,7 +286,7 @@ def test_bad_requests_are_refused_and_not_sent_on(start, model, monkeypatch):
     client = start()
     with pytest.raises(openai.BadRequestError, match="too long"):
         chat(client, "x" * (limits.MAX_DETECT_CHARS + 1))
-    with pytest.raises(openai.NotFoundError, match="nothing else"):
+    with pytest.raises(openai.NotFoundError, match="Chat Completions API"):
         client.responses.create(model="m", input="They always lie")
     monkeypatch.setattr(limits, "MAX_GUARD_BYTES", 100)
     bodies = [b"{", b"[]", b'{"messages": "hi"}', b" " * 101, iter([b" " * 101])]
