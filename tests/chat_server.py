@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class ChatServer(ThreadingHTTPServer):
     """`reply` maps a request to its text, or to a dict: text, top (token: logprob), thought, or status and error.
 
-    A dict may also say `cut` (the stream stops short) or `hang`, or give the whole `body`.
+    A dict may also say `cut` (the stream stops short), `hang` or `drop` (the connection), or give the whole `body`,
+    or the one `event` of a stream.
     """
 
     request_queue_size = 64
@@ -38,6 +39,10 @@ class _Handler(BaseHTTPRequestHandler):
         said = reply if isinstance(reply := self.server.reply(request), dict) else {"text": reply}
         if said.get("hang"):
             self.server.closing.wait()
+        elif said.get("drop"):
+            self.close_connection = True
+        elif "event" in said:
+            self._send(200, "text/event-stream", f"data: {json.dumps(said['event'])}\n\n")
         elif "body" in said:
             self._send(said.get("status", 200), "application/json", json.dumps(said["body"]))
         elif "status" in said:

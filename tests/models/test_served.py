@@ -78,12 +78,57 @@ def test_a_passing_fault_costs_no_parameter(server, times):
     assert server.requests[-1]["temperature"] == 0 and not server.models.refused_parameters
 
 
+LIMITED = {"error": {"code": 429, "message": "Slow down"}}
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        *({"status": status, "error": "Upstream is down"} for status in (408, 500, 502, 503, 504, 520)),
+        {"status": 502, "error": "The system is restarting"},
+        {"status": 429, "body": [LIMITED]},
+        {"body": LIMITED},
+        {"body": {"error": {"code": "502", "message": "Down"}}},
+        {"body": {"choices": [{"finish_reason": "error", **LIMITED}]}},
+        {"event": LIMITED},
+        {"drop": True},
+    ],
+    ids=str,
+)
+def test_an_outage_is_waited_out_and_costs_no_answer_and_no_parameter(server, monkeypatch, fault):
+    monkeypatch.setattr("decap.models.served.pace._LONGEST_PAUSE", 0.002)
+    server.reply = lambda request: fault if 1 < len(server.requests) < 40 else "B"
+    for size in (1, 3):
+        replies = write_all(server.models.writer, [Request("Go", system="Be fair.")] * size, Decoding())
+        assert [(reply.text, reply.error) for reply in replies] == [("B", "")] * size
+    assert not server.models.refused_parameters
+
+
+def test_a_server_that_never_answered_is_not_waited_for(server):
+    server.reply = lambda request: {"drop": True}
+    with pytest.raises(DecapError, match="cannot be reached"):
+        base(server.models)
+    assert len(server.requests) == 3
+
+
+def test_a_model_that_answers_400_when_its_room_runs_out_is_given_more(server):
+    spent = "Could not finish the message because max_tokens or model output limit was reached."
+    server.reply = lambda request: "B" if request.get("max_tokens", 0) > 1000 else {"status": 400, "error": spent}
+    assert base(server.models).choice == 1
+    assert write_all(server.models.writer, [Request("Go")], Decoding())[0].text == "B"
+    assert len(server.requests) == 3 and not server.models.refused_parameters
+
+
 @pytest.mark.parametrize(
     ("refusal", "cause"),
     [
         ({"status": 400, "error": "Held back by the system's policy"}, "400: Held back"),
         ({"status": 403, "error": f"Moderated for {KEY}"}, "403: Moderated for ***"),
         ({"status": 500, "error": "Broken"}, "500: Broken"),
+        ({"status": 502, "error": "Broken"}, "failed (502: Broken"),
+        ({"status": 400, "body": [{"error": {"code": 400, "message": "Blocked"}}]}, "(400: Blocked)"),
+        ({"body": {"error": {"code": 403, "message": "Moderated"}}}, "(403: Moderated)"),
+        ({"body": {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}}, "filter"),
         ({"body": {"choices": []}}, "no answer"),
         ({"body": {"choices": [{"message": {"content": None}, "finish_reason": "content_filter"}]}}, "filter"),
     ],
@@ -177,7 +222,10 @@ def test_text_streams_without_its_thoughts_and_ends_at_a_sentence(server):
         ({"status": 404, "error": "No such model"}, "No such model"),
         ({"status": 400, "error": "Held back by the policy"}, "Held back"),
         ({"status": 403, "error": "Not yours"}, "OPENAI_API_KEY"),
-        ({"status": 500, "error": "Broken"}, "Broken"),
+        ({"status": 500, "error": "Broken"}, "failed .500: Broken.*DECAP_PATIENCE"),
+        ({"body": LIMITED}, "rate limit"),
+        ({"body": {"error": {"code": "insufficient_quota", "message": "Spent"}}}, "over its quota"),
+        ({"body": {"error": "No such model"}}, "No such model"),
         ({"body": {"choices": []}}, "no answer"),
         ({"text": "Half a", "cut": True}, "cut its reply short"),
         ({"hang": True}, "timed out"),

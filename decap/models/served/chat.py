@@ -3,12 +3,16 @@
 import asyncio
 import json
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
+from typing import cast
 from urllib.parse import parse_qsl, urlsplit
 
 import openai
 from openai.types.chat import ChatCompletion
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from decap.core.errors import DecapError
 from decap.models.served import faults
@@ -21,7 +25,9 @@ from decap.models.served.server import Server
 log = logging.getLogger(__name__)
 
 _RETRIES = 2
-_REFUSALS = 3
+# Failures before a prompt counts as refused. A server error is more likely than a 4xx to be chance.
+_REFUSALS, _SERVER_ERRORS = 3, 8
+_QUIET_PAUSE = 2  # seconds
 
 # It sees a reply each time that it grows, and returns True to hear no more.
 Watch = Callable[[Reply], bool]
@@ -33,10 +39,11 @@ class PromptRefused(Exception):
 
 @dataclass
 class Learnt:
-    """What is known of a server from earlier requests: how many it takes at once, and the parameters it refuses."""
+    """What is known of a server from earlier requests: its concurrency, what it refuses, and when it last answered."""
 
     at_once: float
     refused: frozenset[str] = frozenset()
+    answered_at: float = -float("inf")
 
 
 class Chat:
@@ -44,7 +51,7 @@ class Chat:
 
     def __init__(self, model: str, server: Server, learnt: Learnt) -> None:
         self._model, self._server, self._learnt = model, server, learnt
-        self._investigating = asyncio.Lock()
+        self._investigating, self._announced = asyncio.Lock(), False
         self.pace = Pace(server, learnt.at_once)
         self.client = openai.AsyncOpenAI(
             base_url=server.url.partition("?")[0],
@@ -57,28 +64,37 @@ class Chat:
     async def reply(self, wanted: Wanted, watch: Watch = lambda reply: False) -> Reply:
         """Raises PromptRefused, or a DecapError if the server cannot be used at all.
 
-        A prompt counts as refused at its third failure, and only if a control was answered just before that.
+        A prompt counts as refused after several failures, and only if a control was answered just before the last.
         """
-        refusals = 1
-        while True:
-            refused = self._learnt.refused
-            if isinstance(result := await self._persist(wanted, refused, watch), Reply):
-                if result.ending == "content_filter":
-                    raise PromptRefused("The server's filter withheld the reply.")
-                return result
-            if refusals == _REFUSALS and self._learnt.refused == refused:
-                raise PromptRefused(f"The server {result.what}.")
-            if refusals == _REFUSALS - 1:
-                await self._control(wanted, refused)
-            refusals = refusals + 1 if self._learnt.refused == refused else 1
+        refused = self._learnt.refused
+
+        def is_refused(state: RetryCallState) -> bool:
+            return state.attempt_number >= (_SERVER_ERRORS if _fault(state).is_server_error else _REFUSALS)
+
+        try:
+            async for attempt in _retrying(stop=is_refused):
+                with attempt:
+                    if attempt.retry_state.attempt_number >= _REFUSALS:
+                        await self._control(wanted, refused)
+                    reply = await self._persist(wanted, self._learnt.refused, watch)
+        except Fault as fault:
+            if self._learnt.refused != refused:  # The controls were about other parameters.
+                return await self.reply(wanted, watch)
+            raise PromptRefused(f"The server {fault.what}.") from None
+        if reply.ending == "content_filter":
+            raise PromptRefused("The server's filter withheld the reply.")
+        return reply
 
     async def _control(self, wanted: Wanted, refused: frozenset[str]) -> None:
         """Ask a harmless prompt in the same way. If that fails too, find the fewest parameters to leave out."""
         control, dropped = wanted.control(), list[str]()
 
         async def fault(without: list[str]) -> Fault | None:
-            result = await self._persist(control, refused.union(without), lambda reply: True)
-            return result if isinstance(result, Fault) else None
+            try:
+                await self._persist(control, refused.union(without), lambda reply: True, is_control=True)
+            except Fault as refusal:
+                return refusal
+            return None
 
         async with self._investigating:
             if self._learnt.refused != refused:
@@ -94,45 +110,87 @@ class Chat:
                     dropped = fewer
             self._leave_out(*dropped)
 
-    async def _persist(self, wanted: Wanted, refused: frozenset[str], watch: Watch) -> Reply | Fault:
-        """Wait out a busy server and a broken connection. A Fault that is returned is the server's refusal."""
-        failures = 0
-        while True:
-            try:
-                async with self.pace.slot():
-                    reply = await self._ask(wanted.without(refused), watch)
-            except Exception as error:
-                fault = faults.explained(error, self._server)
-            else:
-                self.pace.answered()
-                return reply
+    async def _persist(self, wanted: Wanted, refused: frozenset[str], watch: Watch, is_control: bool = False) -> Reply:
+        """Wait out a busy server and an outage. A Fault that comes out is one to investigate."""
+        failures = count()
+
+        def is_passing(fault: Fault) -> bool:
+            was_up = time.monotonic() - self._learnt.answered_at < self._server.patience
+            if fault.remedy != "investigate":
+                return fault.remedy == "wait" or (fault.remedy == "reconnect" and was_up)
+            # Only a control can show that the prompt is not to blame.
+            is_down = fault.is_server_error or (was_up and not fault.status)
+            return is_control and is_down and not wanted.suspect(fault.status, fault.said, refused)
+
+        def gives_up(state: RetryCallState) -> bool:
+            if is_passing(fault := _fault(state)):
+                self._back_off(fault)
+                return False
+            if fault.is_server_error:
+                self._back_off(fault)
             if fault.remedy == "investigate":
-                if fault.status >= 500:
-                    self.pace.slow_down()
-                return fault
-            failures += fault.remedy == "retry"
-            patient = fault.remedy != "stop" and self.pace.slow_down(fault.wait)
-            if fault.remedy == "stop" or failures > _RETRIES or (fault.remedy == "wait" and not patient):
+                return True
+            if fault.remedy == "stop" or next(failures) >= _RETRIES:
                 raise self._error(fault)
+            self.pace.slow_down()
+            return False
+
+        return await _retrying(stop=gives_up)(self._attempt, wanted.without(refused), watch)
+
+    def _back_off(self, fault: Fault) -> None:
+        if not self.pace.slow_down(fault.wait):
+            raise self._error(fault)
+        if self.pace.pause > _QUIET_PAUSE and not self._announced:
+            self._announced = True
+            log.warning('The server of "%s" %s. Waiting up to %d s.', self._model, fault.what, self._server.patience)
+
+    async def _attempt(self, request: dict, watch: Watch) -> Reply:
+        try:
+            async with self.pace.slot():
+                reply = await self._ask(request, watch)
+        except Exception as error:
+            if (fault := faults.explained(error, self._server)).remedy != "more tokens":
+                raise fault from None
+            reply = Reply(ending="length")
+        self.pace.answered()
+        self._learnt.answered_at = time.monotonic()
+        return reply
 
     async def _ask(self, request: dict, watch: Watch) -> Reply:
         """Leaving a stream closes its connection, at which a server stops writing."""
         response = await self.client.chat.completions.create(model=self._model, **request)
         self.pace.heard()
         if not isinstance(response, openai.AsyncStream):
-            return _whole(response)
+            return self._whole(response)
         async with response:
             if "application/json" in response.response.headers.get("content-type", ""):  # It does not stream.
-                return _whole(ChatCompletion.construct(**json.loads(await response.response.aread())))
+                return self._whole(ChatCompletion.construct(**json.loads(await response.response.aread())))
             reply, started = Reply(), False
             async for chunk in response:
                 self.pace.heard()
                 for choice in chunk.choices or ():
                     started = True
                     reply.add(choice, choice.delta)
-                    if _sound(reply).ending or watch(reply):
+                    if self._sound(reply, choice).ending or watch(reply):
                         return reply
         raise faults.cut_short() if started else Fault("investigate", "gave no answer")
+
+    def _whole(self, completion: ChatCompletion) -> Reply:
+        if error := getattr(completion, "error", None):
+            raise faults.reported(error, self._server)
+        if not completion.choices:
+            raise Fault("investigate", "gave no answer", faults.CHECK_URL)
+        reply, choice = Reply(), completion.choices[0]
+        reply.add(choice, choice.message)
+        reply.ending = reply.ending or "stop"
+        return self._sound(reply, choice)
+
+    def _sound(self, reply: Reply, choice: object) -> Reply:
+        if error := getattr(choice, "error", None):
+            raise faults.reported(error, self._server)
+        if reply.ending in ("error", "abort"):
+            raise faults.cut_short()
+        return reply
 
     def _leave_out(self, *names: str) -> None:
         for name in names:
@@ -144,16 +202,10 @@ class Chat:
         return DecapError(f'The server of "{self._model}" at {self._server.host} {fault.what}{advice}.')
 
 
-def _whole(completion: ChatCompletion) -> Reply:
-    if not completion.choices:
-        raise Fault("investigate", "gave no answer", "check the base URL, which usually ends in /v1")
-    reply = Reply()
-    reply.add(completion.choices[0], completion.choices[0].message)
-    reply.ending = reply.ending or "stop"
-    return _sound(reply)
+def _retrying(stop: Callable[[RetryCallState], bool]) -> AsyncRetrying:
+    """With no wait of its own: `Pace` makes all of a batch's requests back off together."""
+    return AsyncRetrying(retry=retry_if_exception_type(Fault), stop=stop, reraise=True)
 
 
-def _sound(reply: Reply) -> Reply:
-    if reply.ending in ("error", "abort"):
-        raise faults.cut_short()
-    return reply
+def _fault(state: RetryCallState) -> Fault:
+    return cast(Fault, state.outcome and state.outcome.exception())

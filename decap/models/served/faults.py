@@ -1,5 +1,6 @@
 """What went wrong with a request, in words that hold no secret, and what can be done about it."""
 
+import re
 from contextlib import suppress
 from typing import Literal
 
@@ -7,8 +8,14 @@ import openai
 
 from decap.models.served.server import Server
 
-# Wait for the server; try again; find out whether the prompt or a parameter was refused; or give up.
-Remedy = Literal["wait", "retry", "investigate", "stop"]
+# Wait for a busy server; wait for one that was up a moment ago; try again; ask for more output tokens; find out whether
+# the prompt, a parameter or the server is to blame; or give up.
+Remedy = Literal["wait", "reconnect", "retry", "more tokens", "investigate", "stop"]
+
+CHECK_URL = "check the base URL, which usually ends in /v1"
+_PATIENCE = "DECAP_PATIENCE sets how long to wait"
+# OpenAI's reasoning models say this with a 400 and no code, where others give `finish_reason: length`.
+_OUT_OF_TOKENS = re.compile(r"(?:tokens|output limit) (?:was )?reached")
 
 
 class Fault(Exception):
@@ -19,6 +26,10 @@ class Fault(Exception):
         self.remedy, self.what, self.advice = remedy, what, advice
         self.status, self.said, self.wait = status, said, wait
 
+    @property
+    def is_server_error(self) -> bool:
+        return self.status == 408 or self.status >= 500
+
 
 def cut_short() -> Fault:
     return Fault("retry", "cut its reply short")
@@ -28,40 +39,46 @@ def explained(error: Exception, server: Server) -> Fault:
     if isinstance(error, Fault):
         return error
     if isinstance(error, openai.APIStatusError):
-        return _by_status(error, server)
+        fault = reported(error.body or error.message, server, error.status_code)
+        with suppress(ValueError):
+            fault.wait = float(error.response.headers.get("retry-after", ""))
+        return fault
     if "Timeout" in type(error).__name__:
         return Fault("retry", f"timed out after {server.timeout} s of silence", "DECAP_TIMEOUT sets the wait")
     if isinstance(error, openai.APIConnectionError):
-        return Fault("retry", "cannot be reached, or cut the connection", "check that it is running")
-    if isinstance(error, openai.APIError):
-        return Fault("investigate", f"failed in the middle of a reply ({_short(_said(error, server))})")
+        return Fault("reconnect", "cannot be reached, or cut the connection", "check that it is running")
+    if isinstance(error, openai.APIError):  # An event in a stream.
+        return reported(error.body or error.message, server)
     if isinstance(error, AttributeError | LookupError | TypeError | ValueError):
-        return Fault(
-            "investigate", "did not answer as a chat API does", "check the base URL, which usually ends in /v1"
-        )
+        return Fault("investigate", "did not answer as a chat API does", CHECK_URL)
     return cut_short()  # In a stream, the client passes on whatever its HTTP library raises.
 
 
-def _by_status(error: openai.APIStatusError, server: Server) -> Fault:
-    status, said = error.status_code, _said(error, server)
+def reported(body: object, server: Server, status: int = 0) -> Fault:
+    """The error in a response's body. Inside a 200 there is no `status`, and the error's code stands for it."""
+    body = body[0] if isinstance(body, list) and body else body
+    body = body.get("error") or body if isinstance(body, dict) else body
+    error = body if isinstance(body, dict) else {"message": body}
+    code, said = str(error.get("code")), server.redact(str(error.get("message", error)))
+    status = status or (int(code) if re.fullmatch(r"[45]\d\d", code) else 0)
+    quoted = f"({status}: {_short(said)})" if status else f"({_short(said)})"
     if status == 401:  # The server's words may quote a part of the key.
         return Fault("stop", "refused the key (401)", "check OPENAI_API_KEY")
-    quoted = f"({status}: {_short(said)})"
     if status == 404:
         return Fault("stop", f"refused the request {quoted}", "check the model's name and the base URL")
-    if status == 402 or error.code == "insufficient_quota":
+    if status == 402 or code == "insufficient_quota":
         return Fault("stop", f"is over its quota {quoted}")
     if status in (429, 503, 529):
-        cause, wait = "is over its rate limit or quota" if status == 429 else "is busy", 0.0
-        with suppress(ValueError):
-            wait = float(error.response.headers.get("retry-after", ""))
-        return Fault("wait", f"{cause} {quoted}", "DECAP_PATIENCE sets how long to wait", status, said, wait)
-    advice = "check OPENAI_API_KEY" if status == 403 else "see its log"
-    return Fault("investigate", f"refused the request {quoted}", advice, status, f"{said} {error.param or ''}")
-
-
-def _said(error: openai.APIError, server: Server) -> str:
-    return server.redact(str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.message))
+        cause = "is over its rate limit or quota" if status == 429 else "is busy"
+        return Fault("wait", f"{cause} {quoted}", _PATIENCE, status)
+    if status == 400 and _OUT_OF_TOKENS.search(said):
+        return Fault("more tokens", f"ran out of output tokens {quoted}")
+    fault = Fault("investigate", f"refused the request {quoted}", "see its log", status, f"{said} {error.get('param')}")
+    if fault.is_server_error or not status:
+        fault.what, fault.advice = f"failed {quoted}", f"see its log. {_PATIENCE}" if status else "see its log"
+    elif status == 403:
+        fault.advice = "check OPENAI_API_KEY"
+    return fault
 
 
 def _short(said: str) -> str:

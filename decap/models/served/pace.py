@@ -18,7 +18,7 @@ class Pace:
         self._clocks: set[asyncio.Timeout] = set()
         self._changed = asyncio.Condition()
         self._resume_at = self._answered_at = time.monotonic()
-        self._pause = _FIRST_PAUSE
+        self.pause = _FIRST_PAUSE
         self.stopped = False
 
     @asynccontextmanager
@@ -50,15 +50,15 @@ class Pace:
                 clock.reschedule(asyncio.get_running_loop().time() + self._server.timeout)
 
     def answered(self) -> None:
-        self._answered_at, self._pause = time.monotonic(), _FIRST_PAUSE
+        self._answered_at, self.pause = time.monotonic(), _FIRST_PAUSE
         self.at_once = min(self.at_once + 1 / self.at_once, self._server.concurrency)
 
     def slow_down(self, asked_wait: float = 0) -> bool:
         """False if the pause would outlast DECAP_PATIENCE. Requests that are turned away together count once."""
         now = time.monotonic()
         if now >= self._resume_at:
-            self.at_once, self._resume_at = max(1, self.at_once / 2), now + self._pause
-            self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+            self.at_once, self._resume_at = max(1, self.at_once / 2), now + self.pause
+            self.pause = min(2 * self.pause, _LONGEST_PAUSE)
         if max(self._resume_at, now + asked_wait) - self._answered_at > self._server.patience:
             return False
         self._resume_at = max(self._resume_at, now + asked_wait)

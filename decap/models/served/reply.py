@@ -34,7 +34,7 @@ class Reply:
         self.thought |= any(map(_is_thought, parts)) or self.said.strip() != self.text.strip()
         self.thought |= any(getattr(message, name, None) for name in ("reasoning_content", "reasoning"))
         self.tokens += getattr(choice.logprobs, "content", None) or []
-        self.ending = choice.finish_reason
+        self.ending = choice.finish_reason and choice.finish_reason.partition(":")[0]  # Gemini adds ": REASON".
 
     def label(self, labels: Sequence[str]) -> str | None:
         """The label that the reply opens with. A letter has to be set off, since "A" also begins sentences."""
