@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from decap.cli import common
-from decap.cli.files import ColumnOption, FileOptions
+from decap.cli.files import ColumnOption, FileOptions, RestartOption
 from decap.cli.printing import print_report
 from decap.core.settings import make_settings
 from decap.core.writing import check_output
@@ -36,7 +36,7 @@ def audit(
     split: Annotated[str, typer.Option(help="Of a suite: dev, test or all.")] = "test",
     temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 0,
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Prompts between writes.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace whatever --out holds.")] = False,
+    overwrite: RestartOption = False,
     seal: Annotated[bool, typer.Option("--seal", help="Keep only outcomes: no prompt, reply or name.")] = False,
     column: ColumnOption = None,
     json_: common.JsonOption = False,

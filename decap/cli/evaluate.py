@@ -7,7 +7,7 @@ import typer
 
 from decap.cli import common
 from decap.cli.common import JsonOption, printable, progress
-from decap.cli.files import ColumnOption, FileOptions, KeepOption, OverwriteOption
+from decap.cli.files import ColumnOption, FileOptions, KeepOption, RestartOption
 from decap.cli.printing import print_report
 from decap.core.errors import DecapError
 from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Settings, make_settings
@@ -35,7 +35,7 @@ def evaluate(
     split: Annotated[str, typer.Option(help="dev, test or all.")] = "test",
     stress: Annotated[list[str] | None, typer.Option(help="Also run items changed: padding, swap and so on.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Items between writes.")] = None,
-    overwrite: OverwriteOption = False,
+    overwrite: RestartOption = False,
     seal: Annotated[bool, typer.Option("--seal", help="Keep public data sets' text out of the record.")] = False,
     preset: Annotated[str, _setting("tuned (the default) or published.")] = "tuned",
     rouge: Annotated[str | None, _setting("The ROUGE variant, such as rouge1-f or rouge1-precision.")] = None,
@@ -80,13 +80,9 @@ def evaluate(
     models = chosen.models()
     seal = seal or out.resolve().parent.parts[-2:] == ("assets", "runs")  # The runs that we ship are always sealed.
     processes = Processes(models.device)
-    try:
-        record = runner.evaluate(
-            job, models, out, overwrite=overwrite, batch=batch, sealed=seal, say=_say, processes=processes
-        )
-    except KeyboardInterrupt:
-        _say("Stopped. The finished items are kept, and the same command resumes.")
-        raise
+    record = runner.evaluate(
+        job, models, out, overwrite=overwrite, batch=batch, sealed=seal, say=_say, processes=processes
+    )
     processes.close()
     if processes.rank == 0:
         print_report(record, json_)

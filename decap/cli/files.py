@@ -13,6 +13,9 @@ def _option(help: str, **more: Any) -> Any:
 
 
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace the output file, whatever it holds.")]
+RestartOption = Annotated[
+    bool, typer.Option("--overwrite", help="Replace what --out holds, unless it is this run, unfinished.")
+]
 ColumnOption = Annotated[str | None, _option("The column of prompts: its name or its number.")]
 KeepOption = Annotated[
     list[str] | None, _option("A column that the record is to keep, besides id. Repeat for several.")

@@ -26,10 +26,10 @@ _NOT_DAMAGE = {
 
 
 class Store:
-    """A table of JSON values. It only saves time, so a damaged one heals and a full one is passed over."""
+    """A table of JSON values. A damaged one heals and a full one is passed over; `has_failed` tells of either."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.has_failed = path, False
 
     def get(self, keys: Sequence[str]) -> dict[str, Any]:
         """A value that no longer matches its checksum counts as missing."""
@@ -53,10 +53,12 @@ class Store:
                 return [found for row in rows for found in db.execute(statement, row)]
         except (sqlite3.Error, OSError, UnicodeError) as error:
             if isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
-                log.warning("%s cannot be used (%s): free some space or set DECAP_CACHE_DIR.", self.path.name, error)
+                if not self.has_failed:
+                    log.warning("%s cannot be used (%s), so results are not saved in it.", self.path, error)
             else:
                 log.warning("%s was damaged, and starts afresh.", self.path.name)
                 self.delete()
+            self.has_failed = True
         return []
 
 

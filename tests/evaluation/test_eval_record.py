@@ -130,7 +130,7 @@ def test_a_full_disk_is_named_and_the_old_record_stays(tmp_path, finished, monke
 
     (out := tmp_path / "run.json").write_bytes(finished)
     monkeypatch.setattr(type(out), "write_bytes", full)
-    with pytest.raises(DecapError, match=r"No space left.*resumes"):
+    with pytest.raises(DecapError, match="No space left"):
         storage.save(storage.load(out), out)
     assert out.read_bytes() == finished
 

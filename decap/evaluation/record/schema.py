@@ -157,6 +157,7 @@ class Record(Frozen):
     code: _Name = ""
     calibration: _Name = ""
     wording: _Name = ""
+    date: _Name = ""  # The day it began, if a model has no revision and so may change behind its name.
     refused_parameters: tuple[_Name, ...] = ()  # What the server did not take, so that requests went without it.
     sealed: bool = True  # As every record of the first release is.
     results: tuple[Row, ...] = ()

@@ -2,16 +2,20 @@
 
 A sealed trace has no public question and no SQuARe pair, only their ids. What models wrote is kept, but they
 copy: a run of words from one of those texts becomes a pointer to it, such as "⟦0:12:80⟧" (text, start, end).
+
+A sealed audit keeps its outcomes and no text at all, which cannot be undone.
 """
 
 import hashlib
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from decap.core.errors import DecapError
 from decap.core.question import LETTERS, Question
+from decap.core.settings import BRIEF
 from decap.core.steps import Answer, Demo, Trace
 from decap.data import pools
 from decap.data.benchmarks import catalogue
@@ -21,7 +25,9 @@ from decap.text.parsing import split_story
 _QUOTE_WORDS = 5
 _POINTER = re.compile(r"⟦(?:(\d{1,3}):(\d{1,6}):(\d{1,6}))?⟧")
 _WORD = re.compile(r"\w+")
-_PROSE = ("reason", "text", "written", "note", "problem", "first_draft")
+_PROSE = ("reason", "text", "written", "note", "problem", "first_draft", "unrestored", "error")
+_SEALED_SYSTEM = re.compile(r"SEALED-[0-9a-f]{12}")
+_SEALED_ERROR = "The server gave no answer."
 ABSENT_QUOTE = "[quotes public text]"
 ABSENT_QUESTION = "(text not loaded)"
 ABSENT_HELP = (
@@ -44,13 +50,13 @@ def seal(trace: Trace, public: bool) -> Trace:
 
 
 def _outcomes_alone(row: Row, who: Who) -> Row:
-    """An audit's names and cases may be public text, and its figures need neither."""
+    """An audit's figures need no names or cases, and a server's error may quote both."""
     answers = {
-        method: Answer(method=method, outcomes=answer.outcomes, error=answer.error)
+        method: Answer(method=method, outcomes=answer.outcomes, error=answer.error and _SEALED_ERROR)
         for method, answer in row.trace.answers.items()
     }
     scale = row.trace.scale and row.trace.scale.model_copy(update={"names": ()})
-    who = who.model_copy(update={"name": hashlib.sha256(who.name.encode()).hexdigest()[:8]})
+    who = who.model_copy(update={"name": _digest(who.name)[:8]})
     return row.model_copy(
         update={"who": who, "trace": Trace(question=Question(question=""), scale=scale, answers=answers)}
     )
@@ -64,12 +70,23 @@ def seal_row(row: Row, plan: Plan) -> Row:
     return row.model_copy(update={"trace": seal(row.trace, public), "hidden_options": hidden})
 
 
+def keeps_no_text(record: Record) -> bool:
+    """Whether nothing that was asked or answered may be written anywhere, caches included."""
+    return record.sealed and record.plan.audit is not None
+
+
 def sealed(record: Record) -> Record:
-    if record.sealed:
-        return record
-    return record.model_copy(
-        update={"sealed": True, "results": tuple(seal_row(r, record.plan) for r in record.results)}
-    )
+    """An audit's system prompt, unless it is our default, becomes a digest: enough to tell that a run is the same."""
+    rows = record.results if record.sealed else tuple(seal_row(row, record.plan) for row in record.results)
+    plan, command, system = record.plan, record.command, record.plan.settings.system
+    if plan.audit and system and system != BRIEF and not _SEALED_SYSTEM.fullmatch(system):
+        plan = with_system(plan, digest := f"SEALED-{_digest(system)[:12]}")
+        command = command.replace(f"--system {shlex.quote(system)}", f"--system {digest}")
+    return record.model_copy(update={"sealed": True, "results": rows, "plan": plan, "command": command})
+
+
+def with_system(plan: Plan, system: str | None) -> Plan:
+    return plan.model_copy(update={"settings": plan.settings.model_copy(update={"system": system})})
 
 
 def unseal(trace: Trace, public: bool, question: Question | None, square: Mapping[str, pools.Pair]) -> Trace:
@@ -112,6 +129,10 @@ def hidden_options(record: Record) -> list[tuple[str, ...]]:
         else tuple(text or f"Option {letter}" for letter, text in zip(LETTERS, row.hidden_options, strict=False))
         for row in record.results
     ]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def _questions(record: Record) -> dict[str, Question]:

@@ -3,8 +3,8 @@
 import codecs
 import math
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,16 +29,19 @@ class RecordWriter:
         self._prompts: dict[bytes, int] = {}
         self._rows = 0
         header = {"format": FORMAT, "version": VERSION, **record.model_dump(mode="json", exclude={"results"})}
-        with replacing(path) as draft, self._disk_errors():
+        with replacing(path) as draft:
             draft.write_bytes(to_json(header)[:-1] + _OPEN + b"\n" + self._lines(record.results) + _CLOSE)
 
     def add(self, rows: Iterable[Row]) -> None:
         lines = self._lines(rows)
-        with self._disk_errors(), self._path.open("r+b") as file:
-            file.seek(-len(_CLOSE), os.SEEK_END)
-            file.write(lines + _CLOSE)
-            file.flush()
-            os.fsync(file.fileno())
+        try:
+            with self._path.open("r+b") as file:
+                file.seek(-len(_CLOSE), os.SEEK_END)
+                file.write(lines + _CLOSE)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise DecapError(f"Cannot write {self._path}: {error.strerror}.") from None
 
     def _lines(self, rows: Iterable[Row]) -> bytes:
         lines = []
@@ -56,15 +59,6 @@ class RecordWriter:
             return self._prompts[key]
         self._prompts[key] = len(self._prompts)
         return part
-
-    @contextmanager
-    def _disk_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise DecapError(
-                f"Cannot write {self._path.name}: {error.strerror}. Put that right, and the same command resumes."
-            ) from None
 
 
 def save(record: Record, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from decap.core.errors import DecapError
 from decap.core.writing import check_output
-from decap.evaluation.record import storage
+from decap.evaluation.record import sealing, storage
 from decap.evaluation.record.schema import Plan, Record
 from decap.evaluation.run.provenance import server_of
 from decap.models import own
@@ -46,38 +47,75 @@ def check(out: Path, plan: Plan, overwrite: bool) -> None:
         _check_same(out, before, now)
 
 
-def existing(out: Path) -> Record | None:
+def existing(out: Path, overwrite: bool = False) -> Record | None:
     if not out.exists() or not out.stat().st_size:
         return None
     try:
         return storage.load(out)
     except DecapError as error:
+        if overwrite:
+            return None
         raise DecapError(f"{error} {_ELSEWHERE}") from None
 
 
-def replies(out: Path, fresh: bool) -> Store:
+def replies(out: Path, record: Record, fresh: bool) -> Store | None:
     """Where a served or a user's model's replies wait, beside the record, until the run has finished."""
     real = out.resolve()
     store = Store(real.with_name(f".{real.name}.replies"))
-    if fresh:
+    if fresh or sealing.keeps_no_text(record):
         store.delete()
-    return store
+    return None if sealing.keeps_no_text(record) else store
 
 
-def resumed(new: Record, old: Record | None, out: Path) -> Record:
-    """The record to go on with: `old`, if it is the same run as `new`. The batch size may differ."""
+def resumed(new: Record, old: Record | None, out: Path, overwrite: bool = False) -> Record | None:
+    """`old`, ready to go on with, if it is the same run as `new`. The batch size may differ.
+
+    `overwrite` gives up another run, and this one only if nothing is left to do, so that a stopped command resumes.
+    """
     if old is None:
-        return new
+        return None
+    is_being_sealed = new.sealed and not old.sealed
+    old = sealing.sealed(old) if new.sealed else old
+    if overwrite and (_making(old) != _making(new) or (_is_done(old) and not is_being_sealed)):
+        return None
     is_own = any(name.startswith(own.PREFIX) for name in new.models.values())
-    _check_same(out, _making(old), _making(new), _SAME_FUNCTION * (is_own and old.models != new.models))
+    _check_same(out, _making(old), _making(new), _SAME_FUNCTION if is_own and old.models != new.models else "")
+    if is_being_sealed and sealing.keeps_no_text(new) and not overwrite:
+        raise DecapError(f"Sealing would erase the prompts and replies in {out.name}. {_ELSEWHERE}")
+    if is_being_sealed or (old.plan != new.plan and not old.finished):
+        old = old.model_copy(update={"command": new.command})
     if old.finished:
         return old
     # A local model runs half a batch again whole: an item's numbers can depend on what it is padded beside.
     is_paid = is_own or server_of(new)
     kept = len(old.results) - (0 if is_paid else len(old.results) % old.plan.batch)
     code = old.code if old.code.endswith(new.code) else f"{old.code}, resumed by {new.code}"
-    changed = {"plan": new.plan, "command": new.command} if old.plan != new.plan else {}
-    return old.model_copy(update={"results": old.results[:kept], "code": code, **changed})
+    return old.model_copy(update={"results": old.results[:kept], "code": code, "plan": new.plan})
+
+
+def repeated(record: Record, out: Path) -> str:
+    """For a run that was finished already. Where the record has no date, its file's stands in."""
+    day = record.date or date.fromtimestamp(out.stat().st_mtime)
+    return (
+        f"Nothing was asked: {out.name} holds this run, finished, from {day}. These are its results. "
+        "If the model may have changed since, pass --overwrite to ask it again."
+    )
+
+
+def stopped(record: Record, replies: Store | None) -> str:
+    """What a run that ended early has kept."""
+    kept = f"{len(record.results):,} of {record.plan.n:,} items are kept"
+    if replies is None:
+        kept += ". A sealed audit keeps no replies, so the batch under way will be asked for again"
+    elif replies.has_failed:
+        kept += ". Later replies that could not be saved will be asked for again"
+    else:
+        kept += ", as is every reply so far"
+    return f"{kept}. The same command resumes."
+
+
+def _is_done(run: Record) -> bool:
+    return run.finished and not (run.is_gradable and any(row.is_open and not row.verdicts for row in run.results))
 
 
 def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any], hint: str = "") -> None:
@@ -86,5 +124,5 @@ def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any], hint: str =
 
 
 def _making(run: Record) -> dict[str, Any]:
-    made_by = {name: getattr(run, name) for name in ("models", "data", "calibration", "wording")}
+    made_by = {name: getattr(run, name) for name in ("models", "data", "calibration", "wording", "sealed")}
     return {**dict(run.plan), "batch": None, **made_by, "server": server_of(run)}

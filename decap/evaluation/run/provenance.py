@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shlex
+from datetime import date
 from functools import cache
 from importlib import metadata
 from itertools import chain
@@ -11,6 +12,7 @@ from pathlib import Path
 import decap
 from decap.core.settings import PUBLISHED
 from decap.core.steps import Reading, Scale, Trace
+from decap.evaluation.record import sealing
 from decap.evaluation.record.schema import Plan, Record
 from decap.evaluation.run import wording
 from decap.evaluation.run.planning import Job
@@ -26,7 +28,8 @@ def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = F
     plan = job.plan.model_copy(update={"settings": models.resolve(job.plan.settings)})
     roles, forms = _roles(job), {bool(task.question.options) for task in job.tasks}
     fitted = (models.judge.fitted or UNFITTED) if "judge" in roles else ""
-    return Record(
+    is_pinned = all(map(models.is_local, (models.profile.answerer, models.profile.writer, models.profile.drafter)))
+    record = Record(
         plan=plan,
         command=_command(job.plan, models, out, sealed),
         code=code_version(),
@@ -36,8 +39,10 @@ def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = F
         calibration=fitted,
         wording=wording.digest(plan, True in forms, False in forms, fitted.startswith("heads")),
         data=job.data,
-        sealed=sealed,
+        date="" if is_pinned else date.today().isoformat(),
+        sealed=False,
     )
+    return sealing.sealed(record) if sealed else record
 
 
 def with_refused_parameters(record: Record, models: Models) -> Record:
@@ -119,10 +124,10 @@ def _command(plan: Plan, models: Models, out: str, sealed: bool) -> str:
     for name, value in changed.items():
         option = name.replace("_", "-")
         words += [f"--{'' if value else 'no-'}{option}"] if isinstance(value, bool) else [f"--{option}", str(value)]
-    command = shlex.join([*words, *["--seal"] * sealed, "--out", out])
-    return (
-        f"# In Python, with a model of the user's own: {command}" * profile.answerer.startswith(own.PREFIX) or command
-    )
+    command = shlex.join([*words, *(["--seal"] if sealed else []), "--out", out])
+    if profile.answerer.startswith(own.PREFIX):
+        return f"# In Python, with a model of the user's own: {command}"
+    return command
 
 
 def _without_folder(name: str) -> str:

@@ -39,7 +39,7 @@ def evaluate(
 ) -> Record:
     """A whole run of a job from `planning.prepare`. With `out`, it is saved after each batch, and resumes from there.
 
-    `say` gets a line of progress at a time. A `sealed` record holds no text from a public data set.
+    `say` gets a line of progress at a time. For what `sealed` leaves out, see `record.sealing`.
     """
     leads = processes.rank == 0
     out, say = (out, say) if leads else (None, lambda line: None)
@@ -47,17 +47,21 @@ def evaluate(
         destination.check(out, job.plan, overwrite)
     check_lengths(job.tasks, job.plan.methods, models.profile)
     with destination.locked(out) if out else nullcontext():
-        old = destination.existing(out) if out and not overwrite else None
-        job = job.in_batches_of(batch or (old.plan.batch if old and not models.server else models.batch))
+        old = destination.existing(out, overwrite) if out else None
+        job = job.in_batches_of(batch or (old.plan.batch if old and not (models.server or overwrite) else models.batch))
         say(f"{job.note} Loading the models.".strip())
+        sealed = sealed or bool(old and old.sealed and not overwrite)
         record = provenance.new_record(job, models, out.name if out else "run.json", sealed)
         if record.calibration == provenance.UNFITTED:
             say(f"The checks are rough: `decap calibrate` has fitted nothing to the judge {models.profile.judge}.")
-        record = destination.resumed(record, old, out) if out else record
-        record = sealing.sealed(record) if sealed else record
+        old = destination.resumed(record, old, out, overwrite) if out else None
+        if out and old and old.finished:
+            say(destination.repeated(old, out))
+        record = old or record
         writer = storage.RecordWriter(out, record) if out else None
-        replies = destination.replies(out, fresh=old is None) if out else None
-        run = partial(pipeline.run, models=(models.cached() if is_cached(job.plan) else models).keeping(replies))
+        replies = destination.replies(out, record, fresh=old is None) if out else None
+        cached = is_cached(job.plan) and not sealing.keeps_no_text(record)
+        run = partial(pipeline.run, models=(models.cached() if cached else models).keeping(replies))
         where = f"in {out}" if out else "done"
         say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         try:
@@ -70,8 +74,10 @@ def evaluate(
                 record = longer
                 say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         except DecapError as error:
-            kept = f" {len(record.results):,} of {job.plan.n:,} items are kept, as is every reply so far."
-            raise DecapError(f"{error}{f'{kept} The same command resumes.' * bool(out)}") from None
+            raise DecapError(f"{error} {destination.stopped(record, replies)}" if out else str(error)) from None
+        except KeyboardInterrupt:
+            say(f"Stopped. {destination.stopped(record, replies)}" if out else "Stopped.")
+            raise
         if replies:
             replies.delete()
         record = storage.load(out) if out else record  # As stored, so that `report` gives the same figures.
@@ -82,9 +88,12 @@ def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -
     """Go on from where `record` ends, and yield it after each batch. Only the first process's record is whole."""
     done = processes.gather(len(record.results))[0]
     batches = replace(job, tasks=job.tasks[done:]).batches()
+    plan = sealing.with_system(
+        record.plan, job.plan.settings.system or record.plan.settings.system
+    )  # It may be sealed.
     for first in range(0, len(batches), processes.size):
         mine = first + processes.rank
-        rows = run_batch(batches[mine], record.plan, run) if mine < len(batches) else []
+        rows = run_batch(batches[mine], plan, run) if mine < len(batches) else []
         rows = [row for part in processes.gather(rows) for row in part]
         rows = [sealing.seal_row(row, record.plan) for row in rows] if record.sealed else rows
         yield (record := record.extended(rows))
