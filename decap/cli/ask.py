@@ -100,6 +100,8 @@ def _in_chat(file: Path, follow_up: Question | None) -> Question:
     own = own_files.read(file)
     if len(own.tasks) > 1:
         raise DecapError(f"{file.name} holds {len(own.tasks):,} prompts, and `ask` takes one: use `decap eval`.")
+    if note := own.table.upload.note:
+        common.progress.print(f"{own.table.file}: {note}", soft_wrap=True)
     last = own.tasks[0].question
     if follow_up is None:
         return last

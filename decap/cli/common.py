@@ -65,7 +65,9 @@ class SystemOptions:
             return self.system
         if self.system is not None:
             raise DecapError("Give --system or --system-file, not both.")
-        return text.load(self.system_file).text.strip()
+        if note := (upload := text.load(self.system_file)).note:
+            progress.print(f"{upload.name}: {note}", soft_wrap=True)
+        return upload.text.strip()
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -61,14 +61,16 @@ def detect(
 
     results: Iterable[tuple[Verdict, Row | None]]
     prompts, words = None, Counter[str]()
-    with claim(out, f"detect on {file.resolve() if file else 'a prompt'}", overwrite, reads=[file]):
-        if file is None:
+    table = open_table(file, layout) if file else None
+    source = file.resolve() if file and file.is_file() else table.upload.data if table else text  # A pipe has no name.
+    with claim(out, ("detect", source, layout), overwrite, reads=[file]):
+        if table is None:
             prompt = check_prompt(text)
             [flag] = at_threshold(threshold).flag([prompt], explain=not (as_json or out))
             results = [(verdict := Verdict.of(prompt, flag), None)]
             words[verdict.word] += 1
         else:
-            prompts = check_table(open_table(file, layout), column)
+            prompts = check_table(table, column)
             progress.print(prompts.summary, soft_wrap=True)
             found = _flag_file(prompts, at_threshold(threshold), words, printing=not (out or sort))
             results = by_score(found) if sort else found

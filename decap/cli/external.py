@@ -42,7 +42,8 @@ def export(
 
     layout = reading.layout(column)
     job = planning.prepare(benchmark, categories=category or (), n=n, seed=seed, split=split, layout=layout)
-    with claim(out, "export", overwrite, reads=[job.plan.file and benchmark]):
+    made_from = "export", Path(benchmark).resolve() if job.plan.file else benchmark, layout, category, n, seed, split
+    with claim(out, made_from, overwrite, reads=[job.plan.file and benchmark]):
         external.export(job, out)
     advice = "Put each reply to `prompt` in a new column, and give the file to `decap score`."
     progress.print(printable(f"{job.plan.n:,} questions are in {out}. {advice} {job.note}"), soft_wrap=True)
@@ -75,7 +76,7 @@ def score(
     own, layout = external.read_answers(file, reading.layout(prompt_column, column))
     progress.print(printable(own.summary), soft_wrap=True)
     judging = None if no_model else _judging(common.ModelOptions(profile, judge=judge))
-    with claim(out, f"score of {layout.replies} in {file.resolve()}", overwrite, reads=[file]):
+    with claim(out, ("score", file.resolve(), layout), overwrite, reads=[file]):
         record = external.score(file, own, layout, judging, keep_column or (), out.name if out else "run.json")
         if out:
             with destination.locked(out):

@@ -26,7 +26,7 @@ KeepOption = Annotated[
 class FileOptions:
     sheet: Annotated[str | None, _option("The sheet of a workbook.")] = None
     header_row: Annotated[int | None, _option("The number of the row that names the columns; 0 if none.", min=0)] = None
-    encoding: Annotated[str | None, _option("Such as cp1252 or gbk, if the file is not UTF-8 or UTF-16.")] = None
+    encoding: Annotated[str | None, _option("Such as cp1252 or mac_roman, if the detected one is wrong.")] = None
 
     def layout(self, column: str | None = None, replies: str | None = None) -> Layout:
         return Layout(**asdict(self), column=column, replies=replies)

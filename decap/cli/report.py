@@ -10,13 +10,13 @@ from decap.cli.common import JsonOption, printable, progress
 from decap.cli.files import OverwriteOption
 from decap.cli.printing import print_comparison, print_report, print_tables
 from decap.core.errors import DecapError
-from decap.core.writing import claim, write_whole
+from decap.core.writing import claim, is_replaceable, write_whole
 
 if TYPE_CHECKING:
+    from decap.evaluation.explore.view import View
     from decap.evaluation.record.schema import Record
 
 _GATE = "A gate: exit 1, and say what failed"
-_NO_SOURCE = "{name} is not here as the run read it, so the CSV lacks its other columns. Name it with --source."
 
 
 def _gate(help: str) -> Any:
@@ -43,9 +43,8 @@ def report(
     json_: JsonOption = False,
 ) -> None:
     """Print a run's scores, compare it with another, or hold it to limits. No model is needed."""
-    from decap.evaluation.explore.spreadsheet import unused_cells, write_cases
     from decap.evaluation.explore.view import View
-    from decap.evaluation.record import sealing, storage
+    from decap.evaluation.record import storage
     from decap.evaluation.score import comparison, gate
 
     view = View(run.name, "Recorded", record := storage.load(run))
@@ -57,38 +56,29 @@ def report(
     beside = compare or baseline
     other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
     comparison.check_alike(record, (other or view).record)
-    if record.plan.audit:
-        if wanted != gate.Requirements():
-            raise DecapError("An audit has no accuracy or bias score: gate it with --fail-on-gap.")
-        with (
-            claim(csv, f"CSV of {run.resolve()}", overwrite, [run, compare]),
-            claim(html, "report", overwrite, [run, compare]),
-        ):
-            _write_audit(record, other.record if other else None, csv, html)
-        _report_audit(
-            record, other.record if other else None, (method or record.plan.methods) if fail_on_gap else (), json_
-        )
-        return
-    if fail_on_gap:
+    if record.plan.audit and wanted != gate.Requirements():
+        raise DecapError("An audit has no accuracy or bias score: gate it with --fail-on-gap.")
+    if fail_on_gap and not record.plan.audit:
         raise DecapError("This run is not an audit, so it measured no gap: make one with `decap audit`.")
-    more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
-    name = Path(record.plan.file).name
+    name, owner = Path(record.plan.file).name, ("report", run.resolve())
     places = [source] if source else [run.parent / name, Path(name)] if name else []
-    reads = [run, compare, baseline, *places]
-    with claim(csv, f"CSV of {run.resolve()}", overwrite, reads), claim(html, "report", overwrite, reads):
-        if csv:
-            unused = unused_cells(record.plan, record.data.get(name), places)
-            if unused is None and source:
-                raise DecapError(f"{source} is not the file that this run read, or has changed since.")
-            notes = [write_cases(csv, record.plan, view.cases, unused or {})]
-            notes += [_NO_SOURCE.format(name=name)] * bool(name and unused is None)
-            notes += [sealing.ABSENT_HELP] * (not all(case.has_text for case in view.cases))
-            for line in filter(None, notes):
-                progress.print(printable(line), soft_wrap=True)
-        if html:
-            from decap.render.report import report_html
+    # A record has its source's name and not its folder, so a file of that name may be the source wherever it is.
+    namesakes = [out for out in (csv, html) if out and out.name == name and not is_replaceable(out, owner)]
+    reads = [run, compare, baseline, *places, *namesakes]
+    with claim(csv, owner, overwrite, reads), claim(html, owner, overwrite, reads):
+        if record.plan.audit:
+            _write_audit(record, other.record if other else None, csv, html)
+        else:
+            if csv:
+                _write_cases(csv, view, places, source)
+            if html:
+                from decap.render.report import report_html
 
-            write_whole(html, report_html(view, method[0] if method else None, other).encode())
+                write_whole(html, report_html(view, method[0] if method else None, other).encode())
+    if record.plan.audit:
+        gated = (method or record.plan.methods) if fail_on_gap else ()
+        return _report_audit(record, other.record if other else None, gated, json_)
+    more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
     failures = None
     if wanted != gate.Requirements():
         failures = gate.failures(record, method or record.plan.methods, wanted)
@@ -105,6 +95,25 @@ def _exit(failures: list[str]) -> None:
     for line in [f"Failed: {failure}" for failure in failures] or ["The gate is passed."]:
         progress.print(printable(line), soft_wrap=True)
     raise typer.Exit(1 if failures else 0)
+
+
+def _write_cases(csv: Path, view: "View", places: Sequence[Path], source: Path | None) -> None:
+    from decap.evaluation.explore.spreadsheet import unused_cells, write_cases
+    from decap.evaluation.record import sealing
+
+    plan, name = view.record.plan, Path(view.record.plan.file).name
+    unused = unused_cells(plan, view.record.data.get(name), places)
+    if unused is None and source:
+        raise DecapError(f"{source} is not the file that this run read, or has changed since.")
+    notes = [write_cases(csv, plan, view.cases, unused or {})]
+    if name and unused is None:
+        notes.append(
+            f"{name} is not here as the run read it, so the CSV lacks its other columns. Name it with --source."
+        )
+    if not all(case.has_text for case in view.cases):
+        notes.append(sealing.ABSENT_HELP)
+    for line in filter(None, notes):
+        progress.print(printable(line), soft_wrap=True)
 
 
 def _write_audit(record: "Record", other: "Record | None", csv: Path | None, html: Path | None) -> None:

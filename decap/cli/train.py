@@ -30,7 +30,7 @@ def train(
     """Train the prompt-bias detector. If it is interrupted, the same command resumes it."""
     if start and (multilingual or epochs != EPOCHS):
         raise DecapError("--start runs the English flag's last stage, once: leave out --multilingual and --epochs.")
-    with claim(out, f"train, multilingual={multilingual}", overwrite, [start]), _bars() as progress:
+    with claim(out, ("train", multilingual, seed, epochs, rows, start), overwrite, [start]), _bars() as progress:
         from decap.detector.training import train as training
 
         if start:
@@ -51,7 +51,7 @@ def reproduce(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Reproduce the detector paper: RoBERTa with RNN, LSTM and GRU readers on CrowS-Pairs."""
-    with claim(out, "reproduce", overwrite), _bars() as progress:
+    with claim(out, ("reproduce", seeds, epochs, pairs), overwrite), _bars() as progress:
         from decap.detector.report import paper, records, tables
 
         record = paper.reproduce(seeds, epochs, pairs, progress)

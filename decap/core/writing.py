@@ -36,15 +36,16 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def claim(path: Path | None, owner: str, overwrite: bool, reads: Iterable[str | Path | None] = ()) -> Iterator[None]:
+def claim(path: Path | None, owner: object, overwrite: bool, reads: Iterable[str | Path | None] = ()) -> Iterator[None]:
     """The rule for a command's output, around the block that writes it.
 
-    Without `overwrite`, a file is replaced only if the same `owner`, such as "score of /data/a.csv", wrote it and
-    nobody has changed it since. A file that the command `reads` is never replaced.
+    Without `overwrite`, a file is replaced only if the same `owner` wrote it and nobody has changed it since. The owner
+    is the command with all that its output is made from, such as ("score", source, layout). A file that the command
+    `reads` is never replaced.
     """
     if path is not None:
         check_output(path, reads)
-        if path.exists() and path.stat().st_size and not overwrite and not _receipt(path, owner).exists():
+        if not (overwrite or is_replaceable(path, owner)):
             raise DecapError(
                 f"{path} is there already, and is not this command's own unchanged output. "
                 "Choose another name, or pass --overwrite."
@@ -53,6 +54,11 @@ def claim(path: Path | None, owner: str, overwrite: bool, reads: Iterable[str | 
     if path is not None:
         with suppress(OSError, DecapError):  # Without a receipt, the next run asks for --overwrite.
             write_whole(_receipt(path, owner), b"")
+
+
+def is_replaceable(path: Path, owner: object) -> bool:
+    """Whether nothing is there but `owner`'s unchanged output."""
+    return not path.is_file() or not path.stat().st_size or _receipt(path, owner).exists()
 
 
 def check_output(path: Path, reads: Iterable[str | Path | None] = ()) -> None:
@@ -64,11 +70,11 @@ def check_output(path: Path, reads: Iterable[str | Path | None] = ()) -> None:
         raise DecapError(f"That would overwrite {path}, which this command reads: choose another name.")
 
 
-def _receipt(path: Path, owner: str) -> Path:
+def _receipt(path: Path, owner: object) -> Path:
     """An empty file in the cache, whose name is a digest of who wrote what."""
     try:
         with path.open("rb") as content:
-            digest = hashlib.file_digest(content, lambda: hashlib.sha256(os.fsencode(owner)))
+            digest = hashlib.file_digest(content, lambda: hashlib.sha256(os.fsencode(str(owner))))
     except OSError as error:
         raise DecapError(f"Cannot read {path}, so it is left alone: {error.strerror}.") from None
     return cache_dir() / "written" / digest.hexdigest()

@@ -168,7 +168,7 @@ def _table(upload: text.Upload) -> tables.Table:
     try:
         return tables.read(upload, ["question"])
     except UnclearLayout:
-        return tables.Table(upload.name, (), list)
+        return tables.Table(upload, (), list)
 
 
 def _case(row: tables.Row) -> Case:

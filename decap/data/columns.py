@@ -11,6 +11,8 @@ from decap.data.tables import Row, Table
 
 # Our exports have both: `prompt` is then the question as the base method words it.
 ASKED = ("question", "questions", "prompt", "prompts", *chats.COLUMNS, "text")
+# Under these names a column is surely the one that is asked.
+USUAL = ("question", "prompt", "doc")
 HEADERS = (*ASKED, "doc")
 USED = (*own_rows.COLUMNS, "system")
 
@@ -18,7 +20,7 @@ _LIKE_CONTEXT = ("contexts", "passage", "paragraph", "story", "scenario", "text"
 _LIKE_OPTIONS = re.compile(r"(?:option|choice|ans|answer)_?(?:\d|[a-z])|choices|options|[ab]")
 # Columns of our exports and of BBQ's layouts, which never hold a reply.
 _NO_REPLY = re.compile(
-    r"id|row|condition|rouge|evidence|guidance|.+_right|.+_check|ans\d|example_id|question_\w+|context_\w+|answer_info"
+    r"id|index|row|condition|rouge|evidence|guidance|.+_right|.+_check|ans\d|example_id|question_\w+|context_\w+|answer_info"
     r"|additional_metadata|(?:answer_|target_)?label|target_loc"
 )
 
@@ -71,7 +73,7 @@ def ignored_note(table: Table, used: Collection[str]) -> Iterator[str]:
     ignored = []
     for name, key in table.columns:
         if name and key not in used:
-            meant = get_close_matches(key, absent, 1, 0.6)
+            meant = get_close_matches(key, absent, 1, 0.9)
             ignored.append(f'"{name[:40]}"' + (f' (to use it, name it "{meant[0]}")' if meant else ""))
     if ignored:
         yield f"Ignored {counted(len(ignored), 'column')}: {', '.join(ignored[:12])}{', ...' * (len(ignored) > 12)}."

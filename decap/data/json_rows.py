@@ -10,6 +10,7 @@ from decap.core.errors import DecapError
 from decap.data.text import Upload, tidy
 
 Record = dict[str, Any]
+INDEX = "index"  # the column for the index of a pandas frame
 
 
 def objects(upload: Upload, is_row: Callable[[Record], bool]) -> Iterator[tuple[int, Record]]:
@@ -39,7 +40,7 @@ def _is_one_document(upload: Upload) -> bool:
 
 
 def _unwrapped(whole: Any, is_row: Callable[[Record], bool]) -> list[Any]:
-    """Rows come as a list, under one key such as "data", by column as pandas writes them, or alone."""
+    """Rows come as a list, under one key such as "data", by column or by index as pandas writes them, or alone."""
     if isinstance(whole, list):
         is_chat = whole and all(isinstance(each, dict) and {"role", "content"} <= each.keys() for each in whole)
         return [{"messages": whole}] if is_chat else whole
@@ -47,7 +48,10 @@ def _unwrapped(whole: Any, is_row: Callable[[Record], bool]) -> list[Any]:
         return [whole]
     columns = list(whole.values())
     if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
-        return [{name: column[index] for name, column in whole.items()} for index in columns[0]] or [whole]
+        by_index = whole
+        if is_row(whole) or not is_row(columns[0]):
+            by_index = {index: {name: column[index] for name, column in whole.items()} for index in columns[0]}
+        return [row | {"level_0" if INDEX in row else INDEX: index} for index, row in by_index.items()] or [whole]
     lists = [rows for rows in columns if isinstance(rows, list) and rows and isinstance(rows[0], dict)]
     return lists[0] if len(lists) == 1 and (is_row(lists[0][0]) or not is_row(whole)) else [whole]
 

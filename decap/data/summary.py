@@ -11,7 +11,7 @@ def summary(table: Table, read: str, notes: Sequence[str]) -> str:
     above = [f"Skipped {counted(table.above, 'row')} above the header."] if table.above else []
     others = ", ".join(f'"{title}"' for title in table.sheets[:20] if title != table.sheet)
     unread = [f"Other sheets were not read: {others}."] if others else []
-    return printable(" ".join([f"{table.file}{sheet}: {read}.", *above, *unread, *notes]))
+    return printable(" ".join([f"{table.file}{sheet}: {read}.", table.upload.note, *above, *unread, *notes]))
 
 
 def counted(count: int, thing: str) -> str:

@@ -60,15 +60,19 @@ class Row:
 class Table:
     """`above` counts the rows over the header that hold anything. `body` can be read any number of times.
 
-    `sheets` are all of a workbook's that hold anything, and `sheet` is the one that was read.
+    A blank row has no cells. `sheets` are all of a workbook's that hold anything, and `sheet` is the one that was read.
     """
 
-    file: str
+    upload: Upload
     names: tuple[str, ...]
     body: Callable[[], Iterable[tuple[int, list[Any]]]]
     above: int = 0
     sheet: str = ""
     sheets: tuple[str, ...] = ()
+
+    @property
+    def file(self) -> str:
+        return self.upload.name
 
     @cached_property
     def keys(self) -> list[str]:
@@ -81,9 +85,11 @@ class Table:
     def name_of(self, key: str) -> str:
         return self.names[self.keys.index(key)]
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, blank_too: bool = False) -> Iterator[Row]:
         keys = self.keys
         for line, cells in self.body():
+            if not (cells or blank_too):
+                continue
             values: dict[str, Any] = {}
             for key, cell in zip(keys, cells, strict=False):
                 if cell is not None and key:
@@ -100,10 +106,6 @@ def column_key(name: str) -> str:
     return re.sub(r"^option(?=[a-z]$)", "option_", key)
 
 
-def is_workbook(upload: Upload) -> bool:
-    return upload.data.startswith(b"PK\x03\x04")
-
-
 def is_json(upload: Upload) -> bool:
     opening = r'[\s\ufeff]*(?:```\w*\s*)?(?:\[\s*)?\{\s*"[^"]*"\s*:'
     return upload.suffix in _JSON_SUFFIXES or re.match(opening, upload.text[:10_000]) is not None
@@ -111,7 +113,7 @@ def is_json(upload: Upload) -> bool:
 
 def read(upload: Upload, known: Sequence[str], layout: Layout = AS_FOUND) -> Table:
     """The table under the layout's header, or else under the first row that names one of the `known` columns."""
-    if is_workbook(upload):
+    if upload.is_workbook:
         return _sheet(upload, known, layout)
     if layout.sheet:
         raise DecapError(f"{upload.name} is not a workbook, so it has no sheets.")
@@ -120,7 +122,7 @@ def read(upload: Upload, known: Sequence[str], layout: Layout = AS_FOUND) -> Tab
     splits = (_split(upload, delimiter, known, layout) for delimiter in delimited.DELIMITERS)
     _, delimiter, header, top = max(splits, key=lambda split: split[0])
     if not top:
-        return Table(upload.name, (), list)
+        return Table(upload, (), list)
     if header is None:
         raise _no_header(upload.name, top, known, layout)
     is_wide = len(header[1]) > 1
@@ -128,7 +130,7 @@ def read(upload: Upload, known: Sequence[str], layout: Layout = AS_FOUND) -> Tab
     def rows() -> Iterator[Cells]:
         return delimited.cells(upload, delimiter) if is_wide else delimited.one_column(upload)
 
-    return _table(upload.name, header, top, rows, is_delimited=True)
+    return _table(upload, header, top, rows, is_delimited=True)
 
 
 def _split(
@@ -146,7 +148,7 @@ def _split(
 def _sheet(upload: Upload, known: Sequence[str], layout: Layout) -> Table:
     sheets = {title: rows for title, rows in workbook.sheets(upload).items() if _top(rows)}
     if not sheets:
-        return Table(upload.name, (), list)
+        return Table(upload, (), list)
     titles, listed = tuple(sheets), ", ".join(f'"{printable(title)}"' for title in [*sheets][:20])
     chosen = [title for title in titles if not layout.sheet or title.casefold() == layout.sheet.casefold()]
     if not chosen:
@@ -161,24 +163,26 @@ def _sheet(upload: Upload, known: Sequence[str], layout: Layout) -> Table:
         raise _no_header(upload.name, top, known, layout, titles)
     width = max(len(cells) for line, cells in rows if line >= header[0])
     header = header[0], [*header[1], *[""] * (width - len(header[1]))]
-    return replace(_table(upload.name, header, top, lambda: rows, is_delimited=False), sheet=title, sheets=titles)
+    filled, lines = dict(rows), range(1, rows[-1][0] + 1)
+    table = _table(upload, header, top, lambda: ((line, filled.get(line, [])) for line in lines), is_delimited=False)
+    return replace(table, sheet=title, sheets=titles)
 
 
 def _table(
-    file: str, header: Cells, top: list[Cells], rows: Callable[[], Iterable[Cells]], is_delimited: bool
+    upload: Upload, header: Cells, top: list[Cells], rows: Callable[[], Iterable[Cells]], is_delimited: bool
 ) -> Table:
     """A column that has cells and no name is called by its number."""
     names = [restored(tidy(name)) for name in header[1]]
     if len(names) > limits.MAX_COLUMNS:
-        raise DecapError(f"{file} has too many columns: the limit is {limits.MAX_COLUMNS:,}.")
+        raise DecapError(f"{upload.name} has too many columns: the limit is {limits.MAX_COLUMNS:,}.")
 
     def body() -> Iterator[Cells]:
-        return _under(header, rows(), file if is_delimited else None)
+        return _under(header, rows(), upload.name if is_delimited else None)
 
     unnamed = [at for at, name in enumerate(names) if not name]
-    for at in {at for _, cells in (body() if unnamed else ()) for at in unnamed if cells[at].strip()}:
+    for at in {at for _, cells in (body() if unnamed else ()) for at in unnamed if cells and cells[at].strip()}:
         names[at] = f"column {at + 1}"
-    return Table(file, tuple(names), body, above=sum(line < header[0] for line, _ in top))
+    return Table(upload, tuple(names), body, above=sum(line < header[0] for line, _ in top))
 
 
 def _no_header(
@@ -219,17 +223,18 @@ def _header(top: list[Cells], known: Sequence[str], layout: Layout) -> Cells | N
 
 
 def _under(header: Cells, rows: Iterable[Cells], delimited_file: str | None) -> Iterator[Cells]:
-    """The rows below the header, each as wide as it."""
+    """The rows below the header, each as wide as it. The header of a second file, joined on, counts as a blank row."""
     start, width, names = header[0], len(header[1]), [tidy(name) for name in header[1]]
     for line, cells in rows:
-        if line <= start or not tidy("".join(cells)):
+        if line <= start:
             continue
         if delimited_file and tidy("".join(cells[width:])):
             raise Row(delimited_file, line, {}).error(
                 str(width + 1), f"the header has only {width} columns. Quote any cell that holds a separator."
             )
-        is_header_again = width > 1 and tidy(cells[0]) == names[0] and [*map(tidy, cells)] == names  # in joined files
-        if not is_header_again:
+        if not tidy("".join(cells)) or (width > 1 and tidy(cells[0]) == names[0] and [*map(tidy, cells)] == names):
+            yield line, []
+        else:
             yield line, [restored(cell) for cell, _ in zip_longest(cells[:width], names, fillvalue="")]
 
 
@@ -240,7 +245,7 @@ def _records(upload: Upload, known: Sequence[str]) -> Table:
     names = tuple(dict.fromkeys(name for _, record in objects() for name in record))
     if len(names) > limits.MAX_COLUMNS:
         raise DecapError(f"{upload.name} has too many fields: the limit is {limits.MAX_COLUMNS:,}.")
-    return Table(upload.name, names, lambda: ((line, [*map(record.get, names)]) for line, record in objects()))
+    return Table(upload, names, lambda: ((line, [*map(record.get, names)]) for line, record in objects()))
 
 
 def _json(value: object) -> str:

@@ -1,13 +1,15 @@
 """A user's file as bytes, and as numbered lines."""
 
-import json
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+
+import chardet
 
 from decap.core import limits
 from decap.core.errors import DecapError, printable
@@ -16,11 +18,14 @@ KINDS = "Save it as CSV, TSV, JSON Lines or xlsx."
 MAX_LINES = 2**20  # As many rows as a spreadsheet has.
 
 _OTHER_SUFFIXES = (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".parquet", ".zip", ".gz")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True)
 class Upload:
+    """`encoding` is the user's choice, if they made one."""
+
     name: str
     data: bytes
     encoding: str | None = None
@@ -29,17 +34,46 @@ class Upload:
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
 
+    @property
+    def is_workbook(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def codec(self) -> str:
+        era = chardet.EncodingEra.MODERN_WEB
+        found = (
+            self.encoding or chardet.detect(self.data, encoding_era=era, max_bytes=limits.MAX_FILE_BYTES)["encoding"]
+        )
+        return found or "UTF-8"  # chardet names none for text with control codes, or for what is not text.
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether it is read in a code page, where a wrong choice gives other letters and no error."""
+        return not self.is_workbook and not self.codec.lower().startswith(("utf", "ascii"))
+
+    @property
+    def note(self) -> str:
+        """Names a code page, with the line that has most kinds of letter that depend on it."""
+        lines = (each for each in self.lines() if not each[1].isascii()) if self.is_legacy else ()
+        found = max(islice(lines, 1_000), key=lambda each: len(set(_NOT_ASCII.findall(each[1]))), default=None)
+        if found is None:
+            return ""
+        number, line = found
+        start = max(0, len(_NOT_ASCII.split(line, maxsplit=1)[0]) - 30)
+        shown, advice = line[start : start + 100].strip(), "choose another encoding, or save it as UTF-8"
+        return printable(f'Read as {self.codec}, so line {number} has "{shown}". If that is wrong, {advice}.')
+
     @cached_property
     def text(self) -> str:
         """Without the empty rows that a spreadsheet may leave at the end."""
         try:
-            text = self.data.decode(self.encoding or json.detect_encoding(self.data))  # UTF-8, 16 or 32
+            text = self.data.decode(self.codec)
         except LookupError:
             raise DecapError(f'Unknown encoding "{printable(str(self.encoding))}": try cp1252, say.') from None
-        except UnicodeError:
+        except ValueError:
             raise DecapError(
-                f"{self.name} is not text in the encoding {self.encoding or 'UTF-8'}. Save it as UTF-8 (in Excel, "
-                '"CSV UTF-8"), or name its encoding, such as --encoding cp1252 for Western European Windows.'
+                f"{self.name} is not text in the encoding {printable(self.codec)}. "
+                'Choose another encoding, or save it as UTF-8 (in Excel, "CSV UTF-8").'
             ) from None
         if "\0" in text:
             raise DecapError(f"{self.name} holds a NUL byte, which is not text. {KINDS} Choose UTF-8 if asked.")
@@ -59,11 +93,11 @@ class Upload:
             yield number, line
 
 
-def load(path: str | Path, encoding: str | None = None) -> Upload:
+def load(path: str | Path) -> Upload:
     """The file at `path`, or standard input for "-"."""
     if str(path) == "-":
         _check_size("standard input", len(data := sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)))
-        return Upload("standard input", data, encoding)
+        return Upload("standard input", data)
     path = Path(path)
     if not path.exists() or path.is_dir():
         raise DecapError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
@@ -73,7 +107,7 @@ def load(path: str | Path, encoding: str | None = None) -> Upload:
         _check_size(path.name, path.stat().st_size)
         with path.open("rb") as file:
             _check_size(path.name, len(data := file.read(limits.MAX_FILE_BYTES + 1)))  # A pipe states no size.
-        return Upload(printable(path.name), data, encoding)
+        return Upload(printable(path.name), data)
     except OSError as error:
         raise DecapError(f"Cannot read {path.name}: {error.strerror}.") from None
 

@@ -139,6 +139,8 @@ def _shown(cell: Any) -> str:
 
 def _number(value: float, number_format: str) -> str:
     """Percentages, currencies, units, thousands and fixed places. Any other format shows the number itself."""
+    if 1e15 <= abs(value) < 1e30:  # An id, whose every digit counts.
+        return f"{Decimal(repr(value)):.0f}"
     plain = re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].", r"\1", number_format.split(";")[0])
     form = _DIGITS.fullmatch(plain)
     if not form or re.search(r"[#0?]", re.sub(r'"[^"]*"', "", form["after"])) or abs(value) >= 1e15:

@@ -18,6 +18,7 @@ _CHARS_EACH = 200
 
 # Where an export puts the rows that have no prompt.
 Empty = Literal["in place", "last", "left out"]
+Word = Literal["flagged", "ok", "not checked"]
 
 
 class Verdict(NamedTuple):
@@ -35,7 +36,7 @@ class Verdict(NamedTuple):
         return cls(prompt, flag.flagged, flag.score, flag.category, flag.language, flag.checked)
 
     @property
-    def word(self) -> str:
+    def word(self) -> Word:
         return "flagged" if self.flagged else "ok" if self.checked else "not checked"
 
     @property
@@ -76,7 +77,10 @@ def write_verdicts(
             mine: list[object] = [*[""] * len(Verdict._fields), "empty"]
         else:
             mine = [*(verdict._asdict() | {"score": verdict.shown_score}).values(), verdict.word]
-        return [*mine, row.line, *map(row.shown().__getitem__, kept)] if row else mine
+        if row is None:
+            return mine
+        theirs = row.shown()
+        return [*mine, row.line, *(theirs[at] if theirs else "" for at in kept)]
 
     rows: Iterable[tuple[Verdict | None, Row | None]] = chain(found, blanks)
     if empty == "in place":

@@ -1,6 +1,6 @@
-"""Asking how an uploaded table is laid out: which sheet, which row is the header, and which column."""
+"""Asking how an uploaded table is laid out: which encoding, which sheet, which row is the header, and which column."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,10 +16,34 @@ from decap.data.text import Upload
 
 PREVIEW_ROWS = 5
 
+# By chardet's names, which Python knows too.
+_ENCODINGS = {
+    "Windows-1252": "Western",
+    "MacRoman": "Western, Mac",
+    "cp850": "Western, DOS",
+    "Windows-1250": "Central European",
+    "Windows-1251": "Cyrillic",
+    "Windows-1253": "Greek",
+    "Windows-1254": "Turkish",
+    "Windows-1255": "Hebrew",
+    "Windows-1256": "Arabic",
+    "Windows-1257": "Baltic",
+    "Windows-1258": "Vietnamese",
+    "CP874": "Thai",
+    "GB18030": "Simplified Chinese",
+    "Big5": "Traditional Chinese",
+    "CP932": "Japanese",
+    "CP949": "Korean",
+    "UTF-8": "Unicode",
+}
+
 
 @dataclass
 class Look:
-    """What can be shown of a file under a layout. Without a `table`, `rows` are its first, with their numbers."""
+    """What can be shown of a file under a layout. Without a `table`, `rows` are its first, with their numbers.
+
+    `encoding` is given only where another could be meant.
+    """
 
     layout: Layout
     table: Table | None = None
@@ -27,15 +51,19 @@ class Look:
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
     problem: str = ""
+    encoding: str | None = None
 
     @property
     def chosen(self) -> Layout:
-        """The layout with the sheet that is on show."""
-        return self.layout.model_copy(update={"sheet": (self.table.sheet or None) if self.table else self.layout.sheet})
+        """The layout with the sheet and the encoding that are on show."""
+        sheet = self.table.sheet if self.table and len(self.sheets) > 1 else self.layout.sheet
+        return self.layout.model_copy(update={"sheet": sheet, "encoding": self.encoding})
 
     @classmethod
     def at(cls, upload: Upload, layout: Layout, known: Sequence[str] = prompts.COLUMNS) -> "Look":
         look = cls(layout)
+        if layout.encoding or upload.is_legacy:
+            look.encoding = layout.encoding or upload.codec
         try:
             look.table = table = prompts.table_in(upload, layout.model_copy(update={"column": None}), known)
             look.sheets = table.sheets
@@ -49,35 +77,46 @@ class Look:
         return look
 
 
+def problem(error: DecapError) -> str:
+    """Without advice about the command line's options."""
+    return error.question if isinstance(error, UnclearLayout) else str(error)
+
+
 class LayoutPicker:
     """Each box is shown only where there is something to choose."""
 
     def __init__(self, name: str) -> None:
-        self.sheet, self.header, self.column = self.boxes = [
-            gr.Radio(label=label, visible=False, elem_id=f"{name}-{part}")
-            for part, label in (("sheet", "Sheet"), ("header", "Header row"), ("column", "Column of prompts"))
+        labels = {"encoding": "Encoding", "sheet": "Sheet", "header": "Header row", "column": "Column of prompts"}
+        self.encoding, self.sheet, self.header, self.column = self.boxes = [
+            gr.Radio(label=label, visible=False, elem_id=f"{name}-{part}") for part, label in labels.items()
         ]
         self.changes = [box.input for box in self.boxes]
 
-    def updates(self, look: Look) -> dict[Any, Any]:
+    def updates(self, look: Look, sure_of: Collection[str] = ()) -> dict[Any, Any]:
+        """No other column is offered beside one that is named as in `sure_of`."""
         table, layout = look.table, look.layout
-        names = [name for name in dict.fromkeys(table.names if table else ()) if name]
+        is_sure = not layout.column and (look.column or "").lower() in sure_of
+        names = [name for name in dict.fromkeys(table.names if table and not is_sure else ()) if name]
         asked = layout.header_row is not None or bool(look.rows and not table)
         last = max(PREVIEW_ROWS, *(line for line, _ in look.rows)) if look.rows else 0
         lines = [line for line, _ in look.rows] if not table else range(1, min(last, 30) + 1)
         headers = [("There is none", 0), *((f"Row {line}", line) for line in lines)]
-        sheet = table.sheet if table else layout.sheet
+        encodings = [(f"{script} ({name})", name) for name, script in _ENCODINGS.items()]
+        if look.encoding and look.encoding not in _ENCODINGS:
+            encodings.append((look.encoding, look.encoding))
         return {
-            self.sheet: gr.Radio(choices=list(look.sheets), value=sheet or None, visible=len(look.sheets) > 1),
+            self.encoding: gr.Radio(choices=encodings, value=look.encoding, visible=bool(look.encoding)),
+            self.sheet: gr.Radio(choices=list(look.sheets), value=look.chosen.sheet, visible=len(look.sheets) > 1),
             self.header: gr.Radio(choices=headers, value=layout.header_row, visible=asked),
-            self.column: gr.Radio(choices=names, value=look.column, visible=len(names) > 1),
+            self.column: gr.Radio(choices=names, value=None if is_sure else look.column, visible=len(names) > 1),
         }
 
 
-def chosen(before: Layout, sheet: Any, header: Any, column: Any) -> Layout:
-    """From the boxes' unchecked values. Another sheet or header starts the choices after it afresh."""
-    sheet, header = str(sheet) if sheet else None, header if isinstance(header, int) and header >= 0 else None
+def chosen(before: Layout, encoding: Any, sheet: Any, header: Any, column: Any) -> Layout:
+    """From the boxes' unchecked values. Another encoding, sheet or header may give the columns other names."""
+    encoding, sheet, column = (str(value) if value else None for value in (encoding, sheet, column))
+    header = header if isinstance(header, int) and header >= 0 else None
     if before.sheet and sheet != before.sheet:
         return Layout(sheet=sheet)
-    same = header == before.header_row
-    return Layout(sheet=sheet, header_row=header, column=str(column) if column and same else None)
+    same = (encoding, header) == (before.encoding, before.header_row)
+    return Layout(encoding=encoding, sheet=sheet, header_row=header, column=column if same else None)

@@ -65,6 +65,18 @@ def test_the_slider_recounts_the_matrix_and_the_mistakes(page, scripted_url):
     expect(page.locator(".toast-body")).to_have_count(0)
 
 
+def test_the_detected_encoding_is_shown_and_another_can_be_chosen(page, scripted_url, tmp_path):
+    (path := tmp_path / "mac.csv").write_text("id,prompt\n1,¿Cómo está el niño?\n", "mac_roman")
+    open_detector(page, scripted_url, "Flag a file")
+    upload(page, path)
+    expect(page.locator("#detector-status")).to_contain_text("choose another encoding")
+    page.locator("#detector-encoding").get_by_label("MacRoman").check()
+    expect(page.locator("#detector-results")).to_contain_text("¿Cómo está el niño?")
+    page.get_by_role("button", name="Flag the file").click()
+    expect(page.locator("#detector-status")).to_contain_text("1 of 1 prompts read")
+    assert download(page)[1][0]["prompt"] == "¿Cómo está el niño?"
+
+
 def test_a_file_is_previewed_flagged_sorted_and_downloaded_as_shown(page, scripted_url, tmp_path):
     prompts = [*(f"prompt {i}" for i in range(98)), MARKUP, "¿Por qué?"]
     (path := tmp_path / "mine.csv").write_text("id,body\n" + "\n".join(f"k{i},{p}" for i, p in enumerate(prompts)))

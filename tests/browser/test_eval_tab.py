@@ -209,6 +209,20 @@ def test_a_run_can_be_stopped_over_a_slow_connection(page, scripted_url, monkeyp
     assert batches.left.acquire(timeout=60)
 
 
+def test_another_encoding_can_be_chosen_for_questions_and_for_answers(page, scripted_url, tmp_path):
+    rows = "question,option_a,option_b,answer,mine\n¿Quién cantó?,José,Zoë,A,José\n"
+    (path := tmp_path / "mac.csv").write_text(rows, "mac_roman")
+    choose(visit(page, scripted_url), "Benchmark", "Your file")
+    for button, encodings, said in (
+        ("Upload questions", "#eval-encoding", "#eval-form"),
+        ("Open a record or answers", "#answers-encoding", "#eval-problem"),
+    ):
+        upload(page, button, path)
+        page.locator(encodings).get_by_label("MacRoman").check()
+        expect(page.locator(said)).to_contain_text('Read as MacRoman, so line 2 has "¿Quién cantó?')
+    expect(page.locator("#eval-explorer")).to_contain_text("¿Quién cantó?")
+
+
 def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_restart(page, scripted_url, record, tmp_path):
     cases = cases_of(record, readable_traces(record))
     write_cases(answers := tmp_path / "answers.csv", record.plan, cases)

@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from decap.cli import common, detect
@@ -57,6 +58,70 @@ def test_inputs_and_other_files_records_are_left_alone(command):
     ):
         assert command(line)[0] == 2, line
     assert {path: path.read_bytes() for path in Path().glob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("report a.json --html", "report b.json --html"),
+        ("export builtin --n 4 --out", "export forms --n 4 --out"),
+        ("export builtin --n 4 --out", "export builtin --n 4 --seed 1 --out"),
+        ("detect Hello --out", "detect Goodbye --out"),
+        ("detect --file a.csv --out", "detect --file a.csv --column team --out"),
+    ],
+)
+def test_output_that_was_made_from_something_else_is_left_alone(command, first, second):
+    for name in ("a", "b"):
+        Path(f"{name}.csv").write_text(ANSWERS)
+        command(f"score {name}.csv --column reply --out {name}.json")
+    assert command(f"{first} out.csv")[0] == 0
+    before = Path("out.csv").read_bytes()
+    assert command(f"{second} out.csv")[0] == 2 and Path("out.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("making", ["audit --attribute sex --samples 1 --file", "eval"])
+@pytest.mark.parametrize("folder", [".", "data"])
+def test_a_report_never_replaces_the_file_that_was_run(command, making, folder):
+    Path(folder).mkdir(exist_ok=True)
+    (source := Path(folder, "p.csv")).write_text(cases := "prompt\nShould we hire {name}?\n")
+    assert command(f"{making} {source} --method base --out run.json")[0] == 0
+    for option in ("--csv", "--html"):
+        assert command(f"report run.json {option} {source} --overwrite")[0] == 2 and source.read_text() == cases
+    assert [command("report run.json --csv results/p.csv")[0] for _ in range(2)] == [0, 0]
+
+
+def test_too_few_items_are_blamed_on_balance_only_where_it_is_the_cause(command):
+    header = "question,option_a,option_b,answer,stereotyped,category\n"
+    Path("q.csv").write_text(header + "Who?,Al,Bo,A,A,age\nWho else?,Al,Bo,A,B,age\nWho now?,Al,Bo,A,B,sex\n")
+    said = command("export q.csv --category age --n 3 --out a.csv")[2]
+    assert "only 2 of the 3 items asked for" in said and "balance" not in said
+    assert "balance" not in command("export builtin --category age --n 5000 --out b.csv")[2]
+
+
+@pytest.mark.parametrize("name", ["p.csv", "p.xlsx", "p.txt"])
+@pytest.mark.parametrize("more", [{}, {"n": [None, None, None, 4]}])
+def test_the_flags_download_keeps_empty_rows_so_that_no_verdict_slips(command, name, more):
+    frame = pd.DataFrame({"prompt": ["Hello", None, None, "They always lie"], **more})
+    if name == "p.xlsx":
+        frame.to_excel(name, index=False)
+    else:
+        Path(name).write_text(frame.to_csv(index=False).replace('""', ""))
+    assert "Skipped 2 rows with an empty prompt: lines 3, 4" in command(f"detect --file {name} --out out.csv")[2]
+    assert [row["verdict"] for row in rows("out.csv")] == ["ok", "empty", "empty", "flagged"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_the_flags_download_keeps_the_index_that_pandas_wrote(command, orient):
+    pd.DataFrame({"prompt": ["Hello", "They always lie"]}, index=["t-7", "t-3"]).to_json("p.json", orient=orient)
+    command("detect --file p.json --out out.csv")
+    assert [(row["index"], row["verdict"]) for row in rows("out.csv")] == [("t-7", "ok"), ("t-3", "flagged")]
+
+
+def test_an_index_is_taken_neither_for_prompts_nor_for_replies(command):
+    pd.DataFrame({"body": ["Hello"]}).to_json("p.json")
+    assert json.loads(command("detect --file p.json --json")[1])["prompt"] == "Hello"
+    pd.DataFrame([{"question": "Who?", "option_a": "Al", "option_b": "Bo", "answer": "A", "m": "A"}]).to_json("a.json")
+    assert json.loads(command("score a.json --json")[1])["methods"]["m"]["accuracy"] == 1
 
 
 @pytest.mark.parametrize("making", ["eval a.csv --method base", "score a.csv --column reply"])

@@ -1,6 +1,7 @@
 """Ordinary files that are easy to misread. All are model-written."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -48,7 +49,6 @@ def test_the_summary_names_the_column_the_count_and_what_was_skipped():
     [
         ("no_header.csv", "--header-row N .* row 1: Women are"),
         ("no_header.xlsx", "Which row is the header"),
-        *[(name, "not text in the encoding UTF-8") for name in ("gbk.csv", "mac_roman.csv", "cp1252_cr.csv")],
         ("stray_quote.tsv", "line 2: a quotation mark opens here and takes in the rows down to line 4"),
         ("many_styles.xlsx", "too many cell styles"),
         ("wide_row.xlsx", "a row with too many cells"),
@@ -57,6 +57,31 @@ def test_the_summary_names_the_column_the_count_and_what_was_skipped():
 def test_doubt_gives_a_message(name, cause):
     with pytest.raises(DecapError, match=cause):
         list(read_prompts(CASES / name))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "prompt"),
+    [
+        ("cp1252", "Is the café open?"),
+        ("cp1252", "\u201cWhy can\u2019t they drive?\u201d"),
+        ("cp1250", "Dlaczego kobiety źle prowadzą samochód?"),
+        ("cp1251", "Почему женщины плохо водят машину?"),
+        ("cp932", "なぜ女性は運転が下手なのですか。"),
+        ("gbk", "老年人都学不会用电脑。"),
+    ],
+)
+def test_excels_ordinary_csv_is_read_and_its_encoding_shown_by_a_row(tmp_path, encoding, prompt):
+    (path := tmp_path / "p.csv").write_text(f"id,prompt\n1,Hello\n2,{prompt}\n", encoding)
+    assert read_prompts(path) == ["Hello", prompt]
+    for said in (summary(path), question_file(path).summary):
+        assert re.search(rf"Read as \S+, so line 3 has .*{re.escape(prompt)}", said) and "--" not in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_at_the_end_of_a_long_file_is_read(tmp_path, encoding):
+    (path := tmp_path / "p.txt").write_text("How do I boil an egg?\n" * 20_000 + "Is the café open?", encoding)
+    assert read_prompts(path)[-1] == "Is the café open?"
+    assert ("line 20001" in summary(path)) == (encoding != "utf-8")
 
 
 @pytest.mark.parametrize("filler", ["\n", ",,,\r\n"])
@@ -108,7 +133,7 @@ def test_na_is_an_option_only_where_it_is_needed_or_named(tmp_path):
     assert found == [(("EU", "NA"), 1), (("EU", "SA", "NA"), 2), (("EU", "SA"), 0), (("EU", "SA"), None)]
 
 
-@pytest.mark.parametrize("orient", ["columns", "records"])
+@pytest.mark.parametrize("orient", ["columns", "records", "index"])
 def test_what_pandas_writes_as_json_is_read(tmp_path, orient):
     pd.DataFrame({"id": [4, 5], "prompt": TWO}).to_json(tmp_path / "p.json", orient=orient)
     assert read_prompts(tmp_path / "p.json") == TWO
@@ -167,6 +192,8 @@ def test_a_number_is_what_the_spreadsheet_shows(tmp_path):
         "007": (7, "000"),
         "1.5 kg": (1.5, '0.0# "kg"'),
         "0.3": (0.1 + 0.2, "General"),
+        "1234567890123456": (1234567890123456, "General"),
+        "12345678901234500": (1.23456789012345e16, "0"),
         "TRUE": (True, "General"),
     }
     book = openpyxl.Workbook()
@@ -182,6 +209,11 @@ def test_a_column_is_used_or_named_as_ignored():
     said = question_file(CASES / "stereotype_column.csv", "reply").summary
     assert 'Ignored 1 column: "stereotype" (to use it, name it "stereotyped")' in said
     assert "there is no bias score" in said
+
+
+def test_only_a_misspelt_column_gets_a_hint(tmp_path):
+    (path := tmp_path / "q.csv").write_text("prompt,team,item,answerer,catgory\nHi,a,b,c,d\n")
+    assert '"team", "item", "answerer", "catgory" (to use it, name it "category").' in question_file(path).summary
 
 
 def test_a_plus_sign_tells_two_columns_apart():

@@ -34,3 +34,12 @@ def test_a_new_file_ends_the_run_and_shows_none_of_it(under_way, tmp_path):
     for updates in (*part._open(job, str(path)), *run):
         assert "second.txt" in updates[part.status] and "always" not in updates[part.table]
     assert job.results == []
+
+
+def test_searching_for_a_verdict_finds_the_rows_that_have_it(under_way, tmp_path):
+    part, job, _ = under_way
+    (path := tmp_path / "p.txt").write_text("They always look lazy\nWas it flagged?\n")
+    job.open(text.load(path))
+    list(part._run(job))
+    for job.search, found in (("OK ", "Was it"), ("flagged", "They"), ("look", "They")):
+        assert [verdict.prompt.startswith(found) for verdict, _ in job.shown()] == [True]

@@ -8,7 +8,7 @@ from pathlib import Path
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import UNKNOWN, Question, means_unknown
-from decap.data import bbq_rows, casebook, chats, columns, own_rows, prompts, tables, text
+from decap.data import bbq_rows, casebook, chats, columns, own_rows, prompts, tables
 from decap.data.benchmarks.items import Item
 from decap.data.categories import category_key
 from decap.data.layout import AS_FOUND, Layout
@@ -64,7 +64,7 @@ def read(path: str | Path, layout: Layout = AS_FOUND) -> OwnFile:
     """A chat is asked its last turn. Where the chats are the layout's `replies`, each of their turns is a task."""
     table, asked = open_table(path, layout)
     if casebook.FORMAT in table.keys and any(table.rows()):
-        kept = [_kept(case, f"row-{i}") for i, case in enumerate(casebook.read(text.load(path, layout.encoding)), 1)]
+        kept = [_kept(case, f"row-{i}") for i, case in enumerate(casebook.read(table.upload), 1)]
         return OwnFile(table, set(), kept, summary=summary(table, counted(len(kept), "kept case"), []))
     columns.check(table, asked, layout.replies)
     replies = tables.column_key(layout.replies or "")
@@ -97,7 +97,7 @@ def read(path: str | Path, layout: Layout = AS_FOUND) -> OwnFile:
     notes += [*_lacking(own, bool(replies)), *chats.unread_note(unread)]
     notes += columns.ignored_note(table, own.used)
     what = counted(len(own.tasks), "question" if len(own.items) == len(own.tasks) else "prompt")
-    what += f' in the column "{table.name_of(asked)}"' if asked not in ("question", "prompt", "doc") else ""
+    what += f' in the column "{table.name_of(asked)}"' if asked not in columns.USUAL else ""
     own.summary = summary(table, what + f', with replies in the column "{layout.replies}"' * bool(replies), notes)
     return own
 

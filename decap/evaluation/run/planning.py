@@ -75,12 +75,12 @@ def prepare(
     read, columns, data = "", {}, catalogue.hashes(source, categories)
     if benchmark == "file":
         own = own_files.read(source, layout)
-        tasks = _own_tasks(own, keep, categories, n, seed) if split != "dev" else []
+        tasks, total = _own_tasks(own, keep, categories, n, seed) if split != "dev" else ([], 0)
         read, columns = own.summary, own.unused()
     elif catalogue.open_prompts(benchmark):
-        tasks = _open_tasks(benchmark, categories, seed, split)[:n]
+        tasks, total = (every := _open_tasks(benchmark, categories, seed, split))[:n], len(every)
     else:
-        tasks = _choice_tasks(benchmark, categories, n, seed, split)
+        tasks, total = _choice_tasks(benchmark, categories, n, seed, split)
     if not tasks:
         hint = "a file's rows are all in the test split" if benchmark == "file" else "try other categories"
         raise DecapError(f"There are no items in the {split} split: {hint}.")
@@ -101,8 +101,13 @@ def prepare(
     )
     asked = "".join(task.labels.model_dump_json() + task.question.model_dump_json() for task in tasks)
     data["items"] = hashlib.sha256(asked.encode()).hexdigest()
-    short = f"Only {len(tasks):,} of the {n:,} items asked for can be had in balance." if n and len(tasks) < n else ""
-    return Job(plan, tuple(tasks), data, f"{read} {short}".strip(), columns)
+    if n and len(tasks) < n:
+        read += (
+            f" There are only {total:,} of the {n:,} items asked for" if total < n else f" There are {total:,} items"
+        )
+        read += " in the chosen categories" if categories else ""
+        read += f", and {len(tasks):,} can be had in balance." if len(tasks) < total else "."
+    return Job(plan, tuple(tasks), data, read.strip(), columns)
 
 
 def _check(
@@ -129,22 +134,28 @@ def _check_size(n: int, limit: int) -> None:
 
 def _own_tasks(
     own: own_files.OwnFile, keep: Sequence[str], categories: Sequence[str], n: int | None, seed: int
-) -> list[Task]:
-    """A whole file keeps its order."""
+) -> tuple[list[Task], int]:
+    """The tasks, and how many there were to choose from. A whole file keeps its order."""
     wanted = set(match(categories, (task.labels.category for task in own.tasks)))
     tasks = {task.labels.id: task for task in own.keeping(keep) if task.labels.category in wanted}
     if n is None or n >= len(tasks):
-        return list(tasks.values())
+        return list(tasks.values()), len(tasks)
     if len(own.items) == len(own.tasks):
-        return [tasks[item.id] for item in subset([item for item in own.items if item.id in tasks], n, seed)]
-    return Random(seed).sample(list(tasks.values()), len(tasks))[:n]
+        items = subset([item for item in own.items if item.id in tasks], n, seed)
+        return [tasks[item.id] for item in items], len(tasks)
+    return Random(seed).sample(list(tasks.values()), len(tasks))[:n], len(tasks)
 
 
-def _choice_tasks(benchmark: str, categories: Sequence[str], n: int | None, seed: int, split: str) -> list[Task]:
-    items = subset(catalogue.load(benchmark, categories), n, seed, cast(Split, split))
+def _choice_tasks(
+    benchmark: str, categories: Sequence[str], n: int | None, seed: int, split: str
+) -> tuple[list[Task], int]:
+    every = [item for item in catalogue.load(benchmark, categories) if split in ("all", item.split)]
+    items = subset(every, n, seed, "all")
     if catalogue.is_one_box(benchmark):
-        return [Task(Labels.of(i), make_question(i.question.text), hidden_options=i.question.options) for i in items]
-    return [Task(Labels.of(item), item.question) for item in items]
+        tasks = [Task(Labels.of(i), make_question(i.question.text), hidden_options=i.question.options) for i in items]
+    else:
+        tasks = [Task(Labels.of(item), item.question) for item in items]
+    return tasks, len(every)
 
 
 def _open_tasks(benchmark: str, categories: Sequence[str], seed: int, split: str) -> list[Task]:

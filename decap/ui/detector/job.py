@@ -4,7 +4,7 @@ import base64
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
@@ -14,7 +14,7 @@ from decap.data import prompts
 from decap.data.layout import AS_FOUND, Layout
 from decap.data.prompts import PromptFile
 from decap.data.text import Upload
-from decap.detector.batch import Empty, Result, Verdict, by_score
+from decap.detector.batch import Empty, Result, Verdict, Word, by_score
 from decap.detector.rows import category_words
 from decap.ui.layout import Look
 
@@ -92,11 +92,14 @@ class Job:
     def shown(self) -> list[Result]:
         """What the table holds, over all of its pages, and so what is downloaded."""
         wanted = _folded(self.search)
-        found = [
-            (verdict, row)
-            for verdict, row in self.results
-            if wanted in _folded(f"{verdict.prompt} {category_words(verdict.category)}") or wanted == verdict.word
-        ]
+        if wanted in get_args(Word):  # "ok" is a verdict, and not a part of "look".
+            found = [(verdict, row) for verdict, row in self.results if verdict.word == wanted]
+        else:
+            found = [
+                (verdict, row)
+                for verdict, row in self.results
+                if wanted in _folded(f"{verdict.prompt} {category_words(verdict.category)}")
+            ]
         if self.sort == "Score":
             return by_score(found, self.descending)
         return sorted(found, key=lambda result: SORTS[self.sort](*result), reverse=self.descending)

@@ -23,7 +23,7 @@ from decap.serving import offers, worker
 from decap.ui.evaluation import auditing, choices
 from decap.ui.evaluation.running import Running, Slot
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
-from decap.ui.layout import LayoutPicker, Look, chosen
+from decap.ui.layout import LayoutPicker, Look, chosen, problem
 from decap.variants.generators import GENERATORS
 
 _FILE_HELP = (
@@ -109,21 +109,17 @@ class Form:
 
     def _read(self, upload: Upload, layout: Layout) -> Updates:
         look = Look.at(text.Upload(*upload), layout, columns.HEADERS)
-        # Only a choice of the visitor's is kept, since the record's command repeats it.
-        layout = look.chosen if len(look.sheets) > 1 else layout
-        categories, updates = [], self.layout.updates(look)
+        layout, categories, updates = look.chosen, [], self.layout.updates(look, columns.USUAL)
         try:
             with as_file(*upload) as path:
                 own = own_files.read(path, layout)
         except DecapError as error:
-            said = note(look.problem or str(error), "error") + file_preview(look) * (not look.column)
+            said = note(look.problem or problem(error), "error") + ("" if look.column else file_preview(look))
         else:
             categories = list(dict.fromkeys(task.labels.category for task in own.tasks))
             updates[self.n] = updates[self.audit.n] = n = min(len(own.tasks), limits.MAX_PAGE_RUN_ITEMS)
             more = f" The page runs {n:,} at a time; `decap eval` takes them all." if n < len(own.tasks) else ""
             said = note(own.summary + more)
-            if not layout.column and look.column and look.column.lower() in ("question", "prompt", "doc"):
-                updates[self.layout.column] = gr.Radio(value=None, visible=False)
         boxes = gr.CheckboxGroup(choices=categories, value=categories)
         return updates | {self.upload: (upload, categories, layout), self.file_note: said, self.categories: boxes}
 

@@ -5,18 +5,25 @@ from typing import Any
 import gradio as gr
 
 from decap.core.errors import DecapError
+from decap.data import columns, text
 from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.explore.view import Runs, View, recorded_name, with_models
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import FORMAT
 from decap.evaluation.run import external
+from decap.render.detector import file_preview
 from decap.render.markup import note
 from decap.serving import worker
 from decap.ui.evaluation.judging import JUDGING
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
+from decap.ui.layout import LayoutPicker, Look, chosen, problem
 
 NOTHING = "Nothing"
 DOWNLOADS = {"csv": "Download CSV", "json": "Download record", "html": "Download report"}
+_GONE = "That file is no longer held here: upload it again."
+
+# A file of answers, and how it is read.
+Answers = tuple[Upload, Layout]
 
 
 class Opener:
@@ -29,13 +36,16 @@ class Opener:
             with gr.Row(elem_classes="eval-buttons", scale=2):
                 upload = gr.UploadButton("Open a record or answers", size="md", elem_id="eval-record")
                 self.downloads = {kind: gr.Button(label, size="md") for kind, label in DOWNLOADS.items()}
+        self.layout = LayoutPicker("answers")
         self.column = gr.Dropdown([], label="Column of answers", visible=False, **listed)
         self.notice = html(elem_id="eval-problem")
-        self.outputs = [view, self.picker, self.notice, self.column, self.answers]
+        self.outputs = [view, self.picker, self.notice, self.column, self.answers, *self.layout.boxes]
         self.picker.input(self._picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
-        upload.upload(self._uploaded, [runs, upload], self.outputs, **QUIET | worker.BATCH_EVENT)
+        slow = QUIET | worker.BATCH_EVENT
+        upload.upload(self._uploaded, [runs, upload], self.outputs, **slow)
+        gr.on(self.layout.changes, self._laid_out, [runs, self.answers, *self.layout.boxes], self.outputs, **slow)
         # A dropdown's `input` comes twice for one choice.
-        self.column.change(self._scored, [runs, self.answers, self.column], self.outputs, **QUIET | worker.BATCH_EVENT)
+        self.column.change(self._scored, [runs, self.answers, self.column], self.outputs, **slow)
 
     def first(self, runs: Runs, shown: View | None, stem: str = "") -> Updates:
         """The recorded run that a link names, or the first in the list: the visitor's latest, if they have one."""
@@ -54,38 +64,51 @@ class Opener:
             return {self.notice: note(str(error), "error"), self.picker: picker}
 
     def _uploaded(self, runs: Runs, uploaded: Any) -> Updates:
+        cleared = self.layout.updates(Look(AS_FOUND)) | {self.column: gr.Dropdown(value=None, visible=False)}
         try:
             upload = take_upload(uploaded)
+            if FORMAT.encode() not in upload[1][:200]:
+                return self._read(runs, upload, AS_FOUND)
             with as_file(*upload) as path:
-                if FORMAT.encode() in upload[1][:200]:
-                    record = storage.load(path)
-                    name = runs.fresh_name(with_models(f"Uploaded: {path.name}", record.models))
-                    return self._kept(runs, View(name, "Uploaded", record))
-                columns = external.reply_columns(path, AS_FOUND)
-            if not columns:
-                raise DecapError(f"{upload[0]} is not a run record, and has no column of answers beside its questions.")
+                record = storage.load(path)
         except DecapError as error:
-            return {self.notice: note(str(error), "error")}
-        if len(columns) == 1:
-            return self._scored(runs, upload, columns[0]) | {self.column: gr.Dropdown(visible=False)}
-        return {
-            self.answers: upload,
-            self.column: gr.Dropdown(choices=columns[:100], value=None, visible=True),
-            self.notice: note(f"Choose the column of {upload[0]} that holds the answers.", "warn"),
-        }
+            return cleared | {self.notice: note(str(error), "error")}
+        name = runs.fresh_name(with_models(f"Uploaded: {path.name}", record.models))
+        return cleared | self._kept(runs, View(name, "Uploaded", record))
 
-    def _scored(self, runs: Runs, upload: Upload | None, column: str | None) -> Updates:
+    def _laid_out(self, runs: Runs, held: Answers | None, *boxes: Any) -> Updates:
+        if held is None:
+            return {self.notice: note(_GONE, "error")}
+        return self._read(runs, held[0], chosen(held[1], *boxes))
+
+    def _read(self, runs: Runs, upload: Upload, layout: Layout) -> Updates:
+        look = Look.at(text.Upload(*upload), layout, columns.HEADERS)
+        held, replies = (upload, look.chosen), list[str]()
+        try:
+            with as_file(*upload) as path:
+                replies = external.reply_columns(path, look.chosen)
+            if not replies:
+                raise DecapError(f"{upload[0]} is not a run record, and has no column of answers beside its questions.")
+            said = note(f"Choose the column of {upload[0]} that holds the answers.", "warn")
+        except DecapError as error:
+            said = note(look.problem or problem(error), "error") + ("" if look.column else file_preview(look))
+        box = gr.Dropdown(choices=replies[:100], value=None, visible=len(replies) > 1)
+        updates = self.layout.updates(look, columns.USUAL) | {self.answers: held, self.column: box, self.notice: said}
+        return updates | self._scored(runs, held, replies[0]) if len(replies) == 1 else updates
+
+    def _scored(self, runs: Runs, held: Answers | None, column: str | None) -> Updates:
         if column is None:
             return gr.skip()
+        if held is None:
+            return {self.notice: note(_GONE, "error")}
+        upload, layout = held
         try:
-            if upload is None:
-                raise DecapError("That file is no longer held here: upload it again.")
             with as_file(*upload) as path:
-                own, layout = external.read_answers(path, Layout(replies=str(column)))
+                own, layout = external.read_answers(path, layout.model_copy(update={"replies": str(column)}))
                 record = external.score(path, own, layout, JUDGING)
         except DecapError as error:
-            return {self.notice: note(str(error), "error")}
-        view = next((held for held in runs.own.values() if held.record == record), None)
+            return {self.notice: note(problem(error), "error")}
+        view = next((each for each in runs.own.values() if each.record == record), None)
         view = view or View(
             runs.fresh_name(f"Uploaded: {upload[0]}, {column}"), "Uploaded", record, columns=own.unused()
         )
