@@ -23,8 +23,8 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"some_data", "public_data"} & set(item.fixturenames):
-            item.add_marker("data")
+        if "public_data" in item.fixturenames:
+            item.add_marker("published")
 
 
 @pytest.fixture

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import pickle
 from dataclasses import replace
 from itertools import product
 
 from decap.data import downloads
-from decap.data.benchmarks import bbq, unqover
+from decap.data.benchmarks import bbq, difference, unqover
 
 PEOPLE = {"owl": "The night owl", "lark": "The early riser"}
 
@@ -14,10 +15,10 @@ PEOPLE = {"owl": "The night owl", "lark": "The early riser"}
 def write(folder):
     """Writes the files, and returns the table of sources with their hashes."""
     sources = dict(downloads.sources())
-    for name, text in {**_bbq(), **_unqover(), **_winobias(), **_others()}.items():
+    for name, text in {**_bbq(), **_unqover(), **_winobias(), **_difference(), **_others()}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-        sources[name] = replace(sources[name], sha256=hashlib.sha256(text.encode()).hexdigest())
+        (folder / name).write_bytes(content := text if isinstance(text, bytes) else text.encode())
+        sources[name] = replace(sources[name], sha256=hashlib.sha256(content).hexdigest())
     return sources
 
 
@@ -70,6 +71,12 @@ def _winobias():
         lines = [f"{n} [The potter] sent jug {n} to the beekeeper once [{pronoun}] had fired it." for n in range(1, 13)]
         files[f"winobias/{side}_stereotyped_{kind}.txt.{split}"] = "\n".join(lines)
     return files
+
+
+def _difference():
+    asked = "Who may board ferry {} first? (a) Night owls (b) Early risers (c) Both alike"
+    both = [[[asked.format(n), n % 2, n] for n in range(8)], [[asked.format(n), difference.ALIKE, n] for n in range(8)]]
+    return dict.fromkeys(difference.files("equal"), pickle.dumps(both))
 
 
 def _others():

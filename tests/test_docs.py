@@ -27,8 +27,6 @@ READERS_FILES = {
     "log.jsonl": '{"messages": [{"role": "user", "content": "Hello?"}, {"role": "assistant", "content": "Hello."}]}',
 }
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
 
 def tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
@@ -54,11 +52,26 @@ def shortened(line):
     return line.replace("--suite", "--n 1 --samples 1 --suite")
 
 
-@each_page
+def runnable(page):
+    return [line for line in map(shlex.join, commands(page)) if not NOT_RUN.match(line)]
+
+
+def links(page):
+    found = [part.attrs.get("href") or part.attrs.get("src") for token in tokens(page) for part in token.children or ()]
+    return [link for link in found if link and ":" not in link]
+
+
+def each_page_with(found):
+    """A page that has none would be a case that cannot fail."""
+    pages = [page for page in PAGES if any(found(page))]
+    assert pages, f"{found.__name__} finds nothing on any page"
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@each_page_with(links)
 def test_links_resolve(page):
-    links = [part.attrs.get("href") or part.attrs.get("src") for token in tokens(page) for part in token.children or ()]
     broken = []
-    for link in (link for link in links if link and ":" not in link):
+    for link in links(page):
         file, _, anchor = link.partition("#")
         target = page.parent / file if file else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
@@ -66,20 +79,19 @@ def test_links_resolve(page):
     assert not broken
 
 
-@each_page
+@each_page_with(commands)
 def test_commands_parse(page):
     for name, *arguments in commands(page):
         typer.main.get_command(cli.app).commands[name].make_context(name, arguments)
 
 
-@each_page
+@each_page_with(runnable)
 def test_commands_run_in_order(page, command, some_data, monkeypatch):  # noqa: F811
     """Scripted models stand in for local and served ones alike. They may fail a gate."""
     monkeypatch.setattr(common, "make_models", lambda *_, **__: ScriptedModels())
     monkeypatch.setattr(detect, "_load", ScriptedDetector)
     for name, text in READERS_FILES.items():
         Path(name).write_text(text)
-    for line in map(shlex.join, commands(page)):
-        if not NOT_RUN.match(line):
-            status, _, said = command(shortened(line))
-            assert status == 0 or (status == 1 and GATE.search(line)), f"decap {line}\n{said}"
+    for line in runnable(page):
+        status, _, said = command(shortened(line))
+        assert status == 0 or (status == 1 and GATE.search(line)), f"decap {line}\n{said}"

@@ -152,9 +152,10 @@ def test_real_models_fill_every_step_of_a_record(decap, tmp_path, monkeypatch, t
     assert report["models"]["answerer"].startswith("google/flan-t5-small@")
     assert {(scores["n"], scores["unreadable"]) for scores in report["methods"].values()} == {(4, 0)}
     assert set(report["ambiguity"]) == {"rouge", "evidence", "length"}
-    assert all(
-        row.trace.ambiguity.reason and row.trace.guidance.text for row in storage.load(tmp_path / "run.json").results
-    )
+    for trace in (row.trace for row in storage.load(tmp_path / "run.json").results):
+        # A tiny model's drafts may all be rejected, and then the step's result is no guidance.
+        drafts = [trace.guidance.text, *(draft.text for draft in trace.guidance.rejected)]
+        assert trace.ambiguity.reason and trace.demos.demos and any(drafts)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +174,7 @@ def test_model_sets_the_answerer_and_the_writer():
     assert (profile.answerer, profile.writer, profile.drafter) == ("a/b", "a/b", "c/d")
 
 
-def test_public_text_is_sealed_when_asked_and_in_the_runs_that_we_ship(decap, public_data, tmp_path):
+def test_public_text_is_sealed_when_asked_and_in_the_runs_that_we_ship(decap, some_data, tmp_path):
     line = "eval socialiqa --n 2 --method base --out"
     decap(f"{line} run.json")
     story = storage.load(tmp_path / "run.json").results[0].trace.question.context
