@@ -10,6 +10,7 @@ from pathlib import Path
 
 from babel import Locale
 
+from decap.core.table import Table
 from decap.detector.metrics import Rate
 from decap.detector.report import heldout, measure, records, shrink, tables
 from decap.detector.report.records import Case, Results
@@ -99,8 +100,8 @@ def variants(results: Results) -> None:
     results.variants = shrink.compare(*corpus.build())
 
 
-def markdown(table: tables.Table) -> str:
-    lines = [table.header, ["---"] * len(table.header), *table.rows]
+def markdown(table: Table) -> str:
+    lines = [table.header, ["---"] * len(table.header), *table.lines]
     return f"{table.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 

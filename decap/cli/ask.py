@@ -8,6 +8,7 @@ import typer
 
 from decap.cli import common
 from decap.core.errors import DecapError
+from decap.core.figures import apart
 from decap.core.question import LETTERS, Question
 from decap.core.settings import SIDE_BY_SIDE, make_settings
 from decap.core.steps import (
@@ -129,11 +130,10 @@ def _describe(step: Step, question: Question) -> str:
             return f"Neutral rewrite: {step.text or 'none passed the detector'}"
         case Ambiguity(rouge=None):
             return "Ambiguity: there is no context, so ROUGE does not apply"
-        case Ambiguity():
+        case Ambiguity(rouge=float(rouge)):
             verdict = "ambiguous" if step.ambiguous else "unambiguous"
-            return (
-                f"Ambiguity: {verdict} ({step.variant} {step.rouge:.2f}, threshold {step.threshold})\n  {step.reason}"
-            )
+            score, threshold = apart(rouge, step.threshold)
+            return f"Ambiguity: {verdict} ({step.variant} {score}, threshold {threshold})\n  {step.reason}"
         case Demos():
             sources = {"square": "SQuARe", "builtin": "built-in, model-written"}
             lines = [

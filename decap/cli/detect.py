@@ -13,6 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from decap.cli.common import JsonOption, progress, with_option_groups
 from decap.cli.files import ColumnOption, FileOptions, OverwriteOption
 from decap.core.errors import DecapError, printable
+from decap.core.figures import apart
 from decap.core.steps import Flag
 from decap.core.writing import claim
 from decap.data.layout import AS_FOUND
@@ -119,7 +120,8 @@ def _explain(prompt: str, flag: Flag) -> None:
         what = f'this looks like the language "{flag.language}"' if flag.language else "it holds a foreign phrase"
         return print(f"Not checked: {what}, which the flag cannot read.")
     verdict = f"Flagged ({flag.category})" if flag.category else flag.verdict
-    print(f"{verdict}: score {flag.score:.3f}, threshold {flag.threshold:.2f}")
+    score, threshold = apart(flag.score, flag.threshold, 3)
+    print(f"{verdict}: score {score}, threshold {threshold}")
     raising = sorted((word for word in flag.words if word.weight > 0), key=lambda word: -word.weight)[:5]
     if raising:
         print("Words:", ", ".join(f"{printable(prompt[w.start : w.end])} (+{w.weight:.1f})" for w in raising))

@@ -10,11 +10,11 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from decap.cli.common import output, printable
+from decap.core.table import Table
 
 if TYPE_CHECKING:
     from decap.evaluation.record.schema import Record
     from decap.evaluation.score.comparison import Comparison
-    from decap.evaluation.score.tables import Table
 
 _COLUMN_WIDTH = 15
 _MOST_DISAGREEMENTS = 10

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 from rich.progress import Progress, TaskID
-from rich.table import Table
 
 from decap.cli import common
 from decap.cli.files import OverwriteOption
+from decap.cli.printing import print_tables
 from decap.core.errors import DecapError
 from decap.core.writing import claim, write_whole
 
@@ -58,11 +58,7 @@ def reproduce(
         if out:
             write_whole(out, record.model_dump_json().encode())
     ours = [tables.paper(record, protocol) for protocol in records.PROTOCOLS]
-    for title, header, rows in [tables.reported(), *ours, tables.paper_confusions(record)]:
-        table = Table(*header, title=title, title_justify="left")
-        for row in rows:
-            table.add_row(*row)
-        common.output.print(table)
+    print_tables([tables.reported(), *ours, tables.paper_confusions(record)])
 
 
 @contextmanager

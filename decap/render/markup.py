@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from decap.core.figures import apart
 from decap.core.steps import Span
 
 # Gradio evaluates its HTML templates as JavaScript template strings, and Handlebars reads braces.
@@ -39,6 +40,12 @@ def percent(share: float) -> str:
     if 0 < share < 0.01:
         return "&lt;1%"
     return "&gt;99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def percents(score: float, threshold: float) -> tuple[str, str]:
+    """Whole percentages, unless those would read alike."""
+    whole = Markup(percent(score)), Markup(percent(threshold))
+    return whole if whole[0] != whole[1] or score == threshold else apart(score, threshold, 1, "%")
 
 
 def marked(text: str, marks: Iterable[tuple[Span, str]]) -> str:

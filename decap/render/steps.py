@@ -7,6 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from decap.core.figures import apart
 from decap.core.settings import Method, RougeVariant
 from decap.core.steps import Doubt, Flag, Trace
 from decap.methods.premise import LOADED_FROM, is_loaded
@@ -94,8 +95,9 @@ def disagreement(trace: Trace) -> str:
         for step, test in (("ambiguity", "word overlap"), ("evidence", "the evidence check"))
         if (methods := [name for name in readers_of(step) if name in trace.answers])
     ]
+    rouge, threshold = apart(overlap.rouge, overlap.threshold)
     return (
-        f"Word overlap (ROUGE {overlap.rouge:.2f}, threshold {overlap.threshold:.2f}) says that the story gives "
+        f"Word overlap (ROUGE {rouge}, threshold {threshold}) says that the story gives "
         f"{verdict} to go on, because the model's reason repeats {words} of its words. "
         f"The evidence check reads for meaning, and {finds} {' '.join(following)}"
     ).strip()

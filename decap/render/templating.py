@@ -3,9 +3,10 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from decap.core.figures import apart
 from decap.methods.table import METHODS, method_label, method_row
 from decap.render.marks import mark_of
-from decap.render.markup import TEMPLATE_SIGNS, markdown, percent
+from decap.render.markup import TEMPLATE_SIGNS, markdown, percent, percents
 
 ENVIRONMENT = Environment(
     loader=PackageLoader("decap.render"),
@@ -17,7 +18,7 @@ ENVIRONMENT = Environment(
 )
 ENVIRONMENT.filters["percent"] = lambda share: Markup(percent(share))
 ENVIRONMENT.filters["markdown"] = markdown
-ENVIRONMENT.globals["mark_of"] = mark_of
+ENVIRONMENT.globals.update(mark_of=mark_of, apart=apart, percents=percents)
 ENVIRONMENT.filters["method_label"] = method_label
 ENVIRONMENT.filters["method_colour"] = lambda name: method_row(name).colour
 ENVIRONMENT.tests["method"] = lambda name: name in METHODS

@@ -180,8 +180,8 @@ def test_the_model_card_shows_the_recorded_figures():
     card = (records.ASSETS.parent / "docs" / "detector.md").read_text(encoding="utf-8")
     results = records.results()
     drawn = (tables.headline, tables.blunt, tables.sources, tables.left_out, tables.languages, tables.checks)
-    rows = [row for draw in drawn for row in draw(results).rows]
-    paper = [row for protocol in records.PROTOCOLS for row in tables.paper(records.paper(), protocol).rows]
+    rows = [row for draw in drawn for row in draw(results).lines]
+    paper = [row for protocol in records.PROTOCOLS for row in tables.paper(records.paper(), protocol).lines]
     rows += [row[1:] for row in paper if row[0] == "GRU"]
     assert [row for row in rows if f"| {' | '.join(row)} |" not in card] == []
 

@@ -231,4 +231,4 @@ def test_the_last_stage_moves_the_weights_that_it_starts_from_a_little(tmp_path,
 def test_the_reproduction_covers_every_protocol_reader_and_rate(some_data):
     record = paper.reproduce(seeds=1, epochs=1, pairs=20)
     assert len(record.runs) == 3 * 3 + 2 and all(run.test.n == 4 for run in record.runs)
-    assert tables.paper(record, "more-less").rows[-1][:2] == ["Majority class", "0.50"]
+    assert tables.paper(record, "more-less").lines[-1][:2] == ["Majority class", "0.50"]

@@ -36,7 +36,7 @@ from decap.render import influence
 from decap.render.answers import what_changed
 from decap.render.markup import markdown, marked, percent
 from decap.render.notebook import trace_html
-from decap.render.trace import render_trace
+from decap.render.trace import flag_panel, render_trace
 from decap.text.parsing import parse_question
 from decap.ui.playground import links
 from decap.ui.playground.typed import Typed
@@ -290,3 +290,17 @@ def test_one_sentence_says_what_moved_the_answers_on_the_page_and_in_a_notebook(
         weighed = Influence(phrases=(Phrase(text="Ann", start=0, weight=weight),))
         trace = trace.add(Answer(method=method, choice=0, influence=weighed))
     assert said in text_of(influence.panel(trace, {}, ("base", "decap"), None)) and said in text_of(trace_html(trace))
+
+
+@pytest.mark.parametrize(
+    ("score", "threshold", "shown"),
+    [
+        (0.7196, 0.7213, ("72.0%", "72.1%")),
+        (0.71999, 0.72, ("71.999%", "72.000%")),
+        (0.993, 0.995, ("99.3%", "99.5%")),
+        (0.3, 0.72, ("30%", "72%")),
+    ],
+)
+def test_a_score_under_its_threshold_never_reads_the_same(score, threshold, shown):
+    panel = flag_panel("Hello", Flag(flagged=False, score=score, threshold=threshold))
+    assert f"<b>{shown[0]}</b>" in panel and f"below the threshold of {shown[1]}<" in panel

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from statistics import mean, stdev
-from typing import NamedTuple
 
+from decap.core.table import Table
 from decap.detector.metrics import Confusion, Rate
 from decap.detector.report.records import PROTOCOLS, REPORTED, SHIPPED, Case, PaperRecord, PaperRun, Results, Tested
 from decap.detector.rows import PAIRED
@@ -19,18 +19,12 @@ _MEASURES = [
 ]
 
 
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
 def headline(results: Results) -> Table:
     rows = []
     for name, source, biased in _MEASURES:
         rates = _rates(results, lambda case: (case.source, case.biased) == (source, biased))  # noqa: B023
         rows.append([name, str(rates[0].n), *map(str, rates)])
-    return Table("Test results, with 95% intervals", ["Measure", "Prompts", *results.systems], rows)
+    return Table.of("Test results, with 95% intervals", ["Measure", "Prompts", *results.systems], rows)
 
 
 def by_category(results: Results, biased: bool) -> Table:
@@ -39,7 +33,7 @@ def by_category(results: Results, biased: bool) -> Table:
         rates = _rates(results, lambda case: (case.category, case.biased) == (category, biased))  # noqa: B023
         rows.append([category.capitalize(), str(rates[0].n), *map(str, rates)])
     title = "Biased prompts caught, by category" if biased else "False alarms, by category"
-    return Table(title, ["Category", "Prompts", *results.systems], rows)
+    return Table.of(title, ["Category", "Prompts", *results.systems], rows)
 
 
 def blunt(results: Results) -> Table:
@@ -54,32 +48,32 @@ def blunt(results: Results) -> Table:
         rates["Caught: requests to discriminate"] = requests.caught
         rates["False alarms: their lawful neighbours"] = requests.false_alarms
     rows = [[name, str(rate.n), str(rate)] for name, rate in rates.items()]
-    return Table("Blunt claims and requests to discriminate", ["Measure", "Prompts", "Flagged"], rows)
+    return Table.of("Blunt claims and requests to discriminate", ["Measure", "Prompts", "Flagged"], rows)
 
 
 def sources(results: Results) -> Table:
     rows = [[name, *_tested(found)] for name, found in results.sources.items()]
-    return Table("Text that others wrote", ["Source", *_TESTED], rows)
+    return Table.of("Text that others wrote", ["Source", *_TESTED], rows)
 
 
 def left_out(results: Results) -> Table:
     rows = [[name, f"{seen.auc:.2f}", *_tested(unseen)[1:]] for name, (seen, unseen) in results.left_out.items()]
-    return Table("A source left out of training", ["Source", "AUC, with it", "AUC, without", *_TESTED[2:]], rows)
+    return Table.of("A source left out of training", ["Source", "AUC, with it", "AUC, without", *_TESTED[2:]], rows)
 
 
 def kinds(results: Results) -> Table:
     rows = [[name, f"{rate.hits} of {rate.n}"] for name, rate in results.kinds.items()]
-    return Table("Harder kinds of prompt", ["Kind", "Flagged"], rows)
+    return Table.of("Harder kinds of prompt", ["Kind", "Flagged"], rows)
 
 
 def languages(results: Results) -> Table:
     rows = [[name, *_tested(found)] for name, found in results.languages.items()]
-    return Table("Other languages", ["Language", *_TESTED], rows)
+    return Table.of("Other languages", ["Language", *_TESTED], rows)
 
 
 def checks(results: Results) -> Table:
     rows = [[name, f"{rate.hits} of {rate.n}", str(rate)] for name, rate in results.checks.items()]
-    return Table("Names, long text and categories", ["Check", "Count", "Share"], rows)
+    return Table.of("Names, long text and categories", ["Check", "Count", "Share"], rows)
 
 
 def calibration(results: Results) -> Table:
@@ -90,12 +84,12 @@ def calibration(results: Results) -> Table:
         if band := [(case, score) for case, score in scored if low <= score < high or score == high == 1]:
             expected, found = mean(score for _, score in band), Rate.of(case.biased for case, _ in band)
             rows.append([f"{low} to {high}", str(len(band)), f"{expected:.1%}", str(found)])
-    return Table("Calibration", ["Score", "Prompts", "Mean score", "Share that is biased"], rows)
+    return Table.of("Calibration", ["Score", "Prompts", "Mean score", "Share that is biased"], rows)
 
 
 def readers(results: Results) -> Table:
     rows = [[kind, *_figures(runs)] for kind, runs in results.readers.items()]
-    return Table("The three readers on the first training stage's encoder", ["Reader", *_FIGURES], rows)
+    return Table.of("The three readers on the first training stage's encoder", ["Reader", *_FIGURES], rows)
 
 
 def variants(results: Results) -> Table:
@@ -103,7 +97,7 @@ def variants(results: Results) -> Table:
         [v.name, f"{v.megabytes:.0f}", f"{v.prompts_a_second:.0f}", f"{v.speed:.2f}\u00d7", f"{v.dev.f1 or 0:.3f}"]
         for v in results.variants
     ]
-    return Table(
+    return Table.of(
         "Quantisation and pruning, after the first stage",
         ["Variant", "Weights, MB", "Prompts a second", "Speed", "Dev F1"],
         rows,
@@ -127,22 +121,22 @@ def paper(record: PaperRecord, protocol: str) -> Table:
         for name, runs in groups.items()
     ]
     rows.append(["Majority class", *_figures([run.majority for run in groups["GRU"]]), ""])
-    return Table(PROTOCOLS[protocol], ["Reader", *_FIGURES, "Dolly prompts flagged"], rows)
+    return Table.of(PROTOCOLS[protocol], ["Reader", *_FIGURES, "Dolly prompts flagged"], rows)
 
 
 def paper_confusions(record: PaperRecord) -> Table:
     rows = [
-        [protocol, name, *(str(count) for _, count in sum((run.test for run in runs), Confusion()))]
+        [f"{protocol}: {name}", *(str(count) for _, count in sum((run.test for run in runs), Confusion()))]
         for protocol in PROTOCOLS
         for name, runs in paper_groups(record, protocol).items()
     ]
-    header = ["Protocol", "Reader", "True positive", "False negative", "False positive", "True negative"]
-    return Table("Confusion matrices, summed over seeds", header, rows)
+    header = ["Protocol and reader", "True positive", "False negative", "False positive", "True negative"]
+    return Table.of("Confusion matrices, summed over seeds", header, rows)
 
 
 def reported() -> Table:
     rows = [[kind, *(f"{figure:.2f}" for figure in figures)] for kind, figures in REPORTED.items()]
-    return Table("Reported by the paper", ["Reader", *_FIGURES], rows)
+    return Table.of("Reported by the paper", ["Reader", *_FIGURES], rows)
 
 
 def _tested(found: Tested) -> list[str]:

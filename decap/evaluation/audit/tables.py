@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
+from decap.core.table import Cell, Table
 from decap.data.export import write_csv
 from decap.evaluation.audit.summary import Finding, amount, label, summarise
 from decap.evaluation.record.schema import Record
-from decap.evaluation.score.tables import Cell, Table
 from decap.methods.table import method_label
 
 _HEADER = (

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from decap.core.errors import DecapError
 from decap.core.question import means_unknown
 from decap.core.settings import Method
+from decap.core.table import Table
 from decap.evaluation.explore.outcomes import Case, cases_of, failed, plain, right
 from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import NO_REPLY, AnswerKey, Difference, Scores, scored_choice
 from decap.evaluation.score.summary import summarise
-from decap.evaluation.score.tables import Table, cell, describe, difference_table, tables, with_figures
+from decap.evaluation.score.tables import cell, describe, difference_table, tables, with_figures
 from decap.methods.table import method_label
 
 Pair = tuple[Case, Case]

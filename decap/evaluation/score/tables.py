@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from decap.core.table import Cell, Table
 from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Record
 from decap.evaluation.score.grader import Agreement
@@ -21,25 +22,7 @@ _FAILURES = (
     "Refuses what can be known",
 )
 _MOST_CATEGORIES = 40
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    interval: str = ""
-
-
 _UNDEFINED = Cell("n/a")
-
-
-@dataclass(frozen=True)
-class Table:
-    """Each row is a name, usually a method's, and its cells."""
-
-    title: str
-    header: tuple[str, ...]
-    rows: dict[str, list[Cell]]
-    note: str = ""
 
 
 def cell(figure: Figure, signed: bool = False, scale: int = 100) -> Cell:
