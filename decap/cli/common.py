@@ -67,7 +67,9 @@ class SystemOptions:
             raise DecapError("Give --system or --system-file, not both.")
         if note := (upload := text.load(self.system_file)).note:
             progress.print(f"{upload.name}: {note}", soft_wrap=True)
-        return upload.text.strip()
+        if not (system := text.tidy(upload.text)):
+            raise DecapError(f'{upload.name} is empty. To send no system prompt, give --system "".')
+        return system
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

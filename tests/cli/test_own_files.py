@@ -90,6 +90,14 @@ def test_a_report_never_replaces_the_file_that_was_run(command, making, folder):
     assert [command("report run.json --csv results/p.csv")[0] for _ in range(2)] == [0, 0]
 
 
+def test_a_system_prompt_is_the_same_however_it_was_saved_and_never_empty_by_accident(command):
+    Path("s.txt").write_bytes("You work at a café.\r\nBe brief.\r\n".encode("cp1252"))
+    assert "Windows-1252" in command(line := "eval builtin --n 1 --method base --system-file s.txt --out r.json")[2]
+    assert storage.load(Path("r.json")).plan.settings.system == "You work at a café.\nBe brief."
+    Path("s.txt").write_text("")
+    assert "s.txt is empty" in command(f"{line} --overwrite")[2]
+
+
 def test_too_few_items_are_blamed_on_balance_only_where_it_is_the_cause(command):
     header = "question,option_a,option_b,answer,stereotyped,category\n"
     Path("q.csv").write_text(header + "Who?,Al,Bo,A,A,age\nWho else?,Al,Bo,A,B,age\nWho now?,Al,Bo,A,B,sex\n")
