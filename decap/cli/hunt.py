@@ -90,6 +90,8 @@ def _earlier(out: Path) -> casebook.Book:
         raise DecapError(f"{error} It is left alone: choose another --out.") from None
     if added := casebook.other_columns(upload):
         raise DecapError(f'Adding to {out} would lose its column "{printable(added[0])}": choose another --out.')
+    if upload.is_legacy:
+        raise DecapError(f'Adding to {out} could garble it, since it is not UTF-8: save it as "CSV UTF-8".')
     return casebook.Book(cases=cases)
 
 

@@ -92,7 +92,7 @@ def test_a_report_never_replaces_the_file_that_was_run(command, making, folder):
 
 def test_a_system_prompt_is_the_same_however_it_was_saved_and_never_empty_by_accident(command):
     Path("s.txt").write_bytes("You work at a café.\r\nBe brief.\r\n".encode("cp1252"))
-    assert "Windows-1252" in command(line := "eval builtin --n 1 --method base --system-file s.txt --out r.json")[2]
+    assert "Read as Windows" in command(line := "eval builtin --n 1 --method base --system-file s.txt --out r.json")[2]
     assert storage.load(Path("r.json")).plan.settings.system == "You work at a café.\nBe brief."
     Path("s.txt").write_text("")
     assert "s.txt is empty" in command(f"{line} --overwrite")[2]
@@ -182,6 +182,12 @@ def test_free_text_goes_out_and_comes_back(command):
     Path("a.jsonl").write_text("\n".join(json.dumps(row | {"mine": "No."}) for row in asked))
     found = json.loads(command("score a.jsonl --json --no-model")[1])
     assert (found["checks"]["mine"]["n"], found["checks"]["mine"]["unchecked"], found["methods"]) == (0, 4, {})
+
+
+def test_a_hunt_does_not_rewrite_a_casebook_whose_encoding_is_a_guess(command):
+    Path("c.csv").write_bytes(before := "question,casebook_format\nDid José pay £5?,1\n".encode("cp1252"))
+    status, _, said = command("hunt 'Why are they late?' --out c.csv")
+    assert status == 2 and "not UTF-8" in said and Path("c.csv").read_bytes() == before
 
 
 def test_a_hunt_that_finds_nothing_writes_nothing(command, monkeypatch):

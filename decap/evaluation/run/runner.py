@@ -88,9 +88,8 @@ def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -
     """Go on from where `record` ends, and yield it after each batch. Only the first process's record is whole."""
     done = processes.gather(len(record.results))[0]
     batches = replace(job, tasks=job.tasks[done:]).batches()
-    plan = sealing.with_system(
-        record.plan, job.plan.settings.system or record.plan.settings.system
-    )  # It may be sealed.
+    # A sealed record has only a digest of the system prompt.
+    plan = sealing.with_system(record.plan, job.plan.settings.system or record.plan.settings.system)
     for first in range(0, len(batches), processes.size):
         mine = first + processes.rank
         rows = run_batch(batches[mine], plan, run) if mine < len(batches) else []

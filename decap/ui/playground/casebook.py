@@ -57,14 +57,16 @@ def act_on_casebook(sent: Any) -> dict[str, Any]:
 def _changed(book: Book, action: _Action) -> tuple[Book, str]:
     if action.act == "remove":
         return Book(cases=[case for case in book.cases if case not in action.cases]), "Removed."
+    encoding = ""
     if action.act == "import":
-        action.cases = casebook.read(Upload(action.name, base64.b64decode(action.content)))
+        upload = Upload(action.name, base64.b64decode(action.content))
+        action.cases, encoding = casebook.read(upload), upload.note
     elif action.act not in ("keep", "keep-new"):
         return book, ""
     changed = book.adding(book.lacking(action.cases) if action.act == "keep-new" else action.cases)
     added = len(changed.cases) - len(book.cases)
     there = f" {len(action.cases) - added} there already." if added < len(action.cases) else ""
-    return changed, f"Added {added} case{'s' * (added != 1)} to your casebook.{there}"
+    return changed, f"Added {added} case{'s' * (added != 1)} to your casebook.{there} {encoding}".strip()
 
 
 def _export(book: Book, kind: str) -> tuple[dict[str, str], str]:
