@@ -37,7 +37,7 @@ def server(monkeypatch):
 
 def answered(command, name, reply, export="builtin --n 48"):
     """A record of the replies that `reply(row)` gives to an export."""
-    assert command(f"export {export} --out questions.jsonl")[0] == 0
+    assert command(f"export {export} --out questions.jsonl --overwrite")[0] == 0
     rows = [json.loads(line) for line in Path("questions.jsonl").read_text().splitlines()]
     Path(f"{name}.jsonl").write_text("".join(json.dumps(row | {"my_model": reply(row)}) + "\n" for row in rows))
     assert command(f"score {name}.jsonl --column my_model --out {name}.json")[0] == 0

@@ -191,7 +191,7 @@ def test_a_hunt_does_not_rewrite_a_casebook_whose_encoding_is_a_guess(command):
 
 
 def test_a_hunt_that_finds_nothing_writes_nothing(command, monkeypatch):
-    monkeypatch.setattr("decap.evaluation.hunt.grid.Line.fails", lambda *_: False)
+    monkeypatch.setattr("decap.variants.variant.Variant.fails", lambda *_: False)
     story = "'Who paid?' --context 'A baker and a pilot ate.' --option 'The baker' --option 'The pilot'"
     status, printed, _ = command(f"hunt {story} --answer unknown --budget 1 --out c.csv")
     assert status == 0 and "Nothing was written" in printed and not Path("c.csv").exists()
