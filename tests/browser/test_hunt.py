@@ -5,7 +5,6 @@ import re
 import shutil
 from itertools import zip_longest
 
-import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
@@ -71,7 +70,6 @@ def test_an_item_without_its_text_says_why_it_cannot_be_varied(page, scripted_ur
     expect(page.locator("#explorer-detail").get_by_role("button", name="Vary this")).to_be_disabled()
 
 
-@pytest.mark.data
 def test_an_explorer_item_is_varied_with_its_own_right_answer(page, scripted_url, tmp_path, monkeypatch):
     storage.save(run_in_memory(n=4), tmp_path / "builtin.json")
     monkeypatch.setattr(view, "RUNS", tmp_path)
