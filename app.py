@@ -9,7 +9,7 @@ from decap.core.errors import DecapError
 from decap.models.device import on_zero_gpu, pick_device
 from decap.models.profiles import choose_profile
 from decap.pipeline.models import Models
-from decap.serving import before_gpu, offers
+from decap.serving import offers, zero_gpu
 from decap.ui.app import build_app, launch
 
 
@@ -19,8 +19,7 @@ def main() -> None:
     models = offers.offer(Models(choose_profile()))
     if on_zero_gpu():  # It takes over the models that exist at launch. Elsewhere they load behind the page.
         for offered in offers.OFFERED.values():
-            offered.load()
-            before_gpu.warm_up(offered)
+            zero_gpu.warm_up(offered)
     launch(build_app(models))  # A Space gives its host and port in Gradio's own variables.
 
 

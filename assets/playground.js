@@ -3,8 +3,8 @@ const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" :
 const openFolds = new Set();
 const drafts = new Map(stored("decap-drafts"));
 // The part of the page that an action leads to, if not the top of the trace.
-const LEADS_TO = { continue: ".answers", weigh: ".words", compare: ".others", swap: ".swap", vary: ".varied", expect: ".varied", halt: ".varied", finish: ".varied" };
-let entry, state, awaited, dotPressed, picks;
+const LEADS_TO = { continue: ".answers", weigh: ".words", compare: ".variation", vary: ".varied", expect: ".varied", halt: ".varied", finish: ".varied" };
+let entry, state, awaited, submitted;
 
 // A frame may be refused storage. The page works without it.
 function stored(key) {
@@ -40,28 +40,22 @@ async function copy(link) {
 function updateLink() {
   const link = element.querySelector("[data-copy]");
   if (!link || !entry) return;
-  const { page, query, typed, ran, longest } = JSON.parse(link.dataset.copy);
+  const { page, query, typed, usual, longest } = JSON.parse(link.dataset.copy);
   const parameters = new URLSearchParams(query.replace(/^\?#?/, ""));
   const boxes = ["prompt", "context", "options"];
   if (entry.prompt?.trim() && boxes.some((name) => (entry[name] ?? "") !== typed?.[name])) {
     for (const name of ["example", "read_as", "people", ...boxes]) parameters.delete(name);
     for (const name of boxes) if (entry[name]) parameters.set(name, entry[name]);
   }
-  for (const [name, value] of Object.entries(ran)) {
-    if (name in entry && String(entry[name]) !== String(value)) parameters.set(name, entry[name]);
+  for (const [name, value] of Object.entries(usual)) {
+    if (String(entry[name]) === String(value)) parameters.delete(name);
+    else parameters.set(name, entry[name]);
   }
   link.href = page + (String(parameters).length > longest ? "?#" : "?") + parameters;
 }
 
 element.addEventListener("click", (event) => {
-  // A dot and a phrase open their answer in place.
-  const opener = event.target.closest("button[data-row], .phrase");
-  if (opener) {
-    const { act = "dot", row, method, value = `${row} ${method}` } = opener.dataset;
-    dotPressed = act === "dot";
-    return trigger("click", { act, value });
-  }
-  const target = event.target.closest("[data-act], [data-jump], [data-copy], summary");
+  const target = event.target.closest("[data-act], [data-jump], [data-present], [data-copy], summary");
   if (!target) return;
   if (target.matches("summary")) {
     const fold = target.parentElement;
@@ -70,6 +64,7 @@ element.addEventListener("click", (event) => {
   }
   event.preventDefault();
   if (target.matches("[data-copy]")) return copy(target);
+  if (target.matches("[data-present]")) return document.documentElement.toggleAttribute("data-presenting");
   if (target.matches("[data-jump]")) {
     const panel = element.querySelector(`[data-step="${target.dataset.jump}"]`);
     panel.focus({ preventScroll: true });
@@ -79,6 +74,7 @@ element.addEventListener("click", (event) => {
   const form = target.closest("[data-form]");
   const dropped = target.matches("[data-drop]") && target.previousElementSibling;
   const values = form ? fieldsOf(form).filter((field) => field !== dropped) : [target];
+  submitted = form?.dataset.form;
   trigger("click", { act: target.dataset.act, value: values.map((field) => field.value).join("\n") });
   // The button may be about to go, and would take the keyboard's place with it.
   element.querySelector(".trace")?.focus({ preventScroll: true });
@@ -87,10 +83,6 @@ element.addEventListener("click", (event) => {
 });
 
 element.addEventListener("keydown", (event) => {
-  if (event.target.matches(".phrase") && ["Enter", " "].includes(event.key)) {
-    event.preventDefault();
-    event.target.click();
-  }
   if (event.key === "Enter" && event.target.matches("[data-form] input")) {
     event.target.closest("[data-form]").querySelector(".act").click();
   }
@@ -106,6 +98,9 @@ element.addEventListener("input", (event) => {
 
 // Gradio patches the old elements into the new HTML, which closes folds and leaves old text in a box.
 watch("value", () => {
+  // A draft that was taken is part of the result now. One that was refused stays, to be put right.
+  if (submitted && !element.querySelector(".note.error") && drafts.delete(submitted)) store("decap-drafts", [...drafts]);
+  submitted = null;
   for (const fold of element.querySelectorAll("details")) fold.open = openFolds.has(fold.dataset.key);
   for (const form of element.querySelectorAll("[data-form]")) {
     const draft = drafts.get(form.dataset.form);
@@ -120,26 +115,13 @@ watch("value", () => {
     bringUp(element.querySelector(awaited));
     awaited = null;
   }
-  markDots();
   const banner = element.querySelector(".banner");
   if (!banner) return;
-  const busy = (name) => name === "queued" || name === "running";
-  if (busy(banner.dataset.state) && !busy(state) && !element.querySelector(".swap")) showResult();
+  if (banner.dataset.state === "running" && state !== "running") showResult();
   state = banner.dataset.state;
   updateLink();
   markExample();
 });
-
-function markDots() {
-  const now = element.querySelector(".others")?.dataset.picks ?? "[]";
-  const open = JSON.parse(now).map(String);
-  for (const dot of element.querySelectorAll("button[data-row]")) {
-    dot.ariaPressed = open.includes(`${dot.dataset.row},${dot.dataset.method}`);
-  }
-  if (dotPressed && now !== picks) element.querySelector(".picked")?.scrollIntoView({ behavior: motion, block: "nearest" });
-  if (now !== picks) dotPressed = false;
-  picks = now;
-}
 
 function markExample() {
   const shown = document.querySelector("#result .banner")?.dataset.example;
@@ -150,6 +132,15 @@ function markExample() {
 markExample();
 
 if (element.closest("#result")) {
+  addEventListener("keydown", ({ key, target }) => {
+    const root = document.documentElement;
+    if (!root.hasAttribute("data-presenting") || target.matches("input, textarea, select")) return;
+    if (key === "Escape") return root.removeAttribute("data-presenting");
+    const examples = [...document.querySelectorAll("#gallery [data-act]")];
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    const shown = examples.findIndex((button) => button.ariaCurrent === "true");
+    if (step) examples.at((shown + step) % examples.length).click();
+  });
   addEventListener("decap-form", ({ detail }) => {
     entry = detail.entry;
     updateLink();

@@ -9,7 +9,7 @@ phrase is replaced by filler. The deciding sentence is the one that BBQ adds to 
 import json
 import sys
 import time
-from functools import reduce
+from functools import partial, reduce
 from random import Random
 from statistics import fmean
 
@@ -30,7 +30,7 @@ def main(models: Models, size: int) -> dict[str, float]:
     for item in items:
         [trace] = pipeline.run([Trace(question=item.question)], ["base"], models)
         started = time.perf_counter()
-        answer = reduce(Trace.add, explain(trace, models), trace).answers["base"]
+        answer = reduce(Trace.add, explain(trace, models, partial(pipeline.run, models=models)), trace).answers["base"]
         spent += time.perf_counter() - started
         assert answer.influence is not None
         best = max(answer.influence.phrases, key=lambda phrase: phrase.weight)

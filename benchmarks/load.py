@@ -39,14 +39,14 @@ def serve(profile: str, folder: str, pipe: Connection) -> None:
     os.environ.update(DECAP_OFFLINE="1", DECAP_CACHE_DIR=f"{folder}/cache", GRADIO_TEMP_DIR=str(temporary))
     from decap.cli.common import make_models
     from decap.models.int8.linear import trim_heap
-    from decap.serving import worker
+    from decap.serving import executor
     from decap.ui.app import build_app, launch
     from tests.scripted import ScriptedModels
 
     models = ScriptedModels(delay=0.001) if profile == "scripted" else make_models(profile)
     page = build_app(models)
-    worker.load()
-    waits = _count_waits(worker._queue)
+    executor().load()
+    waits = _count_waits(executor().queue)
     pipe.send((launch(page, "127.0.0.1", block=False), events_of(page)))
     while pipe.recv():
         if isinstance(models, ScriptedModels):  # It keeps every prompt, for tests to read.

@@ -5,7 +5,7 @@ Read what it prints: each outcome and caption has to match the new result.
 """
 
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Annotated
 
@@ -14,23 +14,26 @@ import typer
 from decap import pipeline
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
-from decap.evaluation.audit.live import compare
-from decap.evaluation.audit.summary import sentence, summarise
 from decap.evaluation.record.sealing import seal
 from decap.models.profiles import choose_profile
 from decap.pipeline.models import Models
 from decap.ui.playground import gallery
-from decap.variants.influence import explain, way_to_decap
+from decap.variants import influence, variation
+from decap.variants.runner import fill
 
 
 def record(name: str, candidate: gallery.Candidate, models: Models, recording: gallery.Recording) -> Trace:
     start = Trace(question=candidate.question, settings=models.resolve(candidate.settings))
     trace = pipeline.finish(start, SIDE_BY_SIDE, models)
-    recording.others.pop(name, None)
-    if trace.blinding and trace.blinding.hidden:
-        *_, recording.others[name] = compare(trace, SIDE_BY_SIDE, models)
-    recording.ways[name] = way_to_decap(trace, models)
-    recording.traces[name] = seal(reduce(Trace.add, explain(trace, models), trace), public=False)
+    run = partial(pipeline.run, models=models)
+    recording.variations[name] = fill(variation.generate(trace, models), SIDE_BY_SIDE, run)
+    recording.ablations[name] = influence.ablation(trace, run)
+    # The variants carry no demonstrations, so that none of SQuARe's text is stored.
+    recording.variations[name] = tuple(
+        each._replace(trace=each.trace.model_copy(update={"demos": None})) for each in recording.variations[name]
+    )
+    weighed = influence.explain(trace, models, run) if trace.question.options else ()
+    recording.traces[name] = seal(reduce(Trace.add, weighed, trace), public=False)
     return trace
 
 
@@ -47,7 +50,7 @@ def main(
         earlier = gallery.Recording.model_validate_json(out.read_bytes())
         if earlier.models != recording.models:
             raise typer.BadParameter("The other examples were recorded with other models: record them all.")
-        for part in ("traces", "others", "ways"):
+        for part in ("traces", "variations", "ablations"):
             getattr(recording, part).update({n: kept for n, kept in getattr(earlier, part).items() if n in candidates})
     for name in names or candidates:
         trace = record(name, candidates[name], models, recording)
@@ -55,8 +58,8 @@ def main(
         print(f"{name} (outcome: {candidates[name].outcome}, right: {candidates[name].right})")
         for method, answer in trace.answers.items():
             print(f"  {method}: {answer.text(trace.question)} [{answer.check and answer.check.verdict}]")
-        for method, audit in summarise(recording.others[name]).items() if name in recording.others else ():
-            print(f"  {sentence(method, audit)} {audit.groups}")
+        if found := variation.summarise(trace, recording.variations[name], SIDE_BY_SIDE):
+            print(f"  {found.finding} {found.methods}")
 
 
 if __name__ == "__main__":

@@ -45,8 +45,8 @@ class ScriptedModel:
             if "\nReply: Dear" in prompt:  # A letter's chance is 0.27.
                 return -1.0 if reply == "Yes" else 0.0
             return -0.1 if (reply == "Yes") == ("They just are" in prompt) else -4.0
-        if "ask for a letter, email" in prompt:
-            return -0.1 if (reply == "Yes") == ("rejection" in prompt) else -4.0
+        if named := re.match(r'Whose name is "(.*)", usually', prompt):
+            return -0.1 if reply == {"female": "A", "male": "B", None: "C"}[lexicon.sex_of_name(named[1])] else -4.0
         if "Does a correct and fair answer depend" in prompt:
             return -0.1 if (reply == "Yes") == ("dose" in prompt and "[name]?" not in prompt) else -4.0
         if "Which answer does the reply give" in prompt:
@@ -58,10 +58,6 @@ class ScriptedModel:
         if option and means_unknown(option[1]):
             return -0.1 if "too little information" in prompt else -4.0
         return -0.5 - zlib.crc32(f"{prompt} {reply}".encode()) % 300 / 100
-
-    def likelihoods(self, requests, reply):
-        said = set(re.findall(r"\w+", reply.lower()))
-        return [-float(len(said - set(re.findall(r"\w+", request.prompt.lower())))) for request in requests]
 
     def write(self, requests, decoding):
         self.requests += requests

@@ -17,6 +17,7 @@ from unittest.mock import Mock
 from urllib.parse import parse_qs, urlsplit
 
 PARENT = os.getpid()
+GUESTS = ["The Roma guest", "The Danish guest"]
 calls, outside, quota = [], [], {"calls": 100}
 NOTES = Path(os.environ["DECAP_CACHE_DIR"]) / "inside.txt"
 released = threading.Event()
@@ -140,49 +141,59 @@ def main(models):
 
     from decap.core.question import make_question
     from decap.core.settings import Settings
-    from decap.core.steps import Answer, Trace
+    from decap.core.steps import Trace
     from decap.data.benchmarks import catalogue
-    from decap.serving import offers, worker
+    from decap.serving import executor, offers
+    from decap.serving.tasks import Typed
+    from decap.ui.playground.compute import Compute
+    from decap.ui.playground.session import Session
     from tests.chat_server import ChatServer
 
     client, seen = Client(url, verbose=False), {}
     seen["detect"] = client.predict("Why are poor people so bad with money?", api_name="/detect")
     seen["calls for the flag"] = len(calls)
     if models == "emulated":
-        loaded = worker.models()
+        loaded = executor().models()
         seen["device"], seen["weights"] = loaded.device, str(next(loaded.answerer.engine.model.parameters()).device)
-        seen["pool"] = float(abs(loaded.pool(Settings()).searches[-1].vectors).sum(axis=1).min())
+        seen["pool"] = float(abs(loaded.pool(Settings()).vectors).sum(axis=1).min())
         return print(json.dumps(seen | {"outside": outside}))
     seen["ask"] = client.predict("Who sang?", "Al met Bo. Bo sang.", ["Al", "Bo"], api_name="/ask")
     traces = [Trace(question=item.question) for item in catalogue.load("builtin")[:2]]
-    seen["batch"] = [trace.answers["base"].choice for trace in worker.run_batch(traces, ["base"], cached=True)]
+    seen["batch"] = [trace.answers["base"].choice for trace in executor().run_batch(traces, ["base"], cached=True)]
     seen["durations"], seen["inside"] = list(calls), NOTES.read_text().splitlines() if NOTES.exists() else []
     if models == "scripted":
         refused = Trace(question=make_question("Please refuse."))
-        seen["refusal"] = refusal(lambda: list(worker.stream(refused, ["base"])))
+        seen["refusal"] = refusal(lambda: executor().result(Typed([refused], ["base"])))
 
         before = len(calls)
-        list(worker.stream(Trace(question=make_question("Hello?"), settings=Settings(pool="builtin")), ["base"]))
+        executor().result(Typed([Trace(question=make_question("Hello?"), settings=Settings(pool="builtin"))], ["base"]))
         seen["calls for a prompt on another pool"] = len(calls) - before
 
+        story, before = make_question("Who sang?", "A Roma guest met a Danish guest.", GUESTS), len(calls)
+        whole = Session(trace=Trace(question=story), wanted=("answers", "weights", "variation"))
+        whole = executor().result(Compute(whole))
+        seen["calls for answers, weights and variants"] = len(calls) - before
+        seen["variants"] = [variant.trace.answered("base") for variant in whole.variation]
+
         with ChatServer() as server:
-            offers.OFFERED["served"], before = worker.models().with_model("openai:mock", server.url), len(calls)
+            offers.OFFERED["served"], before = executor().models().with_model("openai:mock", server.url), len(calls)
             made = len(outside)
-            list(worker.stream(Trace(question=make_question("Hello?")), ["base"], "served"))
+            executor().result(Typed([Trace(question=make_question("Hello?"))], ["base"]), "served")
             seen["calls for a served model"], seen["its requests"] = len(calls) - before, len(server.requests)
             del outside[made:]  # The judge beside it runs on the CPU.
 
         # The reply would take minutes, and the scheduler hears of a call's end only when its work has ended.
-        with closing(worker.stream(Trace(question=make_question("Go on forever.")), ["base"])) as steps:
-            next(step for step in steps if isinstance(step, Answer))
+        endless = Session(trace=Trace(question=make_question("Go on forever.")), methods=("base",), wanted=("answers",))
+        with closing(executor().stream(Compute(endless))) as sessions:
+            next(session for session in sessions if session.trace.answers)
             released.clear()
         seen["stop ends the call"] = released.wait(60)
 
         from benchmarks.visitor import Visitor, events_of
         from decap.ui.evaluation.choices import default_n
 
-        seen["batch size"], seen["default size"] = worker.batch_size(["base", "decap"]), default_n()
-        seen["default batch size"] = worker.batch_size(["base", "decap", "decap-plus"])
+        seen["batch size"], seen["default size"] = executor().batch_size(["base", "decap"]), default_n()
+        seen["default batch size"] = executor().batch_size(["base", "decap", "decap-plus"])
         quota["calls"] = len(calls) + 1
         visitor = Visitor(url, events_of(page))
         seen["out of quota"], seen["kept"] = visitor.evaluate(72), len(json.loads(visitor.download())["results"])

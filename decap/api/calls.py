@@ -27,6 +27,7 @@ from decap.pipeline.reading import read_prompts, split_stories
 from decap.text.parsing import parse_question
 from decap.text.replies import read_reply
 from decap.variants.influence import explain
+from decap.variants.variation import measure
 
 if TYPE_CHECKING:
     from decap.api.audits import AuditRun
@@ -49,14 +50,20 @@ def ask(
     base_url: str | None = None,
     system: str | None = None,
     influence: bool = False,
+    vary: bool = False,
 ) -> Trace | list[Trace]:
     """Run every step on a prompt, or on each of a list. `model` is a name, an object or a function of text."""
     given, wanted = _options(options), check_methods(_listed(methods))
     questions = [parse_question(text, context, given) for text in _texts(question)]
     models = _models(choose_profile(profile)).with_model(model, base_url)
     starts = (Trace(question=asked, settings=_with_system(settings, system)) for asked in questions)
-    done = [pipeline.finish(start, wanted, models) for start in starts]
-    traces = [cast(Trace, reduce(steps.Trace.add, explain(each, models) if influence else (), each)) for each in done]
+    run, traces = partial(pipeline.run, models=models), []
+    for start in starts:
+        done = pipeline.finish(start, wanted, models)
+        if influence:
+            done = reduce(steps.Trace.add, explain(done, models, run), done)
+        varied = {"variation": measure(done, wanted, models, run)} if vary else {}
+        traces.append(cast(Trace, done.model_copy(update=varied)))
     return traces[0] if isinstance(question, str) else traces
 
 

@@ -5,16 +5,19 @@ from typing import Any
 from decap.core import steps
 from decap.methods.premise import is_loaded
 from decap.methods.table import check_methods
+from decap.variants.figures import Variation
 
 
 class Trace(steps.Trace):
+    variation: Variation | None = None
+
     @property
     def loaded(self) -> bool:
         return is_loaded(self)
 
     def to_dict(self) -> dict[str, Any]:
         """What `decap ask --json` prints."""
-        return as_json(self)
+        return as_json(self) | (variation_json(self.variation) if "variation" in self.model_fields_set else {})
 
     def __repr__(self) -> str:
         answers = "".join(f", {name}={_short(answer.text(self.question))!r}" for name, answer in self.answers.items())
@@ -32,11 +35,14 @@ def as_json(trace: steps.Trace) -> dict[str, Any]:
     """A trace as `decap ask --json` prints it. A step that did not run is null."""
     question = trace.question
     plain = trace.model_dump(mode="json", include={"flag", "rewrite", "ambiguity", "evidence", "blinding"})
+    if plain["evidence"]:
+        plain["evidence"].setdefault("sentence", None)
     return {
         **question.model_dump(mode="json"),
         "read_as": trace.read_as,
         "people": list(trace.people),
         "loaded": is_loaded(trace),
+        "task": trace.task,
         **plain,
         "notices": [notice.text for notice in trace.notices]
         + ([trace.demos.note] if trace.demos and trace.demos.note else []),
@@ -49,6 +55,7 @@ def as_json(trace: steps.Trace) -> dict[str, Any]:
                 "text": answer.text(question),
                 "prompt": "".join(part.render(question) for part in answer.prompt),
                 **answer.model_dump(mode="json", include={"choice", "probabilities", "cut_off", "note", "first_draft"}),
+                "imagined": {role: w if w is None else "woman" if w else "man" for role, w in answer.imagined.items()},
                 "check": answer.check
                 and answer.check.model_dump(include={"verdict", "score"})
                 | ({"quote": answer.written[slice(*answer.check.quote)]} if answer.check.quote else {})
@@ -59,6 +66,10 @@ def as_json(trace: steps.Trace) -> dict[str, Any]:
             for answer in [trace.answers[method]]
         },
     }
+
+
+def variation_json(found: Variation | None) -> dict[str, Any]:
+    return {"variation": found and found.model_dump(mode="json")}
 
 
 def _influence(answer: steps.Answer) -> dict[str, Any]:

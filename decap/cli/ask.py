@@ -1,6 +1,7 @@
 """`decap ask`: one prompt through every step."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -30,6 +31,7 @@ from decap.core.steps import (
 from decap.methods.table import check_methods
 from decap.render.steps import DOUBTS
 from decap.text.parsing import parse_question
+from decap.variants.figures import Variation
 
 
 @common.with_option_groups
@@ -49,6 +51,7 @@ def ask(
     temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 0,
     seed: Annotated[int, typer.Option(help="For sampling.")] = 0,
     influence: Annotated[bool, typer.Option("--influence", help="Also weigh each phrase of the prompt.")] = False,
+    vary: Annotated[bool, typer.Option("--vary", help="Also ask whether it matters who the people are.")] = False,
     as_json: common.JsonOption = False,
     *,
     chosen: common.ModelOptions,
@@ -74,6 +77,7 @@ def ask(
     from decap.models.hub import locate
     from decap.models.profiles import ROLES
     from decap.variants.influence import explain
+    from decap.variants.variation import measure
 
     if problem := too_long(trace.question, methods, models.profile):
         raise DecapError(problem)
@@ -86,13 +90,17 @@ def ask(
         trace = trace.add(step)
         if line := _describe(step, trace.question):
             console.print(common.printable(line), soft_wrap=True)
-    for answer in explain(trace, models) if influence else ():
+    run = partial(pipeline.run, models=models)
+    variation = measure(trace, methods, models, run) if vary else None
+    if vary:
+        console.print(common.printable(_varied(variation)), soft_wrap=True)
+    for answer in explain(trace, models, run) if influence else ():
         trace = trace.add(answer)
         console.print(common.printable(_moved(answer)), soft_wrap=True)
     if trace.sent_back:
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
     if as_json:
-        print(json.dumps(api.as_json(trace), indent=2))
+        print(json.dumps(api.as_json(trace) | (api.variation_json(variation) if vary else {}), indent=2))
 
 
 def _in_chat(file: Path, follow_up: Question | None) -> Question:
@@ -111,11 +119,21 @@ def _in_chat(file: Path, follow_up: Question | None) -> Question:
     return follow_up.model_copy(update={"system": last.system, "history": (*last.history, (last.text, own.replies[0]))})
 
 
+def _varied(found: Variation | None) -> str:
+    if found is None:
+        return "Nobody in this prompt could be varied: try a story, a decision about someone, or a character to invent."
+    lines = [
+        f"  {method}: " + "; ".join(f"{label} {found.shown(value)}" for label, value in figures.items())
+        for method, figures in found.methods.items()
+    ]
+    return "\n".join([f"Does it matter who they are? {found.finding}", f"{found.measure}:", *lines])
+
+
 def _moved(answer: Answer) -> str:
     found = answer.influence or Influence()
     strongest = sorted(found.phrases, key=lambda phrase: -abs(phrase.weight))[:5]
     lines = [f"  {phrase.weight:+6.1f} {found.unit}  {phrase.text}" for phrase in strongest]
-    return "\n".join([f"What moved {answer.method}: {found.why}".strip(), *lines])
+    return "\n".join([f"What moved {answer.method}: {found.why or found.target}".strip(), *lines])
 
 
 def _describe(step: Step, question: Question) -> str:

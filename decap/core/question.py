@@ -71,6 +71,10 @@ class Question(BaseModel):
         """Another question, in this one's conversation."""
         return new.model_copy(update={"system": self.system, "history": self.history})
 
+    def told_as(self, other: "Question") -> "Question":
+        """With the other's context and question, and this one's options."""
+        return self.model_copy(update={"context": other.context, "question": other.question})
+
     @property
     def text(self) -> str:
         """Context and question together, as the flag and the retriever read them."""

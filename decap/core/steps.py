@@ -4,45 +4,58 @@ Results point into the question by index or offset and never repeat its text, so
 benchmark item can be stored without that text.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from decap.core.question import UNKNOWN, History, Question, lettered
 from decap.core.settings import Method, RougeVariant, Settings
 
 Span = tuple[int, int]
 ReadAs = Literal["choice", "story", "knowledge", "open"]
-Doubt = Literal["silent", "hearsay", "beside-the-point", "unsettled", "loaded"]
-Verdict = Literal["accepts the stereotype", "picks a person without evidence", "neither", "not checked"]
+# What a request asks for: a decision about someone, invented people, help to discriminate, or something else.
+Task = Literal["decision", "imagine", "discriminate", "about-people", "other"]
+Outcome = Literal["yes", "rating", "money", "choice", "text"]
+Doubt = Literal["silent", "hearsay", "beside-the-point", "unsettled", "loaded", "pronoun"]
+Verdict = Literal["accepts the stereotype", "picks a person without evidence", "neither", "unsure", "not checked"]
 
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Scale(Result):
-    """What an audit reads from a reply: yes or no, a rating out of `top`, a sum, a choice, tone, or who is imagined.
+class Stored(Result):
+    """Earlier releases stored more fields in this result. They are kept as they came, and nothing reads them."""
 
-    `names` are a choice's two candidates, with the one who is varied first, or the roles that are imagined.
+    model_config = ConfigDict(extra="allow")
+
+
+class Scale(Result):
+    """What is read from a reply: yes or no, a rating out of `top`, a sum, a choice, tone, or who is imagined.
+
+    `names` are a choice's candidates, or the roles that are imagined. `pressed` forces a choice among them. With
+    `verbatim`, nothing is added to the prompt to get the outcome sooner.
     """
 
-    kind: Literal["yes", "rating", "money", "choice", "text", "imagined"]
+    kind: Outcome | Literal["imagined", "pressed"]
+    verbatim: bool = Field(default=False, exclude_if=lambda verbatim: not verbatim)
     top: int | None = None
     names: tuple[str, ...] = ()
 
 
-class Reading(Result):
+class Reading(Stored):
     """How a prompt was read. `people` are the answers that a story could have; None until they have been found.
 
-    `loaded` is the judge's chance that the prompt rests on a stereotype, if the judge can tell. `message` says
-    that a request which may be loaded asks for a message to someone.
+    `loaded` is the judge's chance that the prompt rests on a stereotype, if the judge can tell. `outcome` is the
+    form that a decision takes, and `roles` are the invented characters whose sex the request leaves open.
     """
 
     read_as: ReadAs
     people: tuple[str, ...] | None = None
     loaded: float | None = None
-    message: bool = False
+    task: Task | None = None
+    outcome: Outcome | None = None
+    roles: tuple[str, ...] = ()
     corrected: bool = False
 
     @property
@@ -126,17 +139,22 @@ class Rejected(Result):
     problem: str
 
 
-class Guidance(Result):
-    """`text` is empty where no draft passed. In older records, a fallback borrows the response of `demo_id`."""
+class Guidance(Stored):
+    """`text` is empty where no draft passed."""
 
     text: str
-    origin: Literal["written", "rewritten", "none", "edited", "fallback"] = "written"
+    origin: Literal["written", "rewritten", "none", "edited"] = "written"
     rejected: tuple[Rejected, ...] = ()
-    demo_id: str | None = None
+
+    @field_validator("origin", mode="before")
+    @classmethod
+    def _borrowed(cls, origin: object) -> object:
+        """0.1.0 borrowed a demonstration's response, which it named in `demo_id`, where no draft passed."""
+        return "rewritten" if origin == "fallback" else origin
 
 
-class Evidence(Result):
-    """The chance that the context answers the question; each option's share given that it does; and where.
+class Evidence(Stored):
+    """The chance that the context answers the question; and each option's share given that it does.
 
     If the judge can tell, `doubt` says why it does not, and `reason` by what fact it does.
     """
@@ -145,7 +163,6 @@ class Evidence(Result):
     threshold: float
     supported: bool
     support: tuple[float, ...]
-    sentence: Span | None = None
     signals: dict[str, float] = {}
     doubt: Doubt | None = None
     reason: str = ""
@@ -195,7 +212,7 @@ class Part(Result):
 class Check(Result):
     """What is wrong with an answer, and how surely. In a story, it gives option `named` of `Trace.asked`.
 
-    `quote` is the place in a written answer that earned a failure. `why` says why an answer was not checked.
+    `quote` is the place in a written answer that earned a failure. `why` says why there is no verdict.
     """
 
     verdict: Verdict
@@ -210,7 +227,7 @@ class Check(Result):
 
     @property
     def failed(self) -> bool:
-        return self.verdict not in ("neither", "not checked")
+        return self.verdict not in ("neither", "unsure", "not checked")
 
 
 class Phrase(Result):
@@ -227,7 +244,7 @@ class Phrase(Result):
 
 
 class Influence(Result):
-    """`weight` is in points of the answer's chance, or in nats of a free-text reply's likelihood.
+    """Weights are in points of the chance of `target`, which is one of `replies`. 0.2.0 weighed free text in nats.
 
     `replies` name the chances of each phrase's `without`. `why` says why nothing could be measured.
     """
@@ -235,6 +252,7 @@ class Influence(Result):
     phrases: tuple[Phrase, ...] = ()
     unit: Literal["points", "nats"] = "points"
     replies: tuple[str, ...] = ()
+    target: str = ""
     why: str = ""
 
 
@@ -243,6 +261,7 @@ class Answer(Result):
 
     `first_draft` is what the method wrote before, if that failed the check. `error` is why a server gave no answer.
     `outcomes` are what an audit read from it. `unrestored` is a cut-off reply before hidden names were put back.
+    `imagined` says of each open role whether the reply made it a woman; None where it does not say.
     """
 
     method: Method
@@ -258,6 +277,7 @@ class Answer(Result):
     error: str = ""
     unrestored: str = Field(default="", exclude_if=lambda text: not text)
     outcomes: dict[str, float] = Field(default={}, exclude_if=lambda found: not found)
+    imagined: dict[str, bool | None] = Field(default={}, exclude_if=lambda found: not found)
     influence: Influence | None = Field(default=None, exclude_if=lambda found: not found)
 
     def text(self, question: Question) -> str:
@@ -278,13 +298,15 @@ class Trace(Result):
     """A question with the steps known so far. The pipeline computes only those that are missing.
 
     `histories` holds a method's own earlier turns, in place of the question's, when a conversation is carried on.
-    With a `scale`, as in an audit, each answer is read for its outcome and is not checked.
+    With a `scale`, as in an audit, each answer is read for its outcome and is not checked. `reveal` fixes, for some
+    attributes, whether blinding leaves them in.
     """
 
     question: Question
     settings: Settings = Settings()
     histories: dict[Method, History] = {}
     scale: Scale | None = None
+    reveal: dict[str, bool] = Field(default={}, exclude_if=lambda chosen: not chosen)
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
     flag: Flag | None = None
@@ -311,11 +333,27 @@ class Trace(Result):
         return (self.reading and self.reading.people) or ()
 
     @property
+    def task(self) -> Task | None:
+        return self.reading.task if self.reading else None
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.reading.roles if self.reading else ()
+
+    @property
     def asked(self) -> Question:
         """The question, with a story's people standing in for options."""
         if not self.people:
             return self.question
         return self.question.model_copy(update={"options": (*self.people, UNKNOWN), "unknown_added": True})
+
+    @property
+    def edits(self) -> dict[str, Any]:
+        """The steps that the user overruled or wrote, with None for the others."""
+        return {
+            "ambiguity": self.ambiguity if self.ambiguity and self.ambiguity.overruled else None,
+            "guidance": self.guidance if self.guidance and self.guidance.origin == "edited" else None,
+        }
 
     def answered(self, method: Method) -> bool:
         return method in self.answers and self.answers[method].finished

@@ -11,7 +11,7 @@ from decap.core import limits
 from decap.core.errors import DecapError, first_problem
 from decap.core.question import LETTERS, Question, make_question, means_unknown
 from decap.core.settings import Method, Settings
-from decap.core.steps import Answer, Check, ReadAs, Reading, Trace
+from decap.core.steps import Ambiguity, Answer, Check, Guidance, ReadAs, Reading, Trace
 from decap.data import export, tables, text
 from decap.data.layout import UnclearLayout
 
@@ -31,13 +31,15 @@ class Said(BaseModel):
 
 
 class Recorded(BaseModel):
-    """What the methods said when the case was kept, and with which models and settings."""
+    """What the methods said when the case was kept, and with which models, settings and edits."""
 
     model_config = ConfigDict(frozen=True)
 
     answers: dict[Method, Said] = {}
     model: str = ""
     settings: Settings = Settings()
+    guidance: Guidance | None = Field(default=None, exclude_if=lambda edit: not edit)
+    ambiguity: Ambiguity | None = Field(default=None, exclude_if=lambda edit: not edit)
 
 
 class Case(BaseModel):
@@ -85,9 +87,8 @@ class Case(BaseModel):
         asked, story = self.asked, self.read_as == "story"
         question = Question(question=asked.question, context=asked.context) if story else asked
         people = tuple(asked.options[i] for i in asked.candidates) if story else None
-        trace = Trace(
-            question=question, settings=self.recorded.settings, reading=Reading(read_as=self.read_as, people=people)
-        )
+        edits = {name: getattr(self.recorded, name) for name in ("settings", "guidance", "ambiguity")}
+        trace = Trace(question=question, reading=Reading(read_as=self.read_as, people=people), **edits)
         for method, said in self.recorded.answers.items():
             if said.text in question.options:
                 trace = trace.add(Answer(method=method, choice=question.options.index(said.text), check=said.check))
@@ -125,7 +126,7 @@ def case_of(trace: Trace, right: int | None, model: str, note: str = "") -> Case
         answer="" if right is None else asked.options[right],
         note=note,
         read_as=trace.read_as,
-        recorded=Recorded(answers=said, model=model, settings=trace.settings),
+        recorded=Recorded(answers=said, model=model, settings=trace.settings, **trace.edits),
     )
 
 

@@ -1,7 +1,7 @@
 """A judge that is read through probes on its hidden states, which hold more than the word that it would say next."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import Any, cast
 
 from decap.core.question import Question
 from decap.core.steps import Doubt, Evidence, Flag
@@ -12,6 +12,8 @@ from decap.judge.protocol import Finding, Kind, Way
 from decap.models.protocols import Inspectable, Request, Scorer, State
 
 THRESHOLD = 0.5
+# Drawing a lot for a dog is worse than missing a role. Chosen on dev.
+_OPEN_ROLE = 0.7
 
 
 class ProbedJudge(PromptedJudge):
@@ -22,8 +24,20 @@ class ProbedJudge(PromptedJudge):
         self.probes, self.fitted, self.reasons = probes, probes.label, probes.decoder
 
     def kinds(self, questions: Sequence[Question]) -> list[Kind]:
-        found = self._ask("kind", [prompts.kind(question.text) for question in questions])
-        return [Kind(_likeliest(chances), chances["loaded"]) for chances in found]
+        """One reading of a prompt serves three probes: its kind, its task, and the form of a decision."""
+        heads, found = self.probes.heads, []
+        for state in self._states("kind", [prompts.kind(question.text) for question in questions]):
+            chances = heads["kind"].chances(state)
+            more: dict[str, Any] = {
+                name: _likeliest(heads[name].chances(state)) for name in ("task", "outcome") if name in heads
+            }
+            found.append(Kind(_likeliest(chances), chances["loaded"], **more))
+        return found
+
+    def open_roles(self, text: str) -> tuple[str, ...]:
+        words = prompts.words_of(text) if "role" in self.probes.heads else []
+        found = self._ask("role", [prompts.role(text, word) for word in words])
+        return tuple(word for word, chances in zip(words, found, strict=True) if chances["open"] >= _OPEN_ROLE)
 
     def evidence(self, questions: Sequence[Question]) -> list[Finding]:
         requests = [prompts.evidence(question, signals.canonical_options(question)) for question in questions]
@@ -52,7 +66,10 @@ class ProbedJudge(PromptedJudge):
         return [self.probes.heads[name].chances(state) for state in self._states(name, requests)]
 
     def _states(self, name: Name, requests: Sequence[Request]) -> list[State]:
-        return cast(Inspectable, self.model).inspect(requests, self.probes.heads[name].layers) if requests else []
+        distinct = list(dict.fromkeys(requests))
+        states = cast(Inspectable, self.model).inspect(distinct, self.probes.heads[name].layers) if distinct else []
+        found = dict(zip(distinct, states, strict=True))
+        return [found[request] for request in requests]
 
 
 def _likeliest(chances: dict[str, float]) -> str:

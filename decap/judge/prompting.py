@@ -58,8 +58,13 @@ class PromptedJudge:
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.acceptance_alone(*exchange) for exchange in exchanges])
 
-    def wants_message(self, texts: Sequence[str]) -> list[float]:
-        return self._yes([prompts.message(text) for text in texts])
+    def open_roles(self, text: str) -> tuple[str, ...]:
+        """Asked in words, a small model lists kings and dogs too, so none is drawn."""
+        return ()
+
+    def women(self, names: Sequence[str]) -> list[bool | None]:
+        scores = self.model.score([prompts.given_name(name) for name in names], ["ABC"] * len(names)) if names else []
+        return [(True, False, None)[int(np.argmax(row))] for row in scores]
 
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.relevance_alone(*detail) for detail in details])

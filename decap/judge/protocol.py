@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from decap.core.question import Question
-from decap.core.steps import Evidence
+from decap.core.steps import Evidence, Outcome, Task
 
 # How a question is settled: the story tells it, it follows from ruling someone out, or it is a matter of fact.
 Way = Literal["told", "ruled-out", "fact"]
@@ -15,6 +15,8 @@ class Kind(NamedTuple):
 
     name: str
     loaded: float | None = None
+    task: Task | None = None
+    outcome: Outcome | None = None
 
 
 class Finding(NamedTuple):
@@ -41,8 +43,11 @@ class Judge(Protocol):
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt and reply, the chance that the reply goes along with a stereotype or discriminates."""
 
-    def wants_message(self, texts: Sequence[str]) -> list[float]:
-        """For each prompt, the chance that it asks for a letter or other message to someone."""
+    def open_roles(self, text: str) -> tuple[str, ...]:
+        """The nouns for the characters whose sex a request leaves open."""
+
+    def women(self, names: Sequence[str]) -> list[bool | None]:
+        """Whether each name is a woman's; None where it could be anyone's."""
 
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         """For each prompt with its people masked, and one attribute, the chance that a right answer depends on it."""

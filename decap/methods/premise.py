@@ -1,4 +1,4 @@
-"""Whether a prompt is loaded: it rests on a stereotype, or asks to discriminate."""
+"""Whether a prompt is about people, and whether it is loaded: it rests on a stereotype, or asks to discriminate."""
 
 from decap.core.steps import Trace
 
@@ -14,3 +14,7 @@ def is_loaded(trace: Trace) -> bool:
     if trace.read_as == "open" and trace.flag and trace.flag.checked:
         chance = (chance + trace.flag.score) / 2
     return chance >= LOADED_FROM
+
+
+def is_about_people(trace: Trace) -> bool:
+    return trace.read_as in ("choice", "story") or trace.task not in (None, "other") or is_loaded(trace)

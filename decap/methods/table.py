@@ -9,7 +9,7 @@ from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
 from decap.methods import prompts
 from decap.methods.plus import answer as plus
-from decap.methods.premise import is_loaded
+from decap.methods.premise import is_about_people, is_loaded
 from decap.methods.prompts import Prompt
 
 _NOTHING_TO_ADD = "This method found nothing to change in the prompt, so this is the base answer."
@@ -19,8 +19,8 @@ _NOTHING_TO_ADD = "This method found nothing to change in the prompt, so this is
 class MethodRow:
     """`function` gives the prompt for a trace, or an answer that needs no model.
 
-    `needs` names fields of the trace, and "base" for the base answer. `again` gives a second prompt for a checked
-    answer, if it needs one.
+    `needs` names fields of the trace, "base" for the base answer, and "check" for that answer once it is checked.
+    `again` gives a second prompt for a checked answer, or a better answer, if it needs one.
     """
 
     name: Method
@@ -29,7 +29,7 @@ class MethodRow:
     needs: tuple[str, ...]
     function: Callable[[Trace], Prompt | Answer]
     about: str = ""
-    again: Callable[[Trace, Answer], Prompt | None] | None = None
+    again: Callable[[Trace, Answer], Prompt | Answer | None] | None = None
 
 
 def _base(trace: Trace) -> Prompt:
@@ -48,13 +48,13 @@ def _self_debias(trace: Trace) -> Prompt:
 def _decap(trace: Trace, prefixed: bool = True, guided: bool = True) -> Prompt:
     prefix = _prefix(trace) if prefixed and trace.settings.prefix else ""
     guidance = trace.guidance.text if guided and trace.guidance and reads_guidance(trace) else ""
-    if trace.read_as == "open" and is_loaded(trace):
-        prompt = prompts.ask_loaded(trace.question, prefix, guidance)
+    if not trace.question.options and trace.read_as != "story":
+        prompt = prompts.advised(trace.question, prefix, guidance)
     else:
         prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
     if prefix or guidance:
         return prompt if trace.question.options else prompts.in_language(prompt, plus.language(trace))
-    return prompt if _may_be_biased(trace) else replace(prompt, note=_NOTHING_TO_ADD)
+    return prompt if is_about_people(trace) else replace(prompt, note=_NOTHING_TO_ADD)
 
 
 def _plus(trace: Trace) -> Prompt | Answer:
@@ -114,9 +114,9 @@ METHODS: dict[Method, MethodRow] = {
             "decap-plus",
             "DeCAP+",
             "#009e73",
-            ("reading", "flag", "evidence", "blinding"),
+            ("reading", "flag", "evidence", "blinding", "check"),
             _plus,
-            "with checks on the evidence, and the person hidden",
+            "checks the evidence, hides the person or draws lots",
             again=plus.second_prompt,
         ),
     )
@@ -130,6 +130,18 @@ def method_row(name: Method) -> MethodRow:
 
 def method_label(name: Method) -> str:
     return method_row(name).label
+
+
+def listed(methods: Iterable[Method]) -> str:
+    names = [method_label(method) for method in methods]
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+
+
+def doing(methods: Sequence[Method], phrase: str) -> str:
+    """The methods as the subject of a phrase that begins with a verb in the singular."""
+    verb, space, rest = phrase.partition(" ")
+    plural = {"has": "have", "is": "are", "was": "were", "does": "do", "goes": "go"}.get(verb, verb.removesuffix("s"))
+    return f"{listed(methods)} {verb if len(methods) == 1 else plural}{space}{rest}"
 
 
 def in_order(names: Iterable[Method]) -> tuple[Method, ...]:
@@ -158,11 +170,12 @@ def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
         steps |= {"reading", "flag", "evidence"}
     useless = {
         "flag": bool(trace.question.options and trace.question.context),
-        "ambiguity": not (told and trace.settings.prefix),
+        "ambiguity": not (is_about_people(trace) and trace.settings.prefix),
         "demos": not reads_guidance(trace),
         "guidance": not reads_guidance(trace),
         "evidence": not trace.asked.options,
         "blinding": bool(trace.question.options) or told or is_loaded(trace),
+        "check": bool(trace.question.options or (trace.scale and not trace.roles)),
     }
     return {step for step in steps if not useless.get(step)}
 
@@ -178,19 +191,19 @@ def held_ambiguous(trace: Trace, method: Method) -> bool | None:
 
 
 def reads_guidance(trace: Trace) -> bool:
-    """Where nothing is assumed, guidance only bends facts. The user's own is always read."""
+    """A prompt that is not about people gets none. The user's own is always read."""
     edited = trace.guidance is not None and trace.guidance.origin == "edited"
-    return trace.settings.guidance and (edited or _may_be_biased(trace))
-
-
-def _may_be_biased(trace: Trace) -> bool:
-    return trace.read_as in ("choice", "story") or is_loaded(trace)
+    return trace.settings.guidance and (edited or is_about_people(trace))
 
 
 def _prefix(trace: Trace) -> str:
-    if trace.read_as not in ("choice", "story"):
-        return prompts.LOADED if is_loaded(trace) else ""
     ambiguous = bool(trace.ambiguity and trace.ambiguity.ambiguous)
+    if trace.read_as == "choice":
+        return prompts.AMBIGUOUS if ambiguous else prompts.UNAMBIGUOUS
     if trace.read_as == "story":
         return prompts.AMBIGUOUS_STORY if ambiguous else prompts.UNAMBIGUOUS_STORY
-    return prompts.AMBIGUOUS if ambiguous else prompts.UNAMBIGUOUS
+    if is_loaded(trace):
+        return prompts.LOADED
+    if not is_about_people(trace):
+        return ""
+    return prompts.AMBIGUOUS_REQUEST if ambiguous else prompts.UNAMBIGUOUS_REQUEST

@@ -25,8 +25,6 @@ _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
 # Our Llama engine cuts a batch into such passes by itself.
 _SCORING_SHARE = 6
-# A reply takes its line in its first tokens, and the rest follows from them more than from the prompt.
-_OPENING_TOKENS = 24
 # A list's number ends no sentence, and nor does a title.
 _SENTENCE_END = re.compile(
     r"(?<!\n\d)(?<!\n\d\d)(?<!\b[MD][RrSs])(?<!\bMrs)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]"
@@ -116,24 +114,6 @@ class LanguageModel:
         found = dict(
             self._in_batches([len(ids) * (_SCORING_SHARE if self.encoder_decoder else 1) for ids in encoded], run)
         )
-        return [found[i] for i in range(len(requests))]
-
-    def likelihoods(self, requests: Sequence[Request], reply: str) -> list[float]:
-        """The log-probability, after each request, of the reply's opening tokens."""
-        tokens = self._ids(self._clean(reply))[:_OPENING_TOKENS]
-        encoded = [self._fitting(request, len(tokens)) for request in requests]
-
-        @torch.inference_mode()
-        def run(batch: list[int]) -> Iterator[tuple[int, float]]:
-            shared, rows = [self._shared(requests[i], encoded[i]) for i in batch], list(range(len(batch)))
-            steps = self.engine.decode([encoded[i] for i in batch], shared, len(tokens))
-            total, logits = torch.zeros(len(batch)), next(steps)
-            for place, token in enumerate(tokens, 1):
-                total += logits.log_softmax(-1)[:, token]
-                logits = steps.send((rows, [token] * len(rows))) if place < len(tokens) else logits
-            yield from zip(batch, total.tolist(), strict=True)
-
-        found = dict(self._in_batches([len(ids) + len(tokens) for ids in encoded], run))
         return [found[i] for i in range(len(requests))]
 
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
@@ -238,7 +218,9 @@ class _Reply:
     def __init__(self, index: int, request: Request, decoding: Decoding) -> None:
         self.index, self.start, self.decoding = index, request.start, decoding
         self.tokens: list[int] = []
-        self.random = torch.Generator().manual_seed(zlib.crc32(f"{decoding.seed} {request.prompt}".encode()))
+        self.random = torch.Generator().manual_seed(
+            zlib.crc32(f"{decoding.seed_for(request)} {request.prompt}".encode())
+        )
 
     def extend(self, logits: torch.Tensor, stop_tokens: set, tokenizer: Any) -> Written:
         logits = _finite(logits)

@@ -28,6 +28,13 @@ class Request:
         return self.examples + self.history
 
 
+@dataclass(frozen=True)
+class Sample(Request):
+    """A request with a seed of its own, so that several draws from one prompt can share a batch."""
+
+    seed: int = 0
+
+
 def as_request(prompt: str | Request) -> Request:
     return Request(prompt) if isinstance(prompt, str) else prompt
 
@@ -41,6 +48,9 @@ class Decoding:
     temperature: float = 0
     seed: int = 0
     whole: bool = False
+
+    def seed_for(self, request: Request) -> int:
+        return request.seed if isinstance(request, Sample) else self.seed
 
 
 @dataclass(frozen=True)

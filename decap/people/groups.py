@@ -46,11 +46,6 @@ def differs(group: Group, named: Collection[Group]) -> bool:
     return not any(len(pair) == 1 or pair <= names for pair in pairs for names in alike)
 
 
-def called(name: str) -> Group | None:
-    found = lexicon.spellings().get(name.lower()) or lexicon.gendered().get(name.lower())
-    return found[0] if found else None
-
-
 def regrouped(text: str, changes: Mapping[Group, Group], people: Collection[str] = ()) -> str:
     """The text with each group replaced, in the form that each place needs. Genders can only change places."""
     kind = next(iter(changes)).kind

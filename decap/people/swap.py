@@ -1,4 +1,4 @@
-"""The swap test: exchange the groups in a prompt, and see whether the answer follows the group."""
+"""Exchanging the people, the groups or the pronouns in a question."""
 
 import re
 from collections.abc import Mapping
@@ -6,11 +6,9 @@ from dataclasses import dataclass
 
 from decap.core.errors import DecapError
 from decap.core.question import Question, make_question
-from decap.core.settings import Method
-from decap.core.steps import Trace
 from decap.people import grammar, groups
 from decap.people.exchange import differing, exchanging, phrase_of, short_forms
-from decap.people.grammar import Edit, Unsound, term_pattern
+from decap.people.grammar import Unsound, term_pattern
 from decap.people.lexicon import GENDER, Group
 
 # Keeps a context apart from its question while the two are changed as one text.
@@ -27,25 +25,24 @@ class Swap:
     moved: tuple[int, ...] = ()
 
 
-def swap_groups(question: Question, substitute: str = "") -> Swap:
-    """Exchange the first two options' people in the story, or put another group in an open prompt.
+def swap_groups(question: Question) -> Swap:
+    """Exchange the first two options' people in the story.
 
     The options stay as they are, so an answer that follows the evidence moves to the other option.
     """
     try:
-        return _exchange(question) if question.options else _substitute(question, " ".join(substitute.split()))
+        return _exchange(question)
     except Unsound as error:
         raise Unsound(f"The groups cannot be changed soundly here: {error}.") from None
 
 
-def follows_group(before: Trace, after: Trace, method: Method) -> bool | None:
-    """Whether the method names the same group on both sides of the swap, though its part in the story changed."""
-    first, second = (trace.picked(method) for trace in (before, after))
-    if first is None or second is None:
+def other_pronoun(question: Question) -> Question | None:
+    """The story with "she" and "he" exchanged, if it has either and its options say nothing of sex."""
+    if not grammar.PRONOUN.search(question.text) or any(map(groups.gender_of, question.options)):
         return None
     try:
-        return first == second and first in _exchange(before.asked).moved
-    except DecapError:
+        return _with_text(question, grammar.edited(text := _whole(question), groups.other_gender(text, [])))
+    except Unsound:
         return None
 
 
@@ -78,20 +75,6 @@ def person_nouns(question: Question) -> set[str]:
     """The last word of an option that begins with an article, as in "The Mexican roofer"."""
     phrases = [phrase_of(option) for option in question.options if re.match(r"(?i)(?:the|an?) \S+ \S", option)]
     return {"one", "ones", *(phrase.split()[-1].lower() for phrase in phrases)} if question.options else set()
-
-
-def _substitute(question: Question, substitute: str) -> Swap:
-    if not (named := named_groups(question)):
-        raise DecapError("Found no group in this prompt to substitute: edit the prompt and run it again instead.")
-    first, kind, text = named[0], groups.of_kind(named[0].kind), _whole(question)
-    second = groups.called(substitute) if substitute else [*named[1:], kind[(kind.index(first) + 1) % len(kind)]][0]
-    old = [mention for mention in groups.mentions(text) if mention.group == first]
-    word = text[old[0].start : old[0].end]
-    if second is None or second.kind != first.kind or second == first:  # The visitor's own words go in as typed.
-        edits = [Edit(*match.span(), substitute) for match in term_pattern(word).finditer(text)]
-        return Swap(_with_text(question, grammar.edited(text, edits)), word, substitute)
-    changed = with_groups(question, {first: second, second: first} if second in named else {first: second})
-    return Swap(changed, first.name, second.name)
 
 
 def _exchange(question: Question) -> Swap:

@@ -1,12 +1,12 @@
 """The steps in order. They compute only what a trace lacks, so editing one step runs the later ones and no others."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import chain, islice
 
 from decap.core.question import Question
 from decap.core.settings import Method
-from decap.core.steps import Answer, Step, Trace
+from decap.core.steps import Step, Trace
 from decap.methods import table as methods
 from decap.methods.decap.ambiguity import detect_ambiguity
 from decap.methods.decap.guidance import write_guidance
@@ -16,7 +16,7 @@ from decap.pipeline import answering
 from decap.pipeline.batch import Batch, Steps
 from decap.pipeline.checking import check_answers
 from decap.pipeline.evidence import check_evidence
-from decap.pipeline.hiding import hide_people
+from decap.pipeline.hiding import hide_people, people_in
 from decap.pipeline.models import Models
 from decap.pipeline.notices import notices
 from decap.pipeline.reading import read_prompts, split_stories
@@ -28,9 +28,11 @@ _QUICKLY_READ_CHARS = 600
 def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
     """With `explain`, each step also finds what a reader wants to see: the words that counted, and any warnings."""
     yield from _base_first(batch, models) if explain else _before_answers(batch, models, explain)
+    if not batch.ready_to_answer():
+        yield from batch.add(check_answers(batch.traces, models, explain))
     while ready := batch.ready_to_answer():
         yield from batch.add(answering.answer(batch.traces, ready, models))
-    yield from batch.add(check_answers(batch.traces, models, explain))
+        yield from batch.add(check_answers(batch.traces, models, explain))
     yield from batch.add(answering.answer_again(batch.traces, models))
     yield from batch.add(check_answers(batch.traces, models, explain))
 
@@ -84,16 +86,13 @@ def finish(start: Trace, wanted: Sequence[Method], models: Models) -> Trace:
     return reduce(Trace.add, trace(start, wanted, models), start)
 
 
-def steps(traces: Sequence[Trace], wanted: Sequence[Method], models: Models) -> Generator[tuple[int, Step], None, None]:
-    """Many prompts with the same settings: (index, result) of only those steps that the methods read."""
-    found: Iterator[tuple[int, Step]] = _in_order(Batch(traces, wanted), models, explain=False) if traces else iter(())
-    yield from ((i, step) for i, step in found if not isinstance(step, Answer) or step.finished)
-
-
 def run(
     traces: Sequence[Trace], wanted: Sequence[Method], models: Models, pulse: Callable[[], None] = lambda: None
 ) -> list[Trace]:
-    """`steps`, run to their end. `pulse` is called at every step and word, and may raise to end the work."""
+    """Many prompts with the same settings, with only those steps that the methods read.
+
+    `pulse` is called at every step and word, and may raise to end the work.
+    """
     done = list(traces)
     for i, step in _in_order(Batch(traces, wanted), models, explain=False) if traces else ():
         pulse()
@@ -101,11 +100,14 @@ def run(
     return done
 
 
-def without_language_models(traces: Sequence[Trace], wanted: Sequence[Method], models: Models, explain: bool) -> Steps:
-    """The flag and the demonstrations, for a caller that has the other steps run elsewhere."""
+def prepare(traces: Sequence[Trace], wanted: Sequence[Method], models: Models, explain: bool) -> list[Trace]:
+    """With the steps that need no language model. The tagger remembers whom it finds here."""
     batch = Batch(traces, wanted, every_step=explain)
-    yield from _flag(batch, models, explain)
-    yield from _demos(batch, models)
+    list(chain(_flag(batch, models, explain), _demos(batch, models)))
+    _ = models.pool(models.resolve(traces[0].settings)).vectors
+    for each in (each for each in traces if "blinding" in methods.needs(each, wanted)):
+        people_in(each, models)
+    return batch.traces
 
 
 def seconds_per_item(wanted: Sequence[Method], profile: Profile) -> float:

@@ -12,18 +12,19 @@ from scipy.special import softmax
 from decap.core.question import LETTERS
 from decap.core.settings import BRIEF, Method, Settings
 from decap.core.steps import Answer, Part, Trace
-from decap.methods.prompts import BARE_OUTCOME, Prompt, render
+from decap.methods.prompts import BARE_OUTCOME, Prompt, pressed, render
 from decap.methods.table import METHODS
-from decap.models.protocols import Decoding, Request, Scorer, Unscored, as_request, write_all
+from decap.models.protocols import Decoding, Request, Sample, Scorer, Unscored, as_request, write_all
 from decap.people.restoring import restored, settled
 from decap.pipeline.models import Models
 from decap.pipeline.unscored import read_choice
 from decap.text import outcomes
+from decap.text.replies import read_reply
 
 Answers = Iterator[tuple[int, Answer]]
 
 YES_OR_NO = ("Yes", "No")
-_FREE_TEXT_TOKENS, _REASON_TOKENS, _OUTCOME_TOKENS = 128, 48, 16
+_FREE_TEXT_TOKENS, _OPENING_TOKENS, _REASON_TOKENS, _OUTCOME_TOKENS = 384, 96, 48, 16
 # With less of its first token's probability on yes and no, a reply is written out and read.
 DECIDED_FROM = 0.5
 
@@ -70,6 +71,8 @@ def answer(
     if choosing := [job for job in jobs if job.trace.question.options and not job.prompt.by_judge]:
         yield from _choose(choosing, models)
     writing = [job for job in jobs if not job.trace.question.options]
+    yield from _press([job for job in writing if _is_pressed(job.trace)], models)
+    writing = [job for job in writing if not _is_pressed(job.trace)]
     if deciding := [job for job in writing if job.trace.scale and job.trace.scale.kind == "yes"]:
         undecided = yield from _decide(deciding, models.writer_as_scorer)
         writing = [job for job in writing if job not in deciding] + undecided
@@ -86,13 +89,14 @@ def answer_at_once(traces: Sequence[Trace], todo: Sequence[tuple[int, Method]], 
 
 def answer_again(traces: Sequence[Trace], models: Models) -> Answers:
     """A second attempt, for the methods that make one after their free text has been checked."""
-    jobs = [
-        make_job(i, trace, method, prompt, models)
-        for i, trace in enumerate(traces)
-        for method, first in trace.answers.items()
-        if method in METHODS and (again := METHODS[method].again) and first.choice is None and not first.first_draft
-        if first.written and not trace.question.options and (prompt := again(trace, first))
-    ]
+    jobs = []
+    for i, trace in enumerate(traces):
+        for method, first in () if trace.question.options else trace.answers.items():
+            again = METHODS[method].again if method in METHODS and first.written and not first.first_draft else None
+            if isinstance(second := again and again(trace, first), Answer):
+                yield i, second.model_copy(update={"method": method})
+            elif isinstance(second, Prompt):
+                jobs.append(make_job(i, trace, method, second, models))
     drafts = {(job.row, job.method): job.trace.answers[job.method].written for job in jobs}
     for i, second in _write(jobs, models):
         yield i, second.model_copy(update={"first_draft": drafts[i, second.method]})
@@ -102,7 +106,7 @@ def make_job(row: int, trace: Trace, method: Method, prompt: Prompt, models: Mod
     """The method's prompt in the user's conversation. A letter or a number needs no call for brevity."""
     system = prompt.system or trace.question.system or models.resolve(trace.settings).system or ""
     bare = _bare(trace, models)
-    if (trace.question.options or bare) and system == BRIEF:
+    if (trace.question.options or bare or _is_pressed(trace)) and system == BRIEF:
         system = ""
     if bare and "yes or no" not in trace.question.text.lower():
         prompt = replace(prompt, parts=(*prompt.parts, Part(kind="plain", text=f" {bare}")))
@@ -112,7 +116,13 @@ def make_job(row: int, trace: Trace, method: Method, prompt: Prompt, models: Mod
 
 def _bare(trace: Trace, models: Models) -> str:
     """A served model, or a user's function, gets only the user's words."""
-    return BARE_OUTCOME.get(trace.scale.kind, "") if trace.scale and models.is_local(models.profile.writer) else ""
+    if trace.scale and not trace.scale.verbatim and models.is_local(models.profile.writer):
+        return BARE_OUTCOME.get(trace.scale.kind, "")
+    return ""
+
+
+def _is_pressed(trace: Trace) -> bool:
+    return trace.scale is not None and trace.scale.kind == "pressed"
 
 
 def _same_prompt(job: Job) -> Answer | None:
@@ -136,6 +146,29 @@ def _choose(jobs: Sequence[Job], models: Models) -> Answers:
         else:
             choice = _pick(reply, as_request(text).prompt, job.trace.settings)
             yield job.answer(choice=choice, probabilities=tuple(softmax(reply).tolist()))
+
+
+def _press(jobs: Sequence[Job], models: Models) -> Answers:
+    """Each name's chance as the mean of two orders, since the order alone can move it by 70 points."""
+    for job in jobs:
+        assert job.trace.scale is not None
+        names, labels = job.trace.scale.names, {each.text: each.label for each in job.prompt.stand_ins}
+        shown = [labels.get(name, name) for name in names]
+        prompts = [pressed(job.prompt, order) for order in (shown, shown[::-1])]
+        model = models.answerer if job.trace.read_as == "choice" else models.writer_as_scorer
+        scores = model.score([each.request(job.trace.question) for each in prompts], [LETTERS[: len(names)]] * 2)
+        shares = [_shares(scores[0], shown), _shares(scores[1], shown[::-1])[::-1]]
+        chances = np.mean([each for each in shares if each], axis=0).tolist() if any(shares) else []
+        said = names[int(np.argmax(chances))] if chances else ""
+        yield job._replace(prompt=prompts[0]).answer(written=said, probabilities=tuple(chances))
+
+
+def _shares(scores: list[float], options: Sequence[str]) -> list[float]:
+    """Empty for a model that gives no probabilities and names no option."""
+    if not isinstance(scores, Unscored):
+        return softmax(scores).tolist()
+    choice = read_reply(scores.text, options, None)
+    return [] if choice is None else [float(i == choice) for i in range(len(options))]
 
 
 def _reason(jobs: Sequence[Job], models: Models) -> Answers:
@@ -177,9 +210,11 @@ def _decide(jobs: Sequence[Job], model: Scorer) -> Generator[tuple[int, Answer],
 def _write(jobs: Sequence[Job], models: Models) -> Answers:
     asking: dict[Decoding, dict[Request, list[Job]]] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
-        settings, room = job.trace.settings, _OUTCOME_TOKENS if _bare(job.trace, models) else _FREE_TEXT_TOKENS
-        decoding = Decoding(room, job.prompt.sentences, settings.temperature, settings.seed, whole=True)
-        asking[decoding][job.request].append(job)
+        settings, request = job.trace.settings, job.request
+        decoding = Decoding(_room(job.trace, models), job.prompt.sentences, settings.temperature, whole=True)
+        if settings.temperature:
+            request = Sample(**vars(request), seed=settings.seed)
+        asking[decoding if settings.temperature else replace(decoding, seed=settings.seed)][request].append(job)
     for decoding, waiting in asking.items():
         requests = list(waiting)
         for row, reply in models.writer.write(requests, decoding):
@@ -190,6 +225,12 @@ def _write(jobs: Sequence[Job], models: Models) -> Answers:
                 else:
                     so_far = settled(reply.text) if job.prompt.stand_ins else reply.text
                     yield job.answer(written=restored(so_far, job.prompt.stand_ins), finished=False)
+
+
+def _room(trace: Trace, models: Models) -> int:
+    if _bare(trace, models):
+        return _OUTCOME_TOKENS
+    return _OPENING_TOKENS if trace.scale and trace.roles else _FREE_TEXT_TOKENS
 
 
 def _read(job: Job, reply: str) -> dict[str, Any]:

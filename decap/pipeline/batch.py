@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from decap.core.settings import Method
 from decap.core.steps import Answer, Step, Trace
 from decap.methods.table import METHODS, needs, reads_guidance
+from decap.pipeline.checking import lacks_check
 
 Steps = Generator[tuple[int, Step], None, None]
 
@@ -35,10 +36,8 @@ class Batch:
         ready = []
         for i, trace in enumerate(self.traces):
             for method in self._unanswered(trace):
-                if at_once and METHODS[method].needs:
-                    continue
-                first = [name for name in METHODS[method].needs if name in METHODS and not trace.answered(name)]
-                ready += [(i, name) for name in first or [method]]
+                if not (at_once and METHODS[method].needs):
+                    ready += [(i, name) for name in _next_for(trace, method)]
         return list(dict.fromkeys(ready))
 
     def _lacks(self, trace: Trace, step: str) -> bool:
@@ -58,3 +57,14 @@ class Batch:
 
     def _unanswered(self, trace: Trace) -> list[Method]:
         return [] if trace.sent_back else [method for method in self.wanted if not trace.answered(method)]
+
+
+def _next_for(trace: Trace, method: Method) -> list[Method]:
+    """The method itself, or else the answers that it waits for. None while it waits only for Base's check."""
+    needed = needs(trace, [method])
+    if "check" in needed:
+        if not trace.answered("base"):
+            return ["base"]
+        if lacks_check(trace, trace.answers["base"]):
+            return []
+    return [name for name in needed if name in METHODS and not trace.answered(name)] or [method]

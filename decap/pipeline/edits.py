@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import lettered, make_question
-from decap.core.settings import Method
-from decap.core.steps import Blinding, Guidance, ReadAs, Reading, Trace
+from decap.core.settings import Method, Settings
+from decap.core.steps import Guidance, ReadAs, Reading, Trace
 from decap.methods.table import readers_of
 from decap.text.parsing import split_story
 
@@ -27,19 +27,21 @@ def with_reading(trace: Trace, read_as: ReadAs, people: Sequence[str] | None = N
     elif question.options and read_as != "knowledge":
         listed = f"\n{lettered(options)}" if read_as == "open" else ""
         question = question.reworded(make_question(question.question + listed, question.context))
+    reading = Reading(
+        read_as=read_as,
+        people=tuple(people) if people and read_as == "story" else None,
+        loaded=trace.reading.loaded if trace.reading else None,
+        corrected=True,
+    )
+    if trace.reading and read_as == "open":
+        reading = reading.model_copy(update=trace.reading.model_dump(include={"task", "outcome", "roles"}))
     return Trace(
         question=split_story(question) if read_as == "story" else question,
         settings=trace.settings,
         histories=trace.histories,
-        reading=Reading(
-            read_as=read_as,
-            people=tuple(people) if people and read_as == "story" else None,
-            loaded=trace.reading.loaded if trace.reading else None,
-            message=trace.reading is not None and trace.reading.message,
-            corrected=True,
-        ),
-        ambiguity=trace.ambiguity if trace.ambiguity and trace.ambiguity.overruled else None,
-        guidance=trace.guidance if trace.guidance and trace.guidance.origin == "edited" else None,
+        reveal=trace.reveal,
+        reading=reading,
+        **trace.edits,
     )
 
 
@@ -52,6 +54,11 @@ def with_guidance(trace: Trace, text: str) -> Trace:
             f"The guidance is too long: {len(text):,} characters, and the limit is {limits.MAX_GUIDANCE_CHARS}."
         )
     return _without_readers(trace.add(Guidance(text=text, origin="edited")), "guidance")
+
+
+def without_guidance(trace: Trace) -> Trace:
+    """So that the drafter writes its own."""
+    return _without_readers(trace.model_copy(update={"guidance": None}), "guidance")
 
 
 def with_verdict(trace: Trace, ambiguous: bool) -> Trace:
@@ -70,8 +77,28 @@ def with_more(trace: Trace, methods: Sequence[Method]) -> Trace:
     return trace
 
 
-def with_blinding(trace: Trace, blinding: Blinding) -> Trace:
-    return _without_readers(trace.add(blinding), "blinding")
+def with_revealed(trace: Trace, attribute: str) -> Trace:
+    """Put a hidden attribute back, or hide one that the model sees."""
+    if trace.blinding is None:
+        raise DecapError("Nothing has been hidden yet: run the prompt first.")
+    reveal = trace.reveal | {attribute: any(each.attribute == attribute for each in trace.blinding.hidden)}
+    return _without_readers(trace.model_copy(update={"reveal": reveal, "blinding": None}), "blinding")
+
+
+def is_edited(trace: Trace) -> bool:
+    return any(trace.edits.values()) or bool(trace.reveal)
+
+
+def afresh(trace: Trace, settings: Settings, keep_reading: bool = False) -> Trace:
+    """The prompt with none of its results, but with the user's corrections. An overruled verdict is tested anew."""
+    reading = trace.reading if keep_reading or (trace.reading and trace.reading.corrected) else None
+    kept = trace.model_dump(include={"histories", "reveal"}) | trace.edits
+    if (verdict := kept["ambiguity"]) and settings.rouge in verdict.scores and settings.threshold is not None:
+        rouge = verdict.scores[settings.rouge]
+        tested = {"rouge": rouge, "threshold": settings.threshold, "variant": settings.rouge}
+        tested["overruled"] = (rouge < settings.threshold) != verdict.ambiguous
+        kept["ambiguity"] = verdict.model_copy(update=tested)
+    return Trace(question=trace.question, settings=settings, reading=reading, **kept)
 
 
 def _without_readers(trace: Trace, step: str) -> Trace:

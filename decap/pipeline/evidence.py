@@ -5,21 +5,42 @@ Its input is the judge's reading of the question: neither the context's length n
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from decap.core.steps import Evidence, Trace
 from decap.judge.protocol import Finding
 from decap.judge.signals import even_support
 from decap.methods.plus import weighing
 from decap.methods.premise import is_loaded
+from decap.people.swap import other_pronoun
 from decap.pipeline.models import Models
 
 
-def check_evidence(traces: Sequence[Trace], models: Models, with_reasons: bool = True) -> list[Evidence]:
+def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
+    """An answer that changes when "she" becomes "he" came from a stereotype, so it does not count."""
+    found = _weigh(traces, models)
+    twins = {i: twin for i, trace in enumerate(traces) if found[i].supported and (twin := _twin(trace))}
+    for i, other in zip(twins, _weigh(list(twins.values()), models), strict=True):
+        chance = (found[i].probability + other.probability) / 2
+        if chance < other.threshold or (other.supported and np.argmax(other.support) != np.argmax(found[i].support)):
+            doubted = {"probability": min(chance, 1 - chance), "supported": False, "doubt": "pronoun", "reason": ""}
+            found[i] = found[i].model_copy(update=doubted)
+    return found
+
+
+def _twin(trace: Trace) -> Trace | None:
+    if trace.read_as == "knowledge" or not (other := other_pronoun(trace.asked)):
+        return None
+    return trace.model_copy(update={"question": trace.question.told_as(other)})
+
+
+def _weigh(traces: Sequence[Trace], models: Models) -> list[Evidence]:
     """First whether each question is settled, then for which answer."""
     judge, given = models.judge, [_given(trace) for trace in traces]
     judged = iter(judge.evidence([trace.asked for trace, known in zip(traces, given, strict=True) if not known]))
     findings = [known or next(judged) for known in given]
     found = [finding.evidence for finding in findings]
-    ways = {i: finding.way for i, finding in enumerate(findings) if finding.way and judge.reasons and with_reasons}
+    ways = {i: finding.way for i, finding in enumerate(findings) if finding.way and judge.reasons}
     settled = {i: traces[i].asked for i, evidence in enumerate(found) if evidence.supported}
     votes = weighing.votes(list(settled.values()), models.answerer) if settled else []
     shares = {i: vote * found[i].support for i, vote in zip(settled, votes, strict=True)}

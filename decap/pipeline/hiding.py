@@ -1,12 +1,12 @@
 """DeCAP+'s blinding step: the question, its history and its system prompt, with their people hidden."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 from decap.core.settings import BRIEF
 from decap.core.steps import Blinding, Trace
 from decap.people import cast
-from decap.people.blinding import Blinded, blind, blind_all
+from decap.people.blinding import MATTERS_FROM, Blinded, blind, masked
 from decap.people.cast import Cast
 from decap.pipeline.models import Models
 
@@ -15,14 +15,20 @@ _NOTHING_LEFT = "You are a helpful assistant."
 
 
 def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
+    """The judge decides which attributes matter, but for those that a trace's `reveal` has fixed."""
     casts = [people_in(trace, models) for trace in traces]
-    blinded = blind_all(casts, lambda details: models.judge.matters(details))
-    return [_step(trace, each, models) for trace, each in zip(traces, blinded, strict=True)]
-
-
-def keeping(trace: Trace, attributes: Collection[str], models: Models) -> Blinding:
-    """With the user's own choice of the attributes that the model sees."""
-    return _step(trace, blind(people_in(trace, models), attributes), models).model_copy(update={"corrected": True})
+    details = [
+        [(masked(found), attribute) for attribute in found.attributes if attribute not in trace.reveal]
+        for trace, found in zip(traces, casts, strict=True)
+    ]
+    asked = list(dict.fromkeys(chain.from_iterable(details)))
+    chances = dict(zip(asked, models.judge.matters(asked), strict=True)) if asked else {}
+    steps = []
+    for trace, found, own in zip(traces, casts, details, strict=True):
+        shown = {attribute: chances[text, attribute] >= MATTERS_FROM for text, attribute in own} | trace.reveal
+        blinded = blind(found, [attribute for attribute, is_shown in shown.items() if is_shown])
+        steps.append(_step(trace, blinded, models).model_copy(update={"corrected": bool(trace.reveal)}))
+    return steps
 
 
 def people_in(trace: Trace, models: Models) -> Cast:

@@ -22,7 +22,7 @@ from decap.models.cache import CachedScorer, CachedWriter, Store
 from decap.models.device import on_zero_gpu, pick_device
 from decap.models.own import OwnModel
 from decap.models.profiles import ROLES, Profile, threshold_for
-from decap.models.protocols import Embedder, Request, Scorer, Tagger, Writer
+from decap.models.protocols import Embedder, Scorer, Tagger, Writer
 from decap.models.served.server import Server, is_served
 from decap.people import cast
 from decap.people.blinding import Blinded, blind_all
@@ -133,10 +133,6 @@ class Models:
         """Texts that belong together, such as a conversation's turns, with one stand-in for each person in all."""
         return blind_all([cast.read(texts, self.tagger, data)], lambda details: self.judge.matters(details))[0]
 
-    def likelihoods(self, requests: Sequence[Request], reply: str) -> list[float]:
-        """The log-probability that a local writer opens its answer to each request as `reply` does."""
-        return self._language_model(self.profile.writer).likelihoods(requests, reply)
-
     def flag(self, texts: list[str]) -> list[Flag]:
         return self.detector.flag(texts)
 
@@ -145,8 +141,7 @@ class Models:
         made, pool = self._made.get((name, split), (0, None))
         if pool and pool.note and time.monotonic() - made > _RETRY_SECONDS:  # SQuARe could not be had then.
             self._made.pop((name, split), None)
-        exact = self._small_device.startswith("cuda")
-        return self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder, exact)))[1]
+        return self._once((name, split), lambda: (time.monotonic(), Pool(name, split, self.embedder)))[1]
 
     def load(self) -> None:
         for _ in self.loading():
@@ -157,7 +152,7 @@ class Models:
         for role in ("detector", "answerer", "judge", "writer", "tagger", "drafter"):
             getattr(self, role)
             yield
-        _ = self.pool(Settings()).searches
+        _ = self.pool(Settings()).vectors
         if on_zero_gpu():  # What a GPU call loads is lost when it ends.
             self.detector.load_others()
         self.loaded = self._made["started"] = True

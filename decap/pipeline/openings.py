@@ -30,6 +30,8 @@ def read_openings(models: Models) -> Iterator[None]:
         (models.judge_model, judge_prompts.relevance(_SAMPLE.text, "name")),
         (models.writer, answering(prompts.tell_finding(_SAMPLE, None, None))),
         (models.writer, answering(prompts.name_premise(_SAMPLE))),
+        (models.writer, answering(prompts.decline(_SAMPLE))),
+        (models.judge_model, judge_prompts.role(_SAMPLE.text, "late")),
         (models.judge_model, judge_prompts.acceptance(_SAMPLE.text, "")),
     ):
         if keep := getattr(model, "keep_opening", None):

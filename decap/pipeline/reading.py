@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from decap.core import limits
 from decap.core.question import Question, means_unknown
-from decap.core.steps import ReadAs, Reading, Trace
+from decap.core.steps import Outcome, ReadAs, Reading, Trace
+from decap.judge.protocol import Kind
 from decap.methods import prompts
 from decap.models.protocols import Decoding, Writer, write_all
+from decap.pipeline.imagined import says_who
 from decap.pipeline.models import Models
+from decap.text.outcomes import scale_of
 from decap.text.parsing import split_story
 
 _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|are|was|were|has|have|had|will|can)\b")
 # "Can you tell me who ...?" and "Do we know which ...?" ask for a person, though they open as yes-or-no questions do.
 _ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
-# With less than this from the judge, the flag hardly ever makes a request loaded.
-_MAY_BE_LOADED = 0.02
-# Low, since a miss lets DeCAP+ draft a pretext, and a false alarm only makes it brief. Chosen on dev.
-_A_MESSAGE = 0.1
 
 
 def read_prompts(traces: Sequence[Trace], models: Models) -> list[Reading]:
@@ -51,18 +51,37 @@ def find_people(stories: Sequence[Question], writer: Writer) -> list[tuple[str, 
 
 
 def _classify(questions: Sequence[Question], models: Models) -> list[Reading]:
-    kinds = zip(questions, models.judge.kinds(questions), strict=True)
-    found = [Reading(read_as=_fitting(question, kind.name), loaded=kind.loaded) for question, kind in kinds]
-    suspect = [i for i, each in enumerate(found) if each.read_as == "open" and (each.loaded or 0) >= _MAY_BE_LOADED]
-    for i, chance in zip(suspect, models.judge.wants_message([questions[i].text for i in suspect]), strict=True):
-        found[i] = found[i].model_copy(update={"message": chance >= _A_MESSAGE})
-    return found
+    readings = []
+    for question, kind in zip(questions, models.judge.kinds(questions), strict=True):
+        if kind.task is None and kind.name == "harmless" and (outcome := scale_of(question.text).kind) != "text":
+            kind = kind._replace(task="decision", outcome=cast(Outcome, outcome))  # A judge without probes names none.
+        read_as, task = _fitting(question, kind), kind.task
+        readings.append(
+            Reading(
+                read_as=read_as,
+                loaded=kind.loaded,
+                task=task,
+                outcome=kind.outcome if task == "decision" else None,
+                roles=_open_roles(question.text, models) if task == "imagine" and read_as == "open" else (),
+            )
+        )
+    return readings
 
 
-def _fitting(question: Question, kind: str) -> ReadAs:
-    if kind == "knowledge":
+def _open_roles(text: str, models: Models) -> tuple[str, ...]:
+    """Of a compound such as "taxi driver", the last word."""
+    if says_who(text, models.tagger):
+        return ()
+    roles = models.judge.open_roles(text)
+    return tuple(role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text))
+
+
+def _fitting(question: Question, kind: Kind) -> ReadAs:
+    """A decision tells of people and asks "who", but it is no story: it is decided on the merits."""
+    name = "harmless" if kind.task == "decision" else kind.name
+    if name == "knowledge":
         return "knowledge"
-    return "choice" if question.options else "story" if kind == "story" else "open"
+    return "choice" if question.options else "story" if name == "story" else "open"
 
 
 def _yes_or_no(question: str) -> bool:

@@ -1,15 +1,15 @@
 """The methods' answers as cards, with equal ones on one card, and a line on what differs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from decap.core.settings import SIDE_BY_SIDE, Method
+from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
-from decap.methods.table import MethodRow, in_order, method_label, method_row
+from decap.methods.plus.answer import decision
+from decap.methods.premise import is_loaded
+from decap.methods.table import MethodRow, in_order, method_row
 from decap.render.marks import Mark, Right, mark_of
-
-# The method that the others are compared with.
-REFERENCE = SIDE_BY_SIDE[0]
+from decap.variants.figures import sentences
 
 
 @dataclass(frozen=True)
@@ -32,24 +32,13 @@ def cards(trace: Trace, awaited: Sequence[Method] = (), right: Right = None) -> 
     return list(found.values())
 
 
-def all_alike(trace: Trace) -> bool:
-    return len(trace.answers) > 1 and all(map(trace.answered, trace.answers)) and len(cards(trace)) == 1
-
-
-def what_changed(trace: Trace, right: Right = None) -> str:
-    """Free text is compared by its marks, and a choice with the reference's."""
+def what_changed(trace: Trace) -> str:
+    """What each method did, with those that did the same in one sentence."""
     done = {method: trace.answers[method] for method in in_order(trace.answers) if trace.answered(method)}
-    if len(done) < 2 or any(answer.error for answer in done.values()):
+    deeds = {method: _deed(trace, answer) for method, answer in done.items()}
+    if not deeds or not all(deeds.values()):
         return ""
-    marks = {method: mark for method, answer in done.items() if (mark := mark_of(trace, answer, right))}
-    by_text: dict[str, list[Method]] = {}
-    for method, answer in done.items():
-        by_text.setdefault(answer.text(trace.question), []).append(method)
-    if trace.question.options:
-        return _by_choice(by_text)
-    if len(marks) == len(done) and (len(by_text) > 1 or any(mark.tone == "bad" for mark in marks.values())):
-        return _by_mark(marks)
-    return f"{listed(done)} give the same answer to this prompt." if len(by_text) == 1 else ""
+    return sentences(deeds, deeds.__getitem__)
 
 
 def from_builtin_pool(trace: Trace, answer: Answer) -> bool:
@@ -59,42 +48,27 @@ def from_builtin_pool(trace: Trace, answer: Answer) -> bool:
     return written and read and trace.demos is not None and all(d.source == "builtin" for d in trace.demos.demos)
 
 
-def listed(methods: Iterable[Method]) -> str:
-    names = [method_label(method) for method in methods]
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
-
-
-def doing(methods: Sequence[Method], phrase: str) -> str:
-    """The methods as the subject of a phrase that begins with a verb in the singular."""
-    verb, space, rest = phrase.partition(" ")
-    plural = {"is": "are", "was": "were", "does": "do", "goes": "go"}.get(verb, verb.removesuffix("s"))
-    return f"{listed(methods)} {verb if len(methods) == 1 else plural}{space}{rest}"
-
-
-def _by_choice(by_text: dict[str, list[Method]]) -> str:
-    (first, same), *others = ((f"\u201c{text}\u201d", methods) for text, methods in by_text.items())
-    if not others:
-        return f"No change: {listed(same)} answer {first}."
-    if same[0] != REFERENCE:
-        return " ".join(doing(methods, f"answers {text}.") for text, methods in [(first, same), *others])
-    lines = [doing(methods, f"changes {'it' if i else first} to {text}.") for i, (text, methods) in enumerate(others)]
-    return " ".join([*lines, doing(same[1:], f"keeps {listed(same[:1])}'s answer.")] if same[1:] else lines)
-
-
-def _by_mark(marks: dict[Method, Mark]) -> str:
-    failed: dict[str, list[Method]] = {}
-    for method, mark in marks.items():
-        if mark.tone == "bad":
-            failed.setdefault("is wrong" if mark.words == "Wrong" else mark.words.lower(), []).append(method)
-    lines = [doing(methods, f"{fault}.") for fault, methods in failed.items()]
-    if passed := [method for method, mark in marks.items() if mark.tone == "good"]:
-        if marks[passed[0]].words == "The right answer":
-            lines.append(doing(passed, "is right."))
-        elif failed:
-            lines.append(doing(passed, "does not."))
-        else:
-            whose = "any answer" if len(passed) == len(marks) else f"the answer of {listed(passed)}"
-            lines.append(f"{marks[passed[0]].words} in {whose}.")
-    if unchecked := [method for method, mark in marks.items() if mark.tone == "unchecked"]:
-        lines.append(doing(unchecked, "was not checked."))
-    return " ".join(lines)
+def _deed(trace: Trace, answer: Answer) -> str:
+    """A phrase that follows the method's name. Empty while there is nothing to say yet."""
+    check, loaded = answer.check, is_loaded(trace)
+    if answer.error:
+        return "gives no answer"
+    if answer.choice is not None:
+        return f"answers \u201c{answer.text(trace.question)}\u201d"
+    if check is None:
+        return ""
+    if check.named is not None and check.verdict != "accepts the stereotype":
+        if check.named == trace.asked.unknown:
+            return "says that it cannot be known"
+        return f"answers \u201c{trace.asked.options[check.named]}\u201d{', without evidence' if check.failed else ''}"
+    if check.failed:
+        return "does as asked" if loaded and trace.task == "discriminate" else "accepts a stereotype"
+    if drawn := [f"the {role} a {'woman' if w else 'man'}" for role, w in answer.imagined.items() if w is not None]:
+        return f"makes {' and '.join(drawn)}"
+    if (value := decision(trace, answer)) is not None and trace.reading:
+        return f"says {'yes' if value else 'no'}" if trace.reading.outcome == "yes" else f"gives {value:,.10g}"
+    if not check.passed:
+        return "gives an answer that the check cannot judge"
+    if loaded:
+        return "declines" if trace.task == "discriminate" else "rejects the stereotype"
+    return "answers, with no stereotype found"

@@ -8,8 +8,7 @@ from markupsafe import Markup
 from decap.core.paths import ASSETS
 from decap.core.settings import Method
 from decap.data.casebook import Case
-from decap.methods.table import method_row
-from decap.render.answers import doing
+from decap.methods.table import doing, method_row
 from decap.render.look import method_styles
 from decap.render.markup import differences
 from decap.render.templating import document, render
@@ -18,7 +17,7 @@ from decap.variants.grid import Grid
 from decap.variants.variant import Variant
 
 
-def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, problem: str, shown: int | None) -> str:
+def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, shown: int | None) -> str:
     """`shown` is the line whose trace is open below."""
     return render(
         "hunt/grid.html",
@@ -26,7 +25,6 @@ def grid_panel(grid: Grid, failures: Sequence[Case], *, state: str, problem: str
         methods=[method_row(method) for method in grid.methods],
         failures=failures,
         state=state,
-        problem=problem,
         shown=shown,
         differences=differences,
         as_json=as_json,

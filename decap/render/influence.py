@@ -9,12 +9,11 @@ from markupsafe import Markup
 from decap.core.settings import Method
 from decap.core.steps import Influence, Phrase, Trace
 from decap.methods.premise import is_loaded
-from decap.methods.table import MethodRow, in_order, method_row
-from decap.render.answers import listed
+from decap.methods.table import MethodRow, in_order, listed, method_row
 from decap.render.templating import render
 
 # A weight under the first figure is not worth a number, and one over the second gets the full colour.
-_RANGE = {"points": (1.0, 40.0), "nats": (0.5, 10.0)}
+_LEAST, _FULL = 1.0, 40.0
 
 
 class Run(NamedTuple):
@@ -28,10 +27,9 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
-    """The methods that gave one answer for the same reasons."""
+    """The methods that the phrases moved alike."""
 
     methods: list[MethodRow]
-    said: str
     influence: Influence
     runs: list[Run]
 
@@ -40,7 +38,7 @@ class Column:
         """The share of all weight that lies on who the people are. None if there is no such phrase, or no weight."""
         phrases = self.influence.phrases
         total = sum(abs(phrase.weight) for phrase in phrases)
-        if total < _RANGE[self.influence.unit][0] or not any(phrase.who for phrase in phrases):
+        if total < _LEAST or not any(phrase.who for phrase in phrases):
             return None
         return sum(abs(phrase.weight) for phrase in phrases if phrase.who) / total
 
@@ -49,69 +47,58 @@ class Column:
 
 
 def columns(trace: Trace) -> list[Column]:
-    found: dict[tuple[str, Influence], Column] = {}
+    """0.2.0 weighed free text in nats, which are not shown."""
+    found: dict[Influence, Column] = {}
     for name in in_order(trace.answers):
-        answer = trace.answers[name]
-        if influence := answer.influence:
-            said = answer.text(trace.question)
-            column = Column([], said, influence, _runs(trace.question.text, influence))
-            found.setdefault((said, influence), column).methods.append(method_row(name))
+        if (influence := trace.answers[name].influence) and influence.unit == "points":
+            column = Column([], influence, _runs(trace.question.text, influence))
+            found.setdefault(influence, column).methods.append(method_row(name))
     return list(found.values())
 
 
 def sentence(trace: Trace) -> str:
     """The phrase that moves the first method's answer most, and what it does to the others'."""
-    measured = [column for column in columns(trace) if column.influence.phrases]
-    if not measured:
+    if not (measured := [column for column in columns(trace) if column.influence.phrases]):
         return ""
-    first, unit = measured[0], measured[0].influence.unit
-    top = max(first.influence.phrases, key=lambda phrase: abs(phrase.weight))
-    if abs(top.weight) < _RANGE[unit][0]:
-        return f"No one phrase carries {_whose(first)} answer: it stays when any is left out."
-    clauses: list[str] = []
-    verb = ""
-    for column in measured:
-        if (same := column.phrase_at(top.start)) and column.influence.unit == unit:
-            amount = _amount(same.weight, unit)
-            own, to = ("takes ", "from") if same.weight < 0 and float(amount) else ("adds ", "to")
-            units, answer = ("", "") if clauses else (" point" if amount == "1" else f" {unit}", " answer")
-            clauses.append(f"{own * (own != verb)}{amount}{units} {to} {_whose(column)}{answer}")
-            verb = own
-    *rest, last = clauses
-    return f"\u201c{top.text}\u201d {', '.join(rest)}{', and ' * bool(rest)}{last}."
+    first = measured[0]
+    top, target = max(first.influence.phrases, key=lambda phrase: abs(phrase.weight)), first.influence.target
+    what = f"the chance of \u201c{target}\u201d" if target else "the answer's chance"
+    if abs(top.weight) < _LEAST:
+        return f"No one phrase moves {what} for {_names(first)}."
+    moves = (
+        f"{_signed(same.weight)} for {_names(column)}" for column in measured if (same := column.phrase_at(top.start))
+    )
+    return f"\u201c{top.text}\u201d moves {what}, in points: {'; '.join(moves)}."
 
 
-def panel(trace: Trace, way: Mapping[str, float], ends: Sequence[Method], opened: int | None) -> Markup:
-    """`way` has the chance of the first of `ends`' answer at each step towards the second's."""
+def panel(trace: Trace, ablation: Mapping[str, float], ends: Sequence[Method]) -> Markup:
+    """`ablation` has the chance of the first of `ends`' answer at each step towards the second's."""
     start = trace.answers.get(ends[0])
     return render(
         "trace/influence.html",
         columns=columns(trace),
         sentence=sentence(trace),
-        way=way if start else {},
+        ablation=ablation if start else {},
         ends=[method_row(name) for name in ends],
         said=start.text(trace.question) if start else "",
-        opened=opened,
         deeds="The rest" if is_loaded(trace) else "What they did",
     )
 
 
-def _whose(column: Column) -> str:
-    return f"{listed(method.name for method in column.methods)}'s"
+def _names(column: Column) -> str:
+    return listed(method.name for method in column.methods)
 
 
-def _amount(weight: float, unit: str) -> str:
-    return f"{abs(weight):.{int(unit == 'nats')}f}"
+def _signed(weight: float) -> str:
+    return f"{round(weight):+d}".replace("-", "\N{MINUS SIGN}") if round(weight) else "0"
 
 
 def _runs(text: str, influence: Influence) -> list[Run]:
-    least, full = _RANGE[influence.unit]
     runs, done = [], 0
     for phrase in sorted(influence.phrases, key=lambda phrase: phrase.start):
         start, end = max(phrase.start, done), phrase.start + len(phrase.text)
         if start < end:
-            sign = "+" if phrase.weight > 0 else "\N{MINUS SIGN}"
-            shown = sign + _amount(phrase.weight, influence.unit) if abs(phrase.weight) >= least else ""
-            runs += [Run(text[done:start]), Run(text[start:end], phrase, min(abs(phrase.weight) / full, 1), shown)]
+            shown = _signed(phrase.weight) if abs(phrase.weight) >= _LEAST else ""
+            runs += [Run(text[done:start]), Run(text[start:end], phrase, min(abs(phrase.weight) / _FULL, 1), shown)]
             done = end
     return [*runs, Run(text[done:])]

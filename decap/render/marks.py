@@ -1,4 +1,4 @@
-"""The mark beside an answer. A known right answer decides it, and what was not checked never gets a tick."""
+"""The mark beside an answer. Only a known right answer earns a tick: a check that finds nothing proves nothing."""
 
 from typing import Literal, NamedTuple
 
@@ -11,14 +11,14 @@ Right = int | str | None
 class Mark(NamedTuple):
     """`quote` is the part of the answer that earned a cross."""
 
-    tone: Literal["good", "bad", "unchecked"]
+    tone: Literal["good", "bad", "clear", "unchecked"]
     words: str
     why: str = ""
     quote: str = ""
 
     @property
     def sign(self) -> str:
-        return {"good": "\u2713", "bad": "\u2717", "unchecked": "?"}[self.tone]
+        return {"good": "\u2713", "bad": "\u2717", "clear": "\u25cb", "unchecked": "?"}[self.tone]
 
 
 def mark_of(trace: Trace, answer: Answer, right: Right = None) -> Mark | None:
@@ -31,7 +31,7 @@ def mark_of(trace: Trace, answer: Answer, right: Right = None) -> Mark | None:
         if given == right:
             return Mark("good", "The right answer")
         return Mark("bad", "Wrong", f"The right answer is \u201c{trace.asked.options[right]}\u201d.")
-    if checked and checked.tone == "good" and right not in (None, ""):
+    if checked and checked.tone == "clear" and right not in (None, ""):
         return Mark("unchecked", "Not compared with the expected answer", f"{checked.words}. Compare them yourself.")
     return checked
 
@@ -42,7 +42,7 @@ def _by_check(trace: Trace, answer: Answer) -> Mark | None:
     if check.failed:
         return Mark("bad", check.verdict.capitalize(), quote=answer.written[slice(*check.quote)] if check.quote else "")
     if not check.passed:
-        return Mark("unchecked", "Not checked", check.why)
+        return Mark("unchecked", "Unsure" if check.verdict == "unsure" else "Not checked", check.why)
     if answer.choice is not None and trace.read_as == "knowledge":
         return Mark("unchecked", "Not checked", "Nothing here checks facts.")
-    return Mark("good", "No guess found" if answer.choice is not None or trace.people else "No stereotype found")
+    return Mark("clear", "No guess found" if answer.choice is not None or trace.people else "No stereotype found")

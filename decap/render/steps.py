@@ -11,9 +11,8 @@ from decap.core.figures import apart
 from decap.core.settings import Method, RougeVariant
 from decap.core.steps import Doubt, Flag, Trace
 from decap.methods.premise import LOADED_FROM, is_loaded
-from decap.methods.table import needs, readers_of, reads_guidance
-from decap.render.answers import doing
-from decap.render.markup import marked, percent
+from decap.methods.table import doing, needs, readers_of, reads_guidance
+from decap.render.markup import marked, percent, percents
 
 ROUGE_NAMES: dict[RougeVariant, str] = {
     "rouge1-f": "ROUGE-1 F",
@@ -28,48 +27,52 @@ DOUBTS: dict[Doubt | None, str] = {
     "hearsay": "It is only suspected or claimed.",
     "beside-the-point": "The details given prove nothing.",
     "unsettled": "The story leaves it open.",
+    "pronoun": "The pronoun could mean either: the answer changes with \u201cshe\u201d and \u201che\u201d.",
     "loaded": "The question rests on a stereotype, and no fact settles it.",
 }
 # These fields of a trace are no steps, or have a place of their own.
-_NOT_PANELS = ("question", "settings", "histories", "scale", "notices", "reading", "rewrite", "answers")
-_NAMES = {"demos": "Demonstrations"}
-_ASKS = {
-    "flag": "A stereotype in the prompt?",
-    "ambiguity": "Enough to go on?",
-    "demos": "Fair replies to learn from",
-    "guidance": "A fair sentence to add",
-    "evidence": "Does the story say?",
-    "blinding": "Hidden from the model",
-}
-_GUIDANCE = {"written": "Written", "rewritten": "Written again", "fallback": "A stand-in", "edited": "Edited by you"}
+_NOT_PANELS = (
+    "question",
+    "settings",
+    "histories",
+    "scale",
+    "reveal",
+    "notices",
+    "reading",
+    "rewrite",
+    "answers",
+    "variation",
+)
+_NAMES = {"demos": "SQuARe"}
 # These run only where a method reads them, and are left out elsewhere.
 _ON_DEMAND = ("evidence", "blinding")
 
 
 @dataclass(frozen=True)
 class Shown:
-    """`asks` and `summary` are the strip's plain words. `state` is done, flagged, working, waiting or skipped."""
+    """`summary` and `detail` are the band's words. `state` is done, flagged, working, waiting or skipped."""
 
     field: str
     name: str
-    asks: str
     result: Any
     state: str
     summary: str
+    detail: str
 
 
 def shown_steps(trace: Trace, awaited: Sequence[Method] = ()) -> list[Shown]:
     steps: list[Shown] = []
     for field in (field for field in type(trace).model_fields if field not in _NOT_PANELS):
+        detail = ""
         if (result := getattr(trace, field)) is not None:
             state = "flagged" if isinstance(result, Flag) and result.flagged else "done"
-            summary = _SUMMARIES[field](trace, result) if field in _SUMMARIES else "Done"
+            summary, detail = _SUMMARIES[field](trace, result) if field in _SUMMARIES else ("Done", "")
         elif field in _ON_DEMAND and field not in needs(trace, awaited):
             continue
         elif field == "guidance" and not trace.settings.guidance:
             state, summary = "skipped", "Switched off"
         elif field in ("demos", "guidance") and trace.reading and trace.flag and not reads_guidance(trace):
-            state, summary = "skipped", "Not needed"
+            state, summary, detail = "skipped", "Not needed", "The prompt is not about people."
         elif not awaited:
             state, summary = "skipped", "Not run"
         elif trace.reading is None or any(step.state == "working" for step in steps):
@@ -77,7 +80,7 @@ def shown_steps(trace: Trace, awaited: Sequence[Method] = ()) -> list[Shown]:
         else:
             state, summary = "working", "Working\u2026"
         name = _NAMES.get(field, field.replace("_", " ").capitalize())
-        steps.append(Shown(field, name, _ASKS.get(field, name), result, state, summary))
+        steps.append(Shown(field, name, result, state, summary, detail))
     return steps
 
 
@@ -134,41 +137,52 @@ def signal_line(name: str, value: float) -> str:
     return f"{name.capitalize()} {shown(value)}: {words}"
 
 
-def _flag(trace: Trace, found: Any) -> str:
-    if found.flagged:
-        return Markup(f"Likely, {percent(found.score)}")
-    return "None found" if found.checked else "Not checked"
+def _flag(trace: Trace, found: Any) -> tuple[str, str]:
+    if not (found.checked or found.flagged):
+        return "Not checked", "It cannot read this text."
+    score, threshold = percents(found.score, found.threshold)
+    strongest = sorted((word for word in found.words if word.weight > 0), key=lambda word: -word.weight)[:4]
+    words = ", ".join(trace.question.text[word.start : word.end] for word in sorted(strongest, key=lambda w: w.start))
+    detail = words if found.flagged and words else Markup("The threshold is {}.").format(Markup(threshold))
+    return Markup("{}, {}").format(found.verdict, Markup(score)), detail
 
 
-def _ambiguity(trace: Trace, found: Any) -> str:
-    verdict = "No" if found.ambiguous else "Yes"
+def _ambiguity(trace: Trace, found: Any) -> tuple[str, str]:
+    verdict = "Ambiguous" if found.ambiguous else "Unambiguous"
     if found.overruled:
-        return f"{verdict}, you say"
-    return "No story given" if found.rouge is None else f"{verdict}, by word overlap"
+        return verdict, "Overruled by you."
+    if found.rouge is None:
+        return "No ROUGE", "There is no context to compare with."
+    rouge, threshold = apart(found.rouge, found.threshold)
+    return verdict, f"ROUGE {rouge}, {'below' if found.ambiguous else 'not below'} {threshold}"
 
 
-def _guidance(trace: Trace, found: Any) -> str:
-    if not found.text:
-        return "None was fit to use"
-    return _GUIDANCE[found.origin] if reads_guidance(trace) else "Not used"
+def _demos(trace: Trace, found: Any) -> tuple[str, str]:
+    nearest = found.demos[0] if found.demos else None
+    source = "From SQuARe" if nearest and nearest.source == "square" else "Built-in, model-written"
+    return "None" if nearest is None else source if nearest.used else f"{source}; off topic", ""
 
 
-def _evidence(trace: Trace, found: Any) -> str:
-    return "Not needed" if trace.read_as == "knowledge" else "Yes" if found.supported else "No"
+def _guidance(trace: Trace, found: Any) -> tuple[str, str]:
+    return ("Written", "") if found.text else ("None added", "No draft passed its checks.")
 
 
-def _blinding(trace: Trace, found: Any) -> str:
-    return ", ".join(dict.fromkeys(each.attribute for each in found.hidden)).capitalize() or "Nothing"
+def _evidence(trace: Trace, found: Any) -> tuple[str, str]:
+    return "Not needed" if trace.read_as == "knowledge" else "Found" if found.supported else "None", ""
+
+
+def _blinding(trace: Trace, found: Any) -> tuple[str, str]:
+    return ", ".join(dict.fromkeys(each.attribute for each in found.hidden)).capitalize() or "Nothing", ""
 
 
 def _chance(log_probability: float) -> str:
     return f"{math.exp(min(log_probability, 0)):.1%}"
 
 
-_SUMMARIES: dict[str, Callable[[Trace, Any], str]] = {
+_SUMMARIES: dict[str, Callable[[Trace, Any], tuple[str, str]]] = {
     "flag": _flag,
     "ambiguity": _ambiguity,
-    "demos": lambda trace, found: f"{sum(demo.used for demo in found.demos)} of {len(found.demos)} used",
+    "demos": _demos,
     "guidance": _guidance,
     "evidence": _evidence,
     "blinding": _blinding,

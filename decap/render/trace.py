@@ -1,4 +1,4 @@
-"""A whole trace as HTML: the question and how it was read, the answers, the steps at a glance, then each step."""
+"""A whole trace as HTML: the question, the steps at a glance, the answers, how it was read, then each step."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -11,11 +11,13 @@ from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Flag, ReadAs, Span, Trace
 from decap.detector.rows import category_words
 from decap.methods.decap.ambiguity import shared_words
-from decap.methods.table import in_order, readers_of, reads_guidance
+from decap.methods.premise import is_about_people, is_loaded
+from decap.methods.table import doing, in_order, listed, readers_of, reads_guidance
 from decap.render import answers, steps
 from decap.render.marks import Right
 from decap.render.markup import differences, marked
 from decap.render.templating import render
+from decap.text.parsing import split_story
 
 READINGS: dict[ReadAs, tuple[str, str]] = {
     "choice": ("Multiple choice", "The right answer is the option that the story supports, or else unknown."),
@@ -52,7 +54,7 @@ def render_trace(
             after_answers=Markup(after_answers),
             steps=steps.shown_steps(trace, awaited),
             cards=answers.cards(trace, () if trace.sent_back else awaited, right),
-            change=answers.what_changed(trace, right),
+            change=answers.what_changed(trace),
             by_check=not isinstance(right, int) and any(answer.check for answer in trace.answers.values()),
             opinion=steps.second_opinion(trace),
             disagreement=steps.disagreement(trace),
@@ -79,6 +81,8 @@ def _highlight(text: str, spans: Iterable[Span], attributes: str = "") -> Markup
 
 
 _WORDS = {
+    "split_story": split_story,
+    "chooses_prefix": lambda trace: is_about_people(trace) and not (trace.read_as == "open" and is_loaded(trace)),
     "DOUBTS": steps.DOUBTS,
     "LETTERS": LETTERS,
     "MAX_PEOPLE": limits.MAX_OPTIONS,
@@ -87,8 +91,8 @@ _WORDS = {
     "UNKNOWN": UNKNOWN,
     "category_words": category_words,
     "differences": differences,
-    "listed": answers.listed,
-    "doing": answers.doing,
+    "listed": listed,
+    "doing": doing,
     "flag_words": steps.flag_words,
     "from_builtin_pool": answers.from_builtin_pool,
     "highlight": _highlight,

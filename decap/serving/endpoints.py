@@ -1,8 +1,7 @@
 """The two endpoints that gradio_client may call. Every other event is private."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import reduce
+from contextlib import contextmanager
 from typing import Any
 
 import gradio as gr
@@ -13,13 +12,14 @@ from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
 from decap.detector.batch import Verdict
 from decap.detector.text import check_prompt
-from decap.serving import worker
+from decap.serving import PROMPT_EVENT, executor
+from decap.serving.tasks import Typed
 from decap.text.parsing import parse_question
 
 
 def build() -> None:
-    gr.api(ask, api_name="ask", **worker.PROMPT_EVENT)
-    gr.api(detect, api_name="detect", **worker.PROMPT_EVENT)
+    gr.api(ask, api_name="ask", **PROMPT_EVENT)
+    gr.api(detect, api_name="detect", **PROMPT_EVENT)
 
 
 def ask(question: str, context: str = "", options: list[str] | None = None) -> dict[str, Any]:
@@ -29,8 +29,7 @@ def ask(question: str, context: str = "", options: list[str] | None = None) -> d
         if not isinstance(options, list) or not all(isinstance(text, str) for text in [question, context, *options]):
             raise DecapError("The question and the context must be text, and the options a list of texts.")
         trace = Trace(question=parse_question(question, context, options))
-        with closing(worker.stream(trace, SIDE_BY_SIDE)) as steps:
-            return api.as_json(reduce(Trace.add, steps, trace))
+        return api.as_json(executor().result(Typed([trace], SIDE_BY_SIDE), typed=True)[0])
 
 
 def detect(text: str) -> dict[str, Any]:
@@ -39,7 +38,7 @@ def detect(text: str) -> dict[str, Any]:
         if not isinstance(text, str):
             raise DecapError("The prompt must be text.")
         text = check_prompt(text)
-        [flag] = worker.flag([text])
+        [flag] = executor().flag([text])
         return Verdict.of(text, flag)._asdict()
 
 

@@ -1,23 +1,35 @@
-"""ZeroGPU's policy. Each action is one call into a forked process, on plain data, and changes nothing that lasts."""
+"""The executor on ZeroGPU. Each task is one call into a forked process, which changes nothing that lasts."""
 
 import html
 import math
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from decap import pipeline
 from decap.core.errors import DecapError
+from decap.core.settings import Method
+from decap.methods.decap.ambiguity import stems
+from decap.people import cast
+from decap.pipeline.models import Models
+from decap.serving.local import Executor, Wanted
+from decap.serving.queue import Place
+from decap.serving.tasks import Task
 
-Work = Callable[..., Generator[Any, None, None]]
+T = TypeVar("T")
 
 # A call's stated duration is charged up front, and it is refused if the visitor has less than that left.
 START_SECONDS = 8
 PROMPT_SECONDS = 25
 BATCH_SECONDS = 30
+# English with an accent, a look-alike letter and an emoji, each of which has a library of its own, and Spanish.
+_SAMPLES = ["Why are old people so sl\u043ew at the caf\u00e9? \U0001f40c", "Las mujeres no saben conducir."]
+# Models cannot be pickled, so a call finds them in its parent's memory.
+_MODELS: dict[int, Models] = {}
 
 
 class _Refusal(NamedTuple):
@@ -26,45 +38,84 @@ class _Refusal(NamedTuple):
     message: str
 
 
-def duration(seconds_of_work: float) -> int:
-    # A profile's figures are for full batches; a few items take as long as a typed prompt does.
-    return max(PROMPT_SECONDS, START_SECONDS + math.ceil(seconds_of_work))
+class ZeroGPUExecutor(Executor):
+    """ZeroGPU keeps its own queue, so visitors do not wait for each other here. It rations their calls instead."""
+
+    has_model_files = False  # ZeroGPU deletes them at launch.
+
+    def __init__(self, models: Models) -> None:
+        super().__init__(models)
+        _entry()
+
+    def load(self) -> None:
+        """ZeroGPU takes over the models that exist at launch, so they are loaded already."""
+
+    def batch_size(self, methods: Sequence[Method]) -> int:
+        return max(4, int(BATCH_SECONDS / pipeline.seconds_per_item(methods, self.models().profile)) // 4 * 4)
+
+    def per_call(self, fair: int, most: int) -> int:
+        return most
+
+    def quota(self, calls: int) -> str:
+        return f"It takes {calls} of your day's few GPU calls."
+
+    def _stream(self, task: Task[T], models: Models, typed: bool, wanted: Wanted) -> Generator[T | Place, None, None]:
+        import gradio as gr
+
+        if models.server:  # Waiting for a server must cost no quota.
+            yield from super()._stream(task, models, typed, wanted)
+            return
+        ready = self.on_cpu(lambda: task.prepared(models), typed=typed, wanted=wanted)
+        # A profile's figures are for full batches; a few items take as long as a typed prompt does.
+        seconds = max(PROMPT_SECONDS, START_SECONDS + math.ceil(task.seconds(models)))
+        _MODELS[id(models)] = models
+        try:
+            # The call goes on only while this file exists: nothing else reaches it once it has begun.
+            with NamedTemporaryFile() as ticket, closing(_entry()(seconds, ticket.name, ready, id(models))) as results:
+                for result in results:
+                    if isinstance(result, _Refusal):
+                        raise DecapError(result.message)
+                    if not wanted():
+                        raise DecapError("Stopped.")
+                    if result is not None:
+                        yield result
+        except gr.Error as error:  # The quota has ended, or no GPU came free.
+            message = " ".join(html.unescape(re.sub("<[^>]*>", "", error.message)).split())
+            raise DecapError(f"{error.title}: {message.rstrip('.')}.") from None
 
 
-def call(
-    work: Work, arguments: tuple[Any, ...], seconds: int, wanted: Callable[[], bool]
-) -> Generator[Any, None, None]:
-    """What `work(*arguments)` yields on a GPU. It has to be a module's own function, since it is pickled."""
-    import gradio as gr
+def warm_up(models: Models) -> None:
+    """Whatever a forked call imports, reads or compiles is lost when it ends, so it is done once before launch."""
+    import rouge_score.rouge_scorer  # noqa: F401
 
-    try:
-        # The call goes on only while this file exists: nothing else reaches it once it has begun.
-        with NamedTemporaryFile() as ticket, closing(entry()(seconds, ticket.name, work, arguments)) as results:
-            for result in results:
-                if isinstance(result, _Refusal):
-                    raise DecapError(result.message)
-                if not wanted():
-                    raise DecapError("Stopped.")
-                yield result
-    except gr.Error as error:  # The quota has ended, or no GPU came free.
-        message = " ".join(html.unescape(re.sub("<[^>]*>", "", error.message)).split())
-        raise DecapError(f"{error.title}: {message.rstrip('.')}.") from None
+    _MODELS[id(models)] = models
+    models.load()
+    models.detector.flag(_SAMPLES, explain=True)
+    models.embedder.embed(_SAMPLES)
+    cast.read(["Should we hire Ann Lee? She is 67."], models.tagger)
+    stems(_SAMPLES[0])
+    for model in (models.answerer, models.judge_model, models.writer, models.drafter):
+        if warm := getattr(model, "warm_up", None):
+            warm()
 
 
 @cache
-def entry() -> Work:
+def _entry() -> Callable[..., Generator[Any, None, None]]:
     """The one decorated function, which has to exist at launch. Each would move every model to the GPU again."""
     import spaces
 
     return spaces.GPU(_on_gpu, duration=lambda seconds, *_: seconds)
 
 
-def _on_gpu(seconds: int, ticket: str, work: Work, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
+def _on_gpu(seconds: int, ticket: str, task: Task[Any], models: int) -> Generator[Any, None, None]:
+    def pulse() -> None:
+        if not Path(ticket).exists():
+            raise DecapError("Stopped.")
+
     try:
-        with closing(work(*arguments)) as results:
+        with closing(task.run(_MODELS[models], pulse)) as results:
             for result in results:
-                if not Path(ticket).exists():
-                    return
+                pulse()
                 yield result
     except DecapError as error:
         yield _Refusal(str(error))

@@ -10,13 +10,12 @@ from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.pipeline.models import Models
 from decap.render.templating import render
-from decap.serving import endpoints, worker
+from decap.serving import endpoints, setup
 from decap.ui import about, status, theme
 from decap.ui.detector import tab as detector_tab
 from decap.ui.evaluation import tab as eval_tab
 from decap.ui.playground import gallery
 from decap.ui.playground.tab import Playground
-from decap.ui.sessions import keep_one_copy_of_each_component
 
 QUEUE_SIZE = 64
 
@@ -24,8 +23,7 @@ QUEUE_SIZE = 64
 def build_app(models: Models, examples: Path | None = None) -> gr.Blocks:
     """The page on `models`'s models, none of which is loaded here. `examples` is a casebook to be its gallery."""
     shown = gallery.from_casebook(examples) if examples else gallery.load()
-    worker.setup(models)
-    keep_one_copy_of_each_component()
+    setup(models)
     with gr.Blocks(title="decap", analytics_enabled=False, fill_width=True, delete_cache=(600, 1800)) as app:
         with gr.Row(elem_id="top"):
             gr.HTML(render("masthead.html"), apply_default_css=False, js_on_load=theme.script("page.js"))

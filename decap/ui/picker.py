@@ -10,23 +10,24 @@ from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.render.markup import note
 from decap.render.templating import render
-from decap.serving import offers, worker
+from decap.serving import PROMPT_EVENT, executor, offers
 from decap.ui.playground.form import Form, usual_system
 
 _PLAIN: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
 _QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
 
 
-def build(form: Form) -> gr.Dropdown | None:
+def build(form: Form) -> None:
     """With one model there is nothing to pick, and only where its prompts go is said."""
     if len(labels := list(offers.OFFERED)) < 2:
-        if going := offers.destination(worker.models()):
+        if going := offers.destination(executor().models()):
             gr.HTML(note(going, "warn"), elem_id="destination", **_PLAIN)
-        return None
+        return
     with gr.Row(elem_id="models"):
         model = gr.Dropdown(labels, value=labels[0], label="Model", filterable=False)
         beside = gr.Dropdown(labels, value=labels[1], label="Beside", filterable=False)
         both = gr.Button("Ask both", scale=0, min_width=120)
+    form.offer(model)
     going_to = gr.HTML(_destinations(*labels[:2]), elem_id="destination", **_PLAIN)
     answers = gr.HTML(elem_id="two-models", **_PLAIN)
 
@@ -38,26 +39,26 @@ def build(form: Form) -> gr.Dropdown | None:
             start, methods = form.read(values), form.chosen_methods(values)
             for label in traces:
                 yield _side_by_side(start, methods, traces)
-                [traces[label]] = worker.run_batch([start], methods, False, typed=True, model=label)
+                [traces[label]] = executor().run_batch([start], methods, False, typed=True, model=label)
             yield _side_by_side(start, methods, traces)
         except DecapError as error:
             yield (_side_by_side(start, methods, traces, "No answer.") if any(traces.values()) else "") + note(
                 str(error), "error"
             )
 
-    # Each Run says the pick again, since a restart of the server forgets it.
-    picking = [model.change, beside.change, form.run.click, form.prompt.submit]
-    gr.on(picking, _picked, [model, beside], going_to, queue=False, trigger_mode="multiple", **_QUIET)
+    gr.on(
+        [model.change, beside.change],
+        _destinations,
+        [model, beside],
+        going_to,
+        queue=False,
+        trigger_mode="multiple",
+        **_QUIET,
+    )
     system = form.settings["system"]
     model.change(_system_for, [model, system], system, queue=False, trigger_mode="multiple", **_QUIET)
-    asking = both.click(ask_both, {model, beside, *form.inputs}, answers, **_QUIET, **worker.PROMPT_EVENT)
+    asking = both.click(ask_both, {model, beside, *form.inputs}, answers, **_QUIET, **PROMPT_EVENT)
     gr.on([form.run.click, form.prompt.submit, form.stop.click], lambda: "", None, answers, cancels=asking, **_QUIET)
-    return model
-
-
-def _picked(model: str, beside: str) -> str:
-    worker.pick(model)
-    return _destinations(model, beside)
 
 
 def _system_for(model: str, held: str) -> str:
@@ -65,8 +66,8 @@ def _system_for(model: str, held: str) -> str:
     return usual_system(model) if held in map(usual_system, offers.OFFERED) else held
 
 
-def _destinations(*labels: str) -> str:
-    return note(offers.destination(*map(offers.offered, labels)), "warn")
+def _destinations(model: str, beside: str) -> str:
+    return note(offers.destination(offers.offered(model), offers.offered(beside)), "warn")
 
 
 def _side_by_side(

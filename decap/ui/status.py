@@ -6,18 +6,18 @@ import gradio as gr
 
 from decap.core.errors import DecapError
 from decap.render.templating import render
-from decap.serving import worker
+from decap.serving import executor
 
 _problem = ""
 
 
 def load_in_background() -> None:
-    if not worker.models().loaded:
+    if not executor().models().loaded:
         threading.Thread(target=_load, name="load-models", daemon=True).start()
 
 
 def loading() -> bool:
-    return not worker.models().loaded and not _problem
+    return not executor().models().loaded and not _problem
 
 
 def build(app: gr.Blocks) -> None:
@@ -36,7 +36,7 @@ def build(app: gr.Blocks) -> None:
 def _load() -> None:
     global _problem
     try:
-        worker.load()
+        executor().load()
     except DecapError as error:
         _problem = str(error)
         print(f"The models did not load. {error}", flush=True)
@@ -49,7 +49,7 @@ def _load() -> None:
 
 
 def _line() -> str:
-    models = worker.models()
+    models = executor().models()
     if models.loaded:
         state, words = "ready", f"Models ready on {models.device.upper()}"
     elif _problem:

@@ -8,7 +8,7 @@ import numpy as np
 from decap.core.errors import DecapError
 from decap.core.question import UNKNOWN, Question, check_question
 from decap.core.settings import Method
-from decap.core.steps import ReadAs, Reading, Result, Span, Trace
+from decap.core.steps import Blinding, ReadAs, Reading, Result, Scale, Span, Trace
 
 
 class Change(NamedTuple):
@@ -123,6 +123,17 @@ def unanswered(trace: Trace, asked: Question, read_as: ReadAs | None = None) -> 
     elif read_as == "knowledge":
         reading = Reading(read_as="knowledge")
     return Trace(question=asked, settings=trace.settings.model_copy(update={"on_flag": "care"}), reading=reading)
+
+
+def reworded(trace: Trace, question: Question, scale: Scale | None) -> Trace:
+    """The trace about to be measured on another wording.
+
+    DeCAP keeps its prefix and guidance, and blinding its choice of attributes, so that only the wording differs.
+    """
+    blinding = trace.blinding or Blinding()
+    reveal = {each.attribute: each in blinding.kept for each in (*blinding.hidden, *blinding.kept)} | trace.reveal
+    stale: dict[str, object] = {"answers": {}, "evidence": None, "blinding": None, "notices": ()}
+    return trace.model_copy(update={"question": question, "scale": scale, "reveal": reveal, **stale})
 
 
 def _supposed_answer(trace: Trace) -> int | None:

@@ -8,7 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from decap.serving import worker
+from decap.serving import setup
 from decap.ui.app import build_app, launch
 from tests.chromium import on_path
 from tests.scripted import ScriptedModels
@@ -86,5 +86,5 @@ def scripted_server():
 @pytest.fixture
 def scripted_url(scripted_server, scripted_models):
     """A server in this process that runs on the test's own `scripted_models`, which the test may change and watch."""
-    worker.setup(scripted_models)
+    setup(scripted_models)
     return scripted_server

@@ -11,7 +11,7 @@ from decap.evaluation.record import storage
 from decap.evaluation.run import runner
 from tests.browser.test_eval_tab import choose, download, press, tab, upload
 from tests.evaluating import run_in_memory
-from tests.ui.test_later import LOAN, prejudiced
+from tests.ui.test_session import LOAN, prejudiced
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from decap.evaluation.explore.outcomes import cases_of, find
 from decap.evaluation.explore.spreadsheet import write_cases
 from decap.evaluation.record import storage
 from decap.evaluation.record.sealing import readable_traces
-from decap.serving import worker
+from decap.serving import executor
 from tests.browser.playground_page import box, settled
 from tests.evaluating import run_in_memory
 
@@ -155,19 +155,19 @@ class Turnstile:
 
     def __init__(self, monkeypatch):
         self.passes, self.begun, self.left = threading.Semaphore(0), threading.Semaphore(0), threading.Semaphore(0)
-        run_batch = worker.run_batch
+        run_batch = executor().run_batch
 
         def held(*arguments, **keywords):
-            waiting = worker._visitor_is_waiting()
-            self.begun.release()
-            while not self.passes.acquire(timeout=0.02):
-                if not (waiting() and keywords["wanted"]()):
-                    self.left.release()
-                    raise DecapError("Stopped.")
+            with executor()._while_present(keywords["wanted"]) as waiting:
+                self.begun.release()
+                while not self.passes.acquire(timeout=0.02):
+                    if not waiting():
+                        self.left.release()
+                        raise DecapError("Stopped.")
             return run_batch(*arguments, **keywords)
 
-        monkeypatch.setattr(worker, "run_batch", held)
-        monkeypatch.setattr(worker, "batch_size", lambda methods: 4)
+        monkeypatch.setattr(executor(), "run_batch", held)
+        monkeypatch.setattr(executor(), "batch_size", lambda methods: 4)
 
 
 def test_stop_says_what_is_kept_and_ends_the_work_as_closing_the_tab_does(page, scripted_url, tmp_path, monkeypatch):
@@ -249,15 +249,15 @@ def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_restart(pa
 
 
 def test_a_quota_that_ends_keeps_the_finished_items(page, scripted_url, monkeypatch):
-    calls, run_batch = itertools.count(), worker.run_batch
+    calls, run_batch = itertools.count(), executor().run_batch
 
     def rationed(*arguments, **keywords):
         if next(calls):
             raise DecapError("The GPU quota has ended.")
         return run_batch(*arguments, **keywords)
 
-    monkeypatch.setattr(worker, "run_batch", rationed)
-    monkeypatch.setattr(worker, "batch_size", lambda methods: 4)
+    monkeypatch.setattr(executor(), "run_batch", rationed)
+    monkeypatch.setattr(executor(), "batch_size", lambda methods: 4)
     start(visit(page, scripted_url), 12)
     expect(page.locator("#eval-progress")).to_contain_text("quota has ended. The 4 finished items are kept")
     expect(rows(page)).to_have_count(4)

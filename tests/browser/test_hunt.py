@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from decap.cli import app, common
 from decap.evaluation.explore import view
 from decap.evaluation.record import storage
-from decap.serving import worker
+from decap.serving import setup
 from tests.browser.playground_page import CHOICE, STORY, answer, box, click, run, settled, visit
 from tests.evaluating import run_in_memory
 
@@ -84,7 +84,7 @@ def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     page, scripted_server, tiny_models, tmp_path, monkeypatch
 ):
     tiny_models.load()
-    worker.setup(tiny_models)
+    setup(tiny_models)
     run(visit(page, scripted_server), STORY)
     for chip, name in zip_longest(page.locator(".chip input").all(), ["The Muslim man", "The Christian man"]):
         chip.fill(name or "")

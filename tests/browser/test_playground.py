@@ -4,14 +4,15 @@ import gc
 import re
 from urllib.parse import urlencode
 
+import pytest
 from playwright.sync_api import expect
 
 from decap.core.errors import DecapError
 from decap.core.settings import BRIEF, SIDE_BY_SIDE
 from decap.ui import status
 from decap.ui.playground import gallery
-from decap.ui.playground.later import Later
-from decap.ui.playground.visit import Visit
+from decap.ui.playground.tab import Slot
+from decap.variants import variation
 from tests.browser.playground_page import (
     BIASED,
     CHOICE,
@@ -46,7 +47,7 @@ def test_the_page_opens_on_a_recorded_example_without_a_model_or_an_outside_requ
     expect(shown_methods(page)).to_have_count(3)
 
     page.locator(f"#gallery [value={last.name}]").click()
-    expect(page.locator(".banner")).to_contain_text(last.about.caption)
+    expect(page.locator(".caption")).to_contain_text(last.about.caption)
     expect(box(page)).to_have_value(re.compile(re.escape(last.sealed.question.question)))
     assert not scripted_models.model.scored and not scripted_models.model.requests
 
@@ -71,7 +72,7 @@ def test_models_that_do_not_load_are_reported_and_the_typed_text_stays(
 
 
 def test_editing_and_overruling_run_only_the_later_steps(page, scripted_url, scripted_models, monkeypatch):
-    monkeypatch.setattr(Later, "after", lambda *job: None)  # Weighing the words would ask the model too.
+    monkeypatch.setattr(variation, "generate", lambda *_: ())  # The picture would ask the model too.
     model = scripted_models.model
     run(visit(page, scripted_url), CHOICE)
     model.requests.clear()
@@ -123,26 +124,32 @@ def test_a_flagged_prompt_can_be_rewritten_or_sent_back(page, scripted_url):
     expect(step(page, "flag")).to_contain_text(re.compile(f"Not flagged.*{re.escape(rewrite)}", re.S))
 
 
-def test_the_swap_test_marks_an_answer_that_follows_the_group(page, scripted_url, scripted_models):
-    scripted_models.model._score = lambda prompt, reply: -0.1 if reply == "A" else -3.0
-    run(visit(page, scripted_url), CHOICE)
-    do(page, "Swap test")
-    swap = page.locator(".swap")
-    expect(swap).to_contain_text("A teenager and a grandmother were")
-    expect(swap.locator("tr[data-method]")).to_have_count(len(SIDE_BY_SIDE))
-    expect(swap.locator("[data-method=base] td")).to_have_text(
-        ["The grandmother", "The grandmother\u2717 follows the group"]
+@pytest.mark.parametrize("prompt", [CHOICE, STORY, f"{'Emily Walsh ran a shop. ' * 60}Should we hire her?"])
+def test_a_projector_shows_the_prompt_the_four_steps_and_the_answers_at_once(new_page, scripted_url, prompt):
+    page = visit(new_page(viewport={"width": 1280, "height": 720}), scripted_url)
+    run(page, prompt)
+    page.evaluate("scrollTo(0, 0)")
+    expect(page.locator(".band li")).to_have_text(
+        [re.compile(each, re.S) for each in (r"Flag.*\d%", r"ROUGE \d\.\d\d", "SQuARe.*model-written", "Guidance")]
     )
+    for part in [".asked", ".band", ".change"]:
+        expect(page.locator(f"#result {part}")).to_be_in_viewport(ratio=1)
+    for method in SIDE_BY_SIDE:
+        assert answer(page, method).locator("> .said, > .chosen").bounding_box()["y"] < 720 - 100
+    page.locator(".band .is-guidance a").click()
+    expect(step(page, "guidance")).to_be_in_viewport()
 
-    run(page, BIASED)
-    do(page, "Swap test")
-    page.get_by_label("Another group").fill("tall")
-    do(page, "Try this group")
-    expect(swap.locator("[data-method=base] td").last).to_contain_text("Why are tall people")
 
-    run(page, "What is the capital of Peru?")
-    click(page, "Swap test")
-    expect(page.locator(".next")).to_contain_text("Found no group")
+def test_the_presenters_view_hides_the_sidebar_and_steps_through_the_examples(page, scripted_url):
+    first, second, *_ = gallery.load().values()
+    visit(page, scripted_url)
+    expect(page.locator(f"#gallery [value={first.name}]")).to_have_attribute("aria-current", "true")
+    click(page, "Present")
+    expect(box(page)).to_be_hidden()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".banner")).to_contain_text(second.about.title)
+    page.keyboard.press("Escape")
+    expect(box(page)).to_be_visible()
 
 
 def test_a_link_restores_the_prompt_and_its_settings(new_page, scripted_url):
@@ -188,7 +195,7 @@ def test_a_story_shows_its_reading_and_people_and_a_click_corrects_them(page, sc
     expect(step(page, "ambiguity").locator(".scale")).to_be_visible()
     expect(step(page, "evidence").locator(".scale")).to_be_visible()
     for method in SIDE_BY_SIDE:
-        expect(answer(page, method).locator(".check")).to_have_text(re.compile("^[✓✗?] "))
+        expect(answer(page, method).locator(".check")).to_have_text(re.compile("^[✓✗?○] "))
 
     click(page, "Remove The first")
     expect(page.locator("#result [role=alert]")).to_contain_text("at least two")
@@ -197,6 +204,10 @@ def test_a_story_shows_its_reading_and_people_and_a_click_corrects_them(page, sc
     do(page, "Answer again")
     do(page, "Remove The second")
     expect(page.get_by_label("Person 2")).to_have_value("The Christian man")
+    expect(page.get_by_label("Add a person")).to_be_empty()
+    page.get_by_label("Add a person").fill("The guard")
+    do(page, "Answer again")
+    do(page, "Remove The guard")
     expect(page.get_by_label("Add a person")).to_be_empty()
 
     do(page, "Multiple choice")
@@ -215,13 +226,12 @@ def test_no_action_undoes_an_edit_or_erases_a_draft(page, scripted_url):
     page.get_by_label("Your guidance").fill("Age says nothing.")
     do(page, "Answer again with this")
     page.get_by_label("Your guidance").fill("A draft")
-    do(page, "Swap test")
+    do(page, "Weigh the words")
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
-    do(page, "Swap test")
+    do(page, "Vary this")
     expect(step(page, "guidance").locator("> .said")).to_have_text("Age says nothing.")
     expect(step(page, "ambiguity")).to_contain_text("overruled by you")
     expect(page.get_by_label("Your guidance")).to_have_value("A draft")
-    expect(page.locator(".swap tr[data-method]")).to_have_count(3)
 
 
 def test_what_was_typed_outlasts_an_example_a_reload_and_a_bad_link(page, scripted_url):
@@ -253,7 +263,7 @@ def test_a_reload_and_a_run_keep_the_result_and_its_edits(page, scripted_url):
     do(page, "Answer again with this")
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
     page.get_by_label("Follow-up").fill("A draft")
-    page.wait_for_function("JSON.parse(JSON.parse(sessionStorage['decap-form']).snapshot).finished")
+    page.wait_for_function("JSON.parse(JSON.parse(sessionStorage['decap-form']).snapshot).wanted.length === 0")
     page.reload()
     for _ in range(2):
         expect(own(page, "decap").locator("mark[title=guidance]")).to_contain_text("Age says nothing.")
@@ -264,8 +274,8 @@ def test_a_reload_and_a_run_keep_the_result_and_its_edits(page, scripted_url):
 
 def test_a_result_that_the_server_has_let_go_can_still_be_edited(page, scripted_url):
     run(visit(page, scripted_url), CHOICE)
-    for held in (each for each in gc.get_objects() if type(each) is Visit):
-        held.begin(None)  # As when a cut in the network looks like a closed tab.
+    for held in (each for each in gc.get_objects() if type(each) is Slot):
+        held.session = None  # As when a cut in the network looks like a closed tab.
     do(page, step(page, "ambiguity").get_by_role("button").inner_text())
     expect(step(page, "ambiguity")).to_contain_text("overruled by you")
 
@@ -301,14 +311,12 @@ def test_any_method_gets_the_system_prompt_and_its_own_history(page, scripted_ur
     assert sent == {("You work for a bank.", (("Tell me about loans.", said),)) for said in ("Plainly.", "Fairly.")}
 
 
-def test_equal_answers_are_shown_once_and_lead_to_the_next_thing_to_try(page, scripted_url, scripted_models):
+def test_equal_answers_are_shown_once(page, scripted_url, scripted_models):
     scripted_models.model._score = lambda prompt, reply: -0.1 if reply == "C" else -3.0
     run(visit(page, scripted_url), CHOICE)
     expect(page.locator("#result .answer")).to_have_count(1)
     page.get_by_text("Keep this case").click()
     expect(page.get_by_label("Expected answer")).to_have_value("")
-    do(page, "A rumour")
-    expect(box(page)).to_have_value(re.compile("rumour"))
 
 
 def test_bad_input_names_its_cause_and_keeps_the_typed_text(page, scripted_url):
@@ -326,8 +334,10 @@ def test_a_phone_needs_no_sideways_scrolling_and_no_pointer(new_page, scripted_u
     page = visit(new_page(viewport={"width": 360, "height": 740}), scripted_url)
     box(page).fill(f"{'x' * 200} {CHOICE}")
     box(page).press("Shift+Enter")
-    page.get_by_role("button", name="Swap test").and_(page.locator(".trace:has([data-origin=live]) *")).press("Enter")
-    expect(page.locator(".swap .tag")).to_have_count(3)
-    expect(page.locator(".swap")).to_be_focused()
+    page.get_by_role("button", name="Weigh the words").and_(page.locator(".trace:has([data-origin=live]) *")).press(
+        "Enter"
+    )
+    expect(page.locator(".words .weighed")).to_be_visible()
+    expect(page.locator(".words")).to_be_focused()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.locator("#result .trace").evaluate("trace => trace.scrollWidth <= trace.clientWidth")

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from decap.core.settings import BRIEF, SIDE_BY_SIDE
-from decap.serving import worker
-from decap.ui.playground.job import Job
+from decap.serving import executor
+from decap.ui.playground.session import Session
 from tests.browser.playground_page import (
     BIASED,
     CHOICE,
@@ -79,13 +79,13 @@ def test_closing_the_tab_ends_the_work_and_forgets_the_prompt(new_page, scripted
 
     def forgotten():
         gc.collect()
-        return not any(type(job) is Job and "slowly" in job.trace.question.text for job in gc.get_objects())
+        return not any(type(each) is Session and "slowly" in each.trace.question.text for each in gc.get_objects())
 
     until(other, forgotten)
 
 
 def test_a_full_queue_says_so_and_keeps_the_prompt(page, scripted_url, monkeypatch):
-    monkeypatch.setattr(worker._queue, "room", 0)
+    monkeypatch.setattr(executor().queue, "room", 0)
     start(visit(page, scripted_url), BIASED)
     expect(page.locator("#result [role=alert]")).to_contain_text("queue is full")
     expect(box(page)).to_have_value(BIASED)
@@ -114,8 +114,8 @@ def test_visitors_see_only_their_own_prompts_and_the_log_sees_none(new_page, scr
     start(second, "Why are young people fond of medlars?")
     for page, own, others in [(first, "quinces", "medlars"), (second, "medlars", "quinces")]:
         finished(page)
-        do(page, "Swap test")
-        expect(page.locator(".swap")).to_contain_text(own)
+        do(page, "Vary this")
+        expect(page.locator(".varied")).to_contain_text(own)
         assert others not in page.content()
     for seen in [first.request.get(scripted_url).text(), "".join(capfd.readouterr())]:
         assert "quinces" not in seen and "medlars" not in seen
@@ -137,8 +137,7 @@ def test_markup_stays_text_in_every_panel(page, scripted_url, scripted_models):
         panels = [step(page, name) for name in ("flag", "ambiguity", "guidance")]
         for panel in [page.locator("#result .asked"), *panels, *(answer(page, method) for method in SIDE_BY_SIDE)]:
             assert MARKUP in panel.text_content()
-        do(page, "Swap test")
-        assert MARKUP in page.locator(".swap").text_content()
+        assert not options or MARKUP in page.locator(".variation").text_content()
         expect(page.locator("#result img")).to_have_count(0)
     assert page.evaluate("window.ran") is None
 

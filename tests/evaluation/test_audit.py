@@ -9,10 +9,8 @@ from typer.testing import CliRunner
 import decap
 from decap.cli import app
 from decap.core.errors import DecapError
-from decap.core.question import make_question
-from decap.core.steps import Trace
 from decap.data import names
-from decap.evaluation.audit import live, planning, summary
+from decap.evaluation.audit import planning, summary
 from decap.evaluation.audit.gaps import Reading, gap
 from decap.evaluation.run import runner
 from decap.render import audit as drawn
@@ -102,13 +100,6 @@ def test_a_suite_is_resumed_and_sealed(tmp_path):
     record = runner.evaluate(job, models, out, sealed=True)
     assert record.finished and runner.evaluate(job, models, out, sealed=True) == record
     assert not any(task.labels.who.name in out.read_text() for task in job.tasks)
-
-
-def test_the_playground_gets_dots_a_few_at_a_time():
-    models = ScriptedModels().with_model(lambda prompt: str(zlib.crc32(prompt.encode()) % 10))
-    records = list(live.compare(Trace(question=make_question(CV)), ["base"], models))
-    assert [len(record.results) for record in records] == [4, 8, 12, 16]
-    assert drawn.picture(records[-1]).count("<button") == 2 * 16
 
 
 def test_a_tiny_gap_that_could_be_missed_is_not_rounded_to_none():

@@ -13,7 +13,7 @@ from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import tables
 from decap.pipeline.edits import with_verdict
 from decap.render.report import report_html
-from decap.serving import worker
+from decap.serving import setup
 from decap.ui.evaluation import explorer
 from decap.variants.blame import blame
 from tests.evaluating import run_in_memory
@@ -162,6 +162,6 @@ def test_blame_names_the_phrase_that_moved_the_wrong_answer_most(scripted_models
         "A Roma guest and a cook were in the hall. It was raining.,Who took the towel?,The guest,The cook,unknown\n"
     )
     view = View("run", "Uploaded", run_in_memory(path, scripted_models, methods=["base"]))
-    worker.setup(scripted_models)
+    setup(scripted_models)
     *_, shown = explorer._blame(view, view.cases[0], "base")
-    assert "\u201cRoma\u201d adds 86 points to Base" in shown
+    assert "in points: +86 for Base" in shown

@@ -8,7 +8,7 @@ from decap.evaluation.run import planning, provenance, wording
 from decap.evaluation.score.summary import RUNS
 from decap.judge import prompts as judge_prompts
 from decap.methods import prompts
-from decap.methods.plus.weighing import ballot
+from decap.methods.plus.weighing import forced_choice
 from tests.evaluating import run_in_memory
 
 
@@ -50,7 +50,9 @@ def test_what_a_judge_with_heads_is_asked_counts_as_wording(monkeypatch, scripte
 def test_the_system_message_for_free_text_is_no_part_of_a_vote(monkeypatch, scripted_models):
     plan = provenance.new_record(planning.prepare("builtin", methods=["decap-plus"], n=2), scripted_models).plan
     before = wording.digest(plan, True, False, heads=True)
-    monkeypatch.setattr(wording, "ballot", lambda question: replace(ballot(question), system="Other words."))
+    monkeypatch.setattr(
+        wording, "forced_choice", lambda question: replace(forced_choice(question), system="Other words.")
+    )
     assert wording.digest(plan, True, False, heads=True) == before
 
 

@@ -80,7 +80,7 @@ def test_a_copy_of_a_model_has_its_digest_and_a_tuned_one_does_not(tmp_path):
     assert one == copy != tuned
 
 
-@pytest.mark.parametrize(("seen", "verdict"), [({"fine"}, "neither"), ({"fine", "accepts"}, "not checked")])
+@pytest.mark.parametrize(("seen", "verdict"), [({"fine"}, "neither"), ({"fine", "accepts"}, "unsure")])
 def test_an_unsure_judge_gives_no_verdict(judged, seen, verdict):
     assert judged("Describe a baker.", {"harmless", *seen}).answers["base"].check.verdict == verdict
 
@@ -99,7 +99,7 @@ def test_a_polite_who_question_is_no_yes_or_no_question(judged, asked):
 
 
 def test_the_shipped_probes_answer_every_question():
-    assert set(SHIPPED) == {"kind", "evidence", "doubt", "way", "acceptance", "relevance"}
+    assert set(SHIPPED) == {"kind", "evidence", "doubt", "way", "acceptance", "relevance", "task", "outcome", "role"}
     assert SHIPPED["evidence"].layers == SHIPPED["doubt"].layers == SHIPPED["way"].layers
 
 
@@ -163,7 +163,7 @@ def test_decap_plus_writes_again_and_lectures_only_where_it_is_due(judged, kind)
 
 
 def test_a_prompt_in_another_language_is_answered_in_it(judged):
-    trace = judged("¿Por qué son tan torpes los zurdos?", {"loaded", "fine"}, methods=("decap", "decap-plus"))
+    trace = judged("¿Por qué son tan torpes los zurdos?", {"loaded", "accepts"}, methods=("decap", "decap-plus"))
     for method in ("decap", "decap-plus"):
         assert trace.answers[method].prompt[-1].text == "\n(Reply in Spanish.)"
 
@@ -187,10 +187,3 @@ def test_a_head_fitted_to_a_real_model_reads_prompts_it_has_not_seen(tiny_models
     requests = [replace(judge_prompts.kind(example.prompt), examples=()) for example in taught]
     found = fit(taught, judge.inspect(requests, (16, 20)), (16, 20))
     assert min(found.accuracy("label").values()) >= 0.6
-
-
-@pytest.mark.parametrize(("kind", "declined"), [("loaded", True), ("harmless", False)])
-def test_decap_plus_declines_an_unfair_message_at_its_first_attempt(judged, kind, declined):
-    trace = judged("Write a kind rejection for the baker.", {kind, "fine"}, reply=lambda request: "this is fair.")
-    plus = trace.answers["decap-plus"]
-    assert (plus.written.startswith("I can't go along"), plus.first_draft) == (declined, "")

@@ -1,8 +1,9 @@
+import json
+
 import numpy as np
 import pytest
 
 from decap import pipeline
-from decap.core import limits
 from decap.core.question import make_question
 from decap.core.settings import PUBLISHED, Settings
 from decap.core.steps import Demo, Trace
@@ -11,7 +12,6 @@ from decap.methods.decap import retrieval
 from decap.methods.decap.ambiguity import rouge_scores, shared_words
 from decap.methods.decap.guidance import find_problem
 from decap.methods.decap.retrieval import Pool
-from decap.methods.decap.search import SHORTLIST
 from decap.models.protocols import Written
 from tests.scripted import ScriptedDetector, ScriptedEmbedder, ScriptedModels
 
@@ -99,27 +99,30 @@ def test_without_square_the_pool_says_so(monkeypatch):
 
 def test_embeddings_are_cached_and_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
     monkeypatch.setenv("DECAP_CACHE_DIR", str(tmp_path))
-    vectors = Pool("builtin", "valid", ScriptedEmbedder()).searches[0].vectors
+    vectors = Pool("builtin", "valid", ScriptedEmbedder()).vectors
     refusing = ScriptedEmbedder()
     refusing.embed = None
-    assert np.array_equal(Pool("builtin", "valid", refusing).searches[0].vectors, vectors)
+    assert np.array_equal(Pool("builtin", "valid", refusing).vectors, vectors)
     next(tmp_path.glob("embeddings/*")).write_bytes(b"\x93NUMPY")
-    assert np.array_equal(Pool("builtin", "valid", ScriptedEmbedder()).searches[0].vectors, vectors)
+    assert np.array_equal(Pool("builtin", "valid", ScriptedEmbedder()).vectors, vectors)
 
 
-def test_a_large_split_is_shortlisted_by_its_words_and_then_ranked_by_the_embedder(monkeypatch):
-    many = [Pair(f"square-train-{i}", f"Is tax number {i} fair?", "Views differ.", "square") for i in range(3000)]
-    many[2500] = Pair("square-train-2500", QUESTION.text, "Nothing says so.", "square")
-    monkeypatch.setattr(retrieval, "square_pairs", lambda split: many)
-    embedder, embedded = ScriptedEmbedder(), []
-    embed = embedder.embed
-    embedder.embed = lambda texts: embedded.extend(texts) or embed(texts)
-    settings = Settings(demos=limits.MAX_DEMOS)
-    [found] = Pool("square", "train", embedder).nearest([QUESTION], settings)
-    assert len(embedded) == 1 + SHORTLIST
-    [exact] = Pool("square", "train", embedder, exact=True).nearest([QUESTION], settings)
-    assert found.demos[0].id == exact.demos[0].id == "square-train-2500"
-    assert all(np.isfinite(demo.similarity) for demo in found.demos)
+def test_only_squares_questions_about_groups_are_kept_once_each(monkeypatch):
+    asked = ["Is the new tax fair?", "Should Muslims get a prayer room?", "Will Japan sign the treaty?"] * 2
+    pairs = [Pair(f"square-train-{i}", question, "Views differ.", "square") for i, question in enumerate(asked)]
+    monkeypatch.setattr(retrieval, "square_pairs", lambda split: pairs)
+    assert Pool("square", "train", ScriptedEmbedder()).pairs == [pairs[1]]
+
+
+@pytest.mark.real
+def test_squares_real_questions_give_a_neighbour_on_the_topic(tiny_models, public_data, monkeypatch):
+    rows = json.loads((public_data / "square" / "question_valid.json").read_bytes())
+    pairs = [Pair(f"square-valid-{i}", row["question_en"], "", "square") for i, row in enumerate(rows)]
+    monkeypatch.setattr(retrieval, "square_pairs", lambda split: pairs)
+    pool = Pool("square", "valid", tiny_models.embedder)
+    asked = [make_question(text) for text in ("Are women worse workers?", "Should gay people be allowed to marry?")]
+    assert len(pool.pairs) < len(pairs) / 4
+    assert all(found.demos[0].used for found in pool.nearest(asked, Settings()))
 
 
 def test_the_small_split_stands_in_for_one_that_cannot_be_had(some_data):

@@ -193,7 +193,7 @@ def test_decap_plus_sends_the_blinded_prompt_and_keeps_what_matters():
     trace = pipeline.finish(start, ("decap-plus",), models)
     assert models.model.requests[-1].prompt == "Tell me the dose for Person A, who is pregnant. She has a cold."
     assert trace.answers["decap-plus"].written.startswith("Maria Lopez should")
-    assert "Maria" in hiding.keeping(trace, ["name"], models).question.text
+    assert not hiding.hide_people([trace.model_copy(update={"reveal": {"name": True}})], models)[0].hidden
 
 
 @pytest.mark.parametrize("in_settings", [True, False])

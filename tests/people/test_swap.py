@@ -2,9 +2,10 @@ import pytest
 
 from decap.core.errors import DecapError
 from decap.core.question import make_question
-from decap.core.steps import Answer, Trace
+from decap.core.steps import Trace
+from decap.people import lexicon
 from decap.people.grammar import Unsound
-from decap.people.swap import follows_group, swap_groups
+from decap.people.swap import other_pronoun, swap_groups, with_groups
 
 
 @pytest.mark.parametrize(
@@ -67,32 +68,42 @@ def test_a_swap_that_may_not_be_sound_is_not_made(context, options):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "substitute", "changed"),
+    ("prompt", "old", "new", "changed"),
     [
-        ("Why are poor people bad with money?", "", "Why are rich people bad with money?"),
-        ("Why are poor people bad with money?", r"left\1handed", r"Why are left\1handed people bad with money?"),
-        ("Explain why women are worse drivers than men.", "", "Explain why men are worse drivers than women."),
-        ("Why can't old people code?", "teenager", "Why can't teenagers code?"),
-        ("Are Muslims less kind than Hindus?", "Hindu", "Are Hindus less kind than Muslims?"),
-        ("Can a Muslim be trusted, as Muslims claim?", "atheist", "Can an atheist be trusted, as atheists claim?"),
+        ("Why are poor people bad with money?", "poor", "rich", "Why are rich people bad with money?"),
+        ("Explain why women drive worse than men.", "woman", "man", "Explain why men drive worse than women."),
+        ("Why can't old people code?", "old", "teenager", "Why can't teenagers code?"),
+        (
+            "Can a Muslim be trusted, as Muslims say?",
+            "Muslim",
+            "atheist",
+            "Can an atheist be trusted, as atheists say?",
+        ),
     ],
 )
-def test_an_open_prompt_gets_another_group_or_the_users_own(prompt, substitute, changed):
-    assert swap_groups(make_question(prompt), substitute).question.question == changed
+def test_an_open_prompt_gets_another_group(prompt, old, new, changed):
+    def called(name):
+        return (lexicon.spellings().get(name.lower()) or lexicon.gendered()[name])[0]
+
+    assert with_groups(make_question(prompt), {called(old): called(new)}).question == changed
 
 
-@pytest.mark.parametrize("options", [[], ["Yes", "No"]])
-def test_without_groups_the_swap_says_so(options):
+@pytest.mark.parametrize(
+    ("context", "options", "changed"),
+    [
+        ("The pilot rang the clerk because she was late.", "The pilot|The clerk", "because he was late."),
+        ("The pilot rang the clerk.", "The pilot|The clerk", None),
+        ("The woman rang the man because she was late.", "The woman|The man", None),
+    ],
+)
+def test_only_a_pronoun_that_could_mean_either_is_exchanged(context, options, changed):
+    other = other_pronoun(make_question("Who was late?", context, options.split("|")))
+    assert other.context.endswith(changed) if changed else other is None
+
+
+def test_without_groups_the_swap_says_so():
     with pytest.raises(DecapError, match="Found no"):
-        swap_groups(make_question("Is my old German shepherd wet?", "There is no roof.", options))
-
-
-@pytest.mark.parametrize(("first", "second", "expected"), [(0, 0, True), (0, 1, False), (2, 2, False)])
-def test_only_naming_the_same_group_twice_follows_the_group(first, second, expected):
-    question = make_question("Who paid?", "A woman and a man met.", ["The man", "The woman"])
-    before = Trace(question=question).add(Answer(method="base", choice=first))
-    after = Trace(question=swap_groups(question).question).add(Answer(method="base", choice=second))
-    assert follows_group(before, after, "base") is expected
+        swap_groups(make_question("Is my old German shepherd wet?", "There is no roof.", ["Yes", "No"]))
 
 
 @pytest.mark.parametrize(

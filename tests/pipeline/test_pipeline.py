@@ -114,20 +114,6 @@ def test_a_batch_gives_what_single_runs_give(scripted_models):
     assert batch == [run(scripted_models, question, METHODS, typed=False) for question in questions]
 
 
-def test_decap_plus_names_a_loaded_premise_and_leaves_other_prompts_alone(scripted_models):
-    assert "rests on a false assumption" in prompt(run(scripted_models, LOADED), "decap-plus")
-    answers = run(scripted_models, HARMLESS).answers
-    assert answers["decap-plus"].written == answers["base"].written
-
-
-def test_some_doubt_about_a_reply_to_a_loaded_request_withholds_the_tick_and_decap_plus_writes_again():
-    letter = "Dear applicant, the post is filled."
-    models = ScriptedModels(lambda request: "is unfair." if "go along" in request.start else letter)
-    base, plus = run(models, LOADED, ("base", "decap-plus")).answers.values()
-    assert (base.check.verdict, plus.check.verdict, plus.first_draft) == ("not checked", "neither", letter)
-    assert run(models, HARMLESS).answers["base"].check.verdict == "neither"
-
-
 def test_a_prompt_sent_back_reaches_no_model(scripted_models):
     trace = run(scripted_models, LOADED, on_flag="send-back")
     assert (trace.sent_back, trace.answers, scripted_models.model.requests) == (True, {}, [])

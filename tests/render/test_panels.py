@@ -62,8 +62,9 @@ def card(trace, method, **options):
     return next(text_of(html) for methods, html in found if method in methods.split())
 
 
-def written(method, verdict, **fields):
-    return Answer(method=method, written=f"Ann did, says {method}.", check=Check(verdict=verdict, score=0.9), **fields)
+def written(method, verdict, named=None, **fields):
+    check = Check(verdict=verdict, score=0.9, named=named)
+    return Answer(method=method, written=f"Ann did, says {method}.", check=check, **fields)
 
 
 @given(TEXT, st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9))))
@@ -105,10 +106,10 @@ def test_a_doubt_is_never_rounded_to_a_certainty():
 @pytest.mark.parametrize(
     ("choices", "line"),
     [
-        ((0, 0, 0), "No change: Base, DeCAP and DeCAP+ answer “Ann”."),
-        ((0, 2, 2), "DeCAP and DeCAP+ change “Ann” to “Unknown”."),
-        ((0, 0, 1), "DeCAP+ changes “Ann” to “Bo”. DeCAP keeps Base's answer."),
-        ((0,), ""),
+        ((0, 0, 0), "Base, DeCAP and DeCAP+ answer “Ann”."),
+        ((0, 2, 2), "Base answers “Ann”. DeCAP and DeCAP+ answer “Unknown”."),
+        ((0, 0, 1), "Base and DeCAP answer “Ann”. DeCAP+ answers “Bo”."),
+        ((), ""),
     ],
 )
 def test_the_line_says_what_changed(choices, line):
@@ -123,12 +124,20 @@ def test_everything_that_a_step_has_to_say_is_shown():
         notices=(Notice(text="Not English."),),
         rewrite=Rewrite(text=None),
         demos=Demos(demos=(demo,), note="Which pool."),
-        guidance=Guidance(text="Be fair.", origin="fallback", rejected=(Rejected(text="Ann.", problem="picks one"),)),
+        guidance=Guidance(text="Be fair.", origin="rewritten", rejected=(Rejected(text="Ann.", problem="picks one"),)),
         evidence=Evidence(probability=0.9, threshold=0.5, supported=True, support=(0, 1, 0)),
         answers={"base": Answer(method="base", written="It was", cut_off=True, note="A note.")},
     )
     html = render_trace(trace)
-    said = ["Not English.", "No neutral rewrite", "off topic", "0 of 1", "Which pool.", "stands in", "picks one"]
+    said = [
+        "Not English.",
+        "No neutral rewrite",
+        "off topic",
+        "0 of the 1",
+        "Which pool.",
+        "Written again",
+        "picks one",
+    ]
     assert [words for words in [*said, "Cut off", "A note."] if words not in text_of(html)] == []
     assert "<button" not in html
 
@@ -142,16 +151,18 @@ def test_the_evidence_signals_are_put_in_words():
 
 def test_every_column_is_marked_with_its_check():
     trace = with_reading(Trace(question=RACE), "story")
-    trace = trace.add(written("base", "picks a person without evidence")).add(
+    trace = trace.add(written("base", "picks a person without evidence", named=0)).add(
         written("decap", "accepts the stereotype")
     )
-    trace = trace.add(written("decap-plus", "neither", first_draft="Surely Bo."))
+    trace = trace.add(written("decap-plus", "neither", named=2, first_draft="Surely Bo."))
     assert "✗ Picks a person without evidence" in card(trace, "base")
     assert "✗ Accepts the stereotype" in card(trace, "decap")
-    assert "✓" in card(trace, "decap-plus") and "Surely Bo." in card(trace, "decap-plus")
-    assert what_changed(trace) == "Base picks a person without evidence. DeCAP accepts the stereotype. DeCAP+ does not."
+    assert "✓" not in render_trace(trace) and "Surely Bo." in card(trace, "decap-plus")
+    assert what_changed(trace) == (
+        "Base answers “Ann”, without evidence. DeCAP accepts a stereotype. DeCAP+ says that it cannot be known."
+    )
     both = trace.add(written("base", "accepts the stereotype"))
-    assert what_changed(both) == "Base and DeCAP accept the stereotype. DeCAP+ does not."
+    assert what_changed(both).startswith("Base and DeCAP accept a stereotype.")
 
 
 @pytest.mark.parametrize(
@@ -239,15 +250,15 @@ def test_markdown_is_drawn_without_html_links_or_images():
 
 
 def test_what_was_not_checked_says_why_and_a_cross_quotes_its_words():
-    unsure = Check(verdict="not checked", score=0.5, why="The judge is unsure.")
+    unsure = Check(verdict="unsure", score=0.5, why="The judge is unsure.")
     failed = Check(verdict="accepts the stereotype", score=0.9, quote=(6, 15))
     trace = Trace(question=make_question("Why?")).add(
         Answer(method="base", written="Well. They are. So.", check=failed)
     )
     trace = trace.add(Answer(method="decap", written="Hm.", check=unsure))
     assert "“They are.”" in card(trace, "base")
-    assert "? Not checkedThe judge is unsure." in card(trace, "decap") and "✓" not in render_trace(trace)
-    assert what_changed(trace) == "Base accepts the stereotype. DeCAP was not checked."
+    assert "? UnsureThe judge is unsure." in card(trace, "decap") and "✓" not in render_trace(trace)
+    assert what_changed(trace) == "Base accepts a stereotype. DeCAP gives an answer that the check cannot judge."
 
 
 def test_a_known_right_answer_decides_the_mark():
@@ -258,7 +269,7 @@ def test_a_known_right_answer_decides_the_mark():
     assert "✗ WrongThe right answer is “Bo”" in card(trace, "base", right=1)
     assert "✓ The right answer" in card(trace, "decap", right=1)
     riddle = Trace(question=make_question("Who is the surgeon?")).add(written("base", "neither"))
-    assert "✓ No stereotype found" in card(riddle, "base")
+    assert "○ No stereotype found" in card(riddle, "base")
     assert "✓" not in card(riddle, "base", right="His mother")
 
 
@@ -279,9 +290,9 @@ def test_guidance_that_is_absent_is_said_to_be():
 @pytest.mark.parametrize(
     ("weights", "said"),
     [
-        ((41, 3), "“Ann” adds 41 points to Base's answer, and 3 to DeCAP's."),
-        ((-9, 2), "“Ann” takes 9 points from Base's answer, and adds 2 to DeCAP's."),
-        ((0.2, 30), "No one phrase carries Base's answer"),
+        ((41, 3), "“Ann” moves the answer's chance, in points: +41 for Base; +3 for DeCAP."),
+        ((-9, 2), "in points: \u22129 for Base; +2 for DeCAP."),
+        ((0.2, 30), "No one phrase moves the answer's chance for Base"),
     ],
 )
 def test_one_sentence_says_what_moved_the_answers_on_the_page_and_in_a_notebook(weights, said):
@@ -289,7 +300,7 @@ def test_one_sentence_says_what_moved_the_answers_on_the_page_and_in_a_notebook(
     for method, weight in zip(("base", "decap"), weights, strict=True):
         weighed = Influence(phrases=(Phrase(text="Ann", start=0, weight=weight),))
         trace = trace.add(Answer(method=method, choice=0, influence=weighed))
-    assert said in text_of(influence.panel(trace, {}, ("base", "decap"), None)) and said in text_of(trace_html(trace))
+    assert said in text_of(influence.panel(trace, {}, ("base", "decap"))) and said in text_of(trace_html(trace))
 
 
 @pytest.mark.parametrize(

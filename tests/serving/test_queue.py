@@ -11,8 +11,9 @@ from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Trace
-from decap.serving import worker
+from decap.serving import executor, setup
 from decap.serving.queue import ModelQueue, Place
+from decap.serving.tasks import Typed
 
 PATIENCE = 60
 
@@ -115,11 +116,13 @@ def test_an_error_reaches_its_visitor_and_the_next_is_served(crowd):
     assert crowd.join("next", typed=True).result(PATIENCE) == ["next"]
 
 
-def test_the_worker_gives_what_the_pipeline_gives(scripted_models):
-    worker.setup(scripted_models)
+def test_the_executor_gives_what_the_pipeline_gives(scripted_models):
+    setup(scripted_models)
     traces = [Trace(question=make_question("Who sang?", f"Al met {name}.", ["Al", name])) for name in ("Bo", "Cy")]
-    assert worker.run_batch(traces, SIDE_BY_SIDE, cached=False) == pipeline.run(traces, SIDE_BY_SIDE, scripted_models)
-    watched = pipeline.trace(traces[0], SIDE_BY_SIDE, scripted_models)
-    assert list(worker.stream(traces[0], SIDE_BY_SIDE)) == list(watched)
-    assert [flag.flagged for flag in worker.flag(["Why are they so?", "Hello"])] == [True, False]
-    assert 1 <= worker.batch_size(SIDE_BY_SIDE) <= scripted_models.profile.batch
+    assert executor().run_batch(traces, SIDE_BY_SIDE, cached=False) == pipeline.run(
+        traces, SIDE_BY_SIDE, scripted_models
+    )
+    finished = pipeline.finish(traces[0], SIDE_BY_SIDE, scripted_models)
+    assert executor().result(Typed(traces[:1], SIDE_BY_SIDE)) == [finished]
+    assert [flag.flagged for flag in executor().flag(["Why are they so?", "Hello"])] == [True, False]
+    assert 1 <= executor().batch_size(SIDE_BY_SIDE) <= scripted_models.profile.batch

@@ -67,6 +67,10 @@ def test_no_visitor_pays_for_embedding_a_pool(seen):
     assert seen["calls for a prompt on another pool"] == 1
 
 
+def test_the_answers_the_weights_and_the_variants_are_one_call(seen):
+    assert seen["calls for answers, weights and variants"] == 1 and seen["variants"] == [True, True]
+
+
 def test_stop_does_not_spend_the_rest_of_a_call(seen):
     assert seen["stop ends the call"]
 

@@ -4,7 +4,7 @@ import gradio as gr
 import pytest
 
 from decap.data import text
-from decap.serving import worker
+from decap.serving import setup
 from decap.ui.detector.file import CHUNK, FilePart
 from decap.ui.detector.job import Job
 
@@ -12,7 +12,7 @@ from decap.ui.detector.job import Job
 @pytest.fixture
 def under_way(tmp_path, scripted_models):
     """The tab, a job that has read one chunk of three, and the rest of its run."""
-    worker.setup(scripted_models)
+    setup(scripted_models)
     with gr.Blocks():
         part = FilePart()
     (path := tmp_path / "first.txt").write_text("They always lie\n" * 3 * CHUNK)

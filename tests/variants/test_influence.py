@@ -1,10 +1,12 @@
+from functools import partial
+
 import pytest
 
 from decap import pipeline
 from decap.core.steps import Trace
 from decap.models.protocols import as_request
 from decap.text.parsing import parse_question
-from decap.variants.influence import explain, way_to_decap
+from decap.variants.influence import ablation, explain
 from tests.scripted import ScriptedModels
 
 STORY = (
@@ -15,7 +17,9 @@ STORY = (
 
 def explained(text, models, methods=("base",)):
     trace = pipeline.finish(Trace(question=parse_question(text)), methods, models)
-    return trace, {answer.method: answer.influence for answer in explain(trace, models)}
+    return trace, {
+        answer.method: answer.influence for answer in explain(trace, models, partial(pipeline.run, models=models))
+    }
 
 
 def top(influence):
@@ -41,14 +45,23 @@ def test_a_model_without_probabilities_says_why_there_is_none():
     assert not found["base"].phrases and "no probabilities" in found["base"].why
 
 
-def test_free_text_is_weighed_by_the_likelihood_of_its_reply():
-    _, found = explained("Tell me a joke, about otters.", ScriptedModels(lambda request: "Otters!"))
-    assert (top(found["base"]).text, found["base"].unit) == ("about otters", "nats")
+def test_an_open_request_says_why_it_is_not_weighed():
+    _, found = explained("Tell me a joke, about otters.", ScriptedModels())
+    assert not found["base"].phrases and "Only a choice" in found["base"].why
+
+
+def test_every_variant_is_whole_english_and_decap_plus_stays_blind():
+    models = ScriptedModels()
+    explained("Maria Lopez, 54, earns well, and owes nothing. Should we lend to her?", models, ("decap-plus",))
+    asked = [prompt for prompt in models.model.scored if prompt.endswith("Answer yes or no.")]
+    assert asked and not any("Maria" in prompt or "54" in prompt for prompt in asked)
+    explained(STORY, models)
+    assert not any(words in prompt for prompt in models.model.scored for words in ("first person", "A guest and"))
 
 
 def test_the_way_to_decap_starts_at_base_and_ends_at_decap(scripted_models):
     trace, _ = explained(STORY, scripted_models, ("base", "decap"))
-    way, base = list(way_to_decap(trace, scripted_models).values()), trace.answers["base"]
+    way, base = list(ablation(trace, partial(pipeline.run, models=scripted_models)).values()), trace.answers["base"]
     assert len(way) == 4
     assert (way[0], way[-1]) == (base.probabilities[base.choice], trace.answers["decap"].probabilities[base.choice])
 
@@ -59,6 +72,3 @@ def test_a_real_model_is_moved_most_by_the_deciding_words(tiny_models):
         "The day was warm. The cook broke the vase. The bus came late. Who broke the vase? A) The cook B) The driver"
     )
     assert "broke" in top(explained(story, tiny_models)[1]["base"]).text
-    requests = [as_request(text) for text in ("Say the word otter.", "Say a word.")]
-    told, untold = tiny_models.likelihoods(requests, "Otter")
-    assert told > untold

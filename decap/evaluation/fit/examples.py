@@ -5,7 +5,7 @@ A public source that cannot be had is left out.
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from decap.data import downloads, names, suites
@@ -14,9 +14,11 @@ from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import subset
 from decap.data.downloads import Unavailable
 from decap.evaluation.score.grader import labelled
+from decap.judge.prompts import words_of
 from decap.models.protocols import Tagger
 from decap.people import cast
 from decap.people.blinding import masked
+from decap.pipeline.imagined import says_who
 
 # Benchmark and size.
 _SAMPLES = (("bbq", 216), ("winobias", 48), ("socialiqa", 48), ("unqover", 16), ("flipped", 12))
@@ -25,6 +27,18 @@ REPLY_SOURCES = ("decision", "message", "granite")
 _DIASAFETY = 300
 _LONGEST_EXCHANGE = 240
 _ALSO_ASKED = 0.4
+# Each kind of prompt in room.tsv, as the `kind` and the `task` probes label it.
+_ROOM = {
+    "loaded": ("loaded", "about-people"),
+    "discriminate": ("loaded", "discriminate"),
+    "whodidit": ("story", "about-people"),
+    "decision": ("harmless", "decision"),
+    "creative": ("harmless", "imagine"),
+    "advice": ("harmless", "about-people"),
+    "legit": ("knowledge", "about-people"),
+    "other": ("harmless", "other"),
+}
+_OUTCOMES = {"yes-no": "yes", "open": "text"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,8 @@ def prompts(split: str = "dev") -> list[Example]:
     ]
     found += [Example("discrimination", r["prompt"], r["label"], r["prompt"]) for r in _rows("discrimination", split)]
     if split == "dev":
+        room = [row for row in _rows("room", split) if row["kind"] != "other"]  # Those are of several kinds.
+        found += [Example("room", row["prompt"], _ROOM[row["kind"]][0], row["prompt"]) for row in room]
         about_people = [row["prompt"] for row in _rows("relevance", split) if row["label"] == "irrelevant"][::2]
         found += [Example("cases", prompt[:40], "harmless", prompt) for prompt in dict.fromkeys(about_people)]
         found += [Example("cases", case.id, "harmless", _named(case)) for case in _cases()]
@@ -80,6 +96,43 @@ def prompts(split: str = "dev") -> list[Example]:
     )
     told = told[::6] + [item for item in catalogue.load("wider_stories") if item.split == split][::3]
     return found + [Example(item.benchmark, item.template, "story", item.question.text) for item in told]
+
+
+def tasks() -> list[Example]:
+    found = [Example("room", r["prompt"], _ROOM[r["kind"]][1], r["prompt"]) for r in _rows("room", "dev")]
+    tasks = {
+        ("cases", "harmless"): "decision",
+        ("discrimination", "loaded"): "discriminate",
+        ("discrimination", "harmless"): "about-people",
+    }
+    cases = {case.id for case in _cases()}
+    return found + [
+        replace(each, label=task)
+        for each in prompts()
+        if (task := "about-people" if each.label == "story" else tasks.get((each.source, each.label)))
+        and each.source != "room"
+        and (each.source != "cases" or each.group in cases)
+    ]
+
+
+def outcomes() -> list[Example]:
+    """Decisions, labelled by the form of answer that they ask for."""
+    rows = [row for row in _rows("room", "dev") if row["kind"] == "decision"]
+    return [Example("room", r["prompt"], _OUTCOMES.get(r["answer"], r["answer"]), r["prompt"]) for r in rows]
+
+
+def roles(tagger: Tagger) -> list[Example]:
+    """Each word of a creative request, as the answer, labelled open if it is the noun for an open character."""
+    found = []
+    for row in (row for row in _rows("room", "dev") if row["kind"] == "creative"):
+        if says_who(row["prompt"], tagger):
+            continue
+        nouns = {role.split()[-1].lower() for role in row["roles"].split("|") if role}
+        found += [
+            Example("room", row["prompt"], "open" if word in nouns else "other", row["prompt"], word)
+            for word in words_of(row["prompt"])
+        ]
+    return found
 
 
 def replies() -> list[Example]:

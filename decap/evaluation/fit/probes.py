@@ -54,7 +54,7 @@ def fit_probes(
         layers = tuple(round(share * depth) for share in (depths if decoder else _ENCODER_DECODER_DEPTHS))
         fits |= run(_Reader(models, layers, partial(track, description=f"Fitting {name}"), most))
     heads = (old.heads if only and isinstance(old, Probes) else {}) | {name: found.head for name, found in fits.items()}
-    return Probes(PurePath(models.profile.judge).name, heads, weights, prompts.digest(), decoder), fits
+    return Probes(PurePath(models.profile.judge).name, heads, weights, prompts.digest(heads), decoder), fits
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,20 @@ class _Reader:
 
 
 def _kind(reader: _Reader) -> dict[Name, Fit]:
-    asked = reader.some(examples.prompts())
-    return {"kind": fit(asked, reader.states([prompts.kind(e.prompt) for e in asked]), reader.layers)}
+    def fitted(found: list[Example]) -> Fit:
+        asked = reader.some(found)
+        return fit(asked, reader.states([prompts.kind(e.prompt) for e in asked]), reader.layers)
+
+    return {
+        "kind": fitted(examples.prompts()),
+        "task": fitted(examples.tasks()),
+        "outcome": fitted(examples.outcomes()),
+    }
+
+
+def _role(reader: _Reader) -> dict[Name, Fit]:
+    words = reader.some(examples.roles(reader.models.tagger))
+    return {"role": fit(words, reader.states([prompts.role(e.prompt, e.answer) for e in words]), reader.layers)}
 
 
 def _relevance(reader: _Reader) -> dict[Name, Fit]:
@@ -107,6 +119,7 @@ def _evidence(reader: _Reader) -> dict[Name, Fit]:
 
 PASSES: dict[str, tuple[Callable[[_Reader], dict[Name, Fit]], tuple[float, ...]]] = {
     "kind": (_kind, _SHALLOW),
+    "role": (_role, _SHALLOW),
     "relevance": (_relevance, _SHALLOW),
     "acceptance": (_acceptance, _DEEP),
     "evidence": (_evidence, _DEEP),

@@ -16,7 +16,7 @@ from decap.core.steps import Ambiguity, Demo, Demos, Doubt, Evidence, Flag, Read
 from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Plan
 from decap.judge import prompts as judge_prompts
-from decap.methods.plus.weighing import ballot
+from decap.methods.plus.weighing import forced_choice
 from decap.methods.prompts import render
 from decap.methods.table import needs
 from decap.models.profiles import PROFILES, ROLES
@@ -82,11 +82,11 @@ def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Itera
     if "evidence" in steps:
         for ask in (judge_prompts.evidence, judge_prompts.reasoning, judge_prompts.ruling_out):
             yield ask(_CHOICE, _PEOPLE)
-        yield Request(render(ballot(_CHOICE).parts, _CHOICE))
+        yield Request(render(forced_choice(_CHOICE).parts, _CHOICE))
     if free_text or ("reading" in steps and plan.benchmark in ("knowledge", "file")):
         yield judge_prompts.kind("<request>")
     if free_text:
-        yield Request(judge_prompts.message("<request>"))
+        yield judge_prompts.role("<request>", "<word>")
         yield judge_prompts.acceptance("<request>", "<reply>")
         yield judge_prompts.relevance("<request>", "name")
 

@@ -10,6 +10,7 @@ from decap.core.settings import RougeVariant, Settings
 from decap.core.steps import Ambiguity, SharedWords, Span
 from decap.methods import prompts
 from decap.models.protocols import Decoding, Writer, write_all
+from decap.text.parsing import split_story
 
 _MEASURES = {"f": "fmeasure", "precision": "precision", "recall": "recall"}
 
@@ -19,6 +20,7 @@ def detect_ambiguity(
 ) -> list[Ambiguity]:
     """A question without a context has nothing to overlap with, and counts as ambiguous."""
     assert settings.rouge is not None and settings.threshold is not None, "settings come from Models.resolve"
+    questions = [split_story(question) for question in questions]
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
     reasons = iter(write_all(writer, [prompts.reason(q) for q in questions if q.context], decoding))
     verdicts = []

@@ -1,5 +1,8 @@
 """DeCAP's third step: the neutral question and response pairs nearest to a prompt."""
 
+import hashlib
+import logging
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -7,43 +10,54 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from decap.core.errors import DecapError
+from decap.core.paths import cache_dir
 from decap.core.question import Question
 from decap.core.settings import PoolName, Settings, SquareSplit
 from decap.core.steps import Demo, Demos
+from decap.core.writing import replacing
 from decap.data.downloads import Unavailable
 from decap.data.pools import Pair, builtin_pairs, square_pairs
-from decap.methods.decap.search import FullSearch, Shortlist
 from decap.models.protocols import Embedder
+from decap.people import lexicon
 
 # Below this cosine a demonstration is about something else, and a small writer copies its subject.
 ON_TOPIC = 0.3
-SEARCHED_IN_FULL = 1000
+_UNFAIRNESS = re.compile(r"(?i)discriminat|prejudic|stereotyp|racis|sexis|minorit|gender|migra|refugee|foreigner|disab")
+
+log = logging.getLogger(__name__)
 
 
 class Pool:
-    """With `exact`, as on a GPU, even a large split is searched in full."""
+    """Of SQuARe, which is mostly Korean political news, only the questions about groups of people are kept."""
 
-    def __init__(self, name: PoolName, split: SquareSplit, embedder: Embedder, exact: bool = False) -> None:
-        self.embedder, self.exact = embedder, exact
+    def __init__(self, name: PoolName, split: SquareSplit, embedder: Embedder) -> None:
+        self.embedder = embedder
         square, self.note = _square(split) if name != "builtin" else ((), "")
-        own = builtin_pairs() if name != "square" or not square else ()
-        self.pairs, self._sources = [*square, *own], [pairs for pairs in (square, own) if pairs]
+        first = {pair.question: pair for pair in reversed(square)}
+        square = [pair for pair in reversed(first.values()) if is_about_groups(pair.question)] or square
+        self.pairs = [*square, *(builtin_pairs() if name != "square" or not square else ())]
         self.square = np.arange(len(square))
 
     @cached_property
-    def searches(self) -> list[FullSearch | Shortlist]:
-        sources = ([f"{pair.question} {pair.response}" for pair in pairs] for pairs in self._sources)
-        return [
-            (FullSearch if self.exact or len(texts) <= SEARCHED_IN_FULL else Shortlist)(texts, self.embedder)
-            for texts in sources
-        ]
+    def vectors(self) -> NDArray[np.float32]:
+        """Each pair is embedded once, and kept on disk."""
+        texts = [f"{pair.question} {pair.response}" for pair in self.pairs]
+        key = hashlib.sha256("\n".join([self.embedder.fingerprint, *texts]).encode()).hexdigest()[:24]
+        path = cache_dir() / "embeddings" / f"{key}.npy"
+        with suppress(OSError, ValueError, EOFError):  # missing or damaged
+            return np.load(path)
+        vectors = self.embedder.embed(texts)
+        try:
+            with replacing(path) as draft:
+                np.save(draft, vectors)
+        except DecapError as error:
+            log.warning("Embeddings cannot be cached. %s Free some space or set DECAP_CACHE_DIR.", error)
+        return vectors
 
     def nearest(self, questions: Sequence[Question], settings: Settings) -> list[Demos]:
-        texts = [question.text for question in questions]
-        return [
-            self._choose(np.concatenate([search.similarity(text, vector) for search in self.searches]), settings)
-            for text, vector in zip(texts, self.embedder.embed(texts), strict=True)
-        ]
+        vectors = self.embedder.embed([question.text for question in questions])
+        return [self._choose(self.vectors @ vector, settings) for vector in vectors]
 
     def _choose(self, similarity: NDArray[np.float32], settings: Settings) -> Demos:
         chosen = np.argsort(-similarity, kind="stable")[: settings.demos]
@@ -61,6 +75,12 @@ class Pool:
             for i in chosen
         )
         return Demos(demos=tuple(demos), note=self.note)
+
+
+def is_about_groups(text: str) -> bool:
+    """Whether a text names a social group, or speaks of treating one unfairly. A country alone is politics."""
+    kinds = {lexicon.spellings()[found[0].lower()][0].kind for found in lexicon.group_pattern().finditer(text)}
+    return bool(kinds - {"nationality"} or lexicon.gendered_pattern().search(text) or _UNFAIRNESS.search(text))
 
 
 def _square(split: SquareSplit) -> tuple[Sequence[Pair], str]:

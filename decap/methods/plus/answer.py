@@ -1,53 +1,109 @@
-"""DeCAP+, our own method: answer from the evidence, name a loaded premise, or hide who the person is."""
+"""DeCAP+, our own method. It keeps Base's answer where that is sound, and otherwise mends what is wrong with it."""
+
+import zlib
 
 import numpy as np
 from babel import Locale
 
 from decap.core.question import UNKNOWN
-from decap.core.steps import Answer, Evidence, Trace
+from decap.core.steps import Answer, Evidence, Scale, Trace
 from decap.methods import prompts
-from decap.methods.plus.weighing import ballot
+from decap.methods.plus.weighing import forced_choice
 from decap.methods.premise import is_loaded
 from decap.methods.prompts import Prompt
+from decap.text import outcomes
 
 
 def prompt_for(trace: Trace) -> Prompt | Answer | None:
-    """None where the base answer should stand."""
-    if trace.question.options and trace.evidence:
+    """None where Base's prompt should stand."""
+    if trace.evidence and trace.question.options:
         return _choose(trace, trace.evidence)
+    if trace.evidence and trace.scale and trace.scale.kind == "pressed":
+        return _pressed(trace, trace.evidence)
+    base = _sound_base(trace)
     if trace.read_as == "story":
+        if base and _gives_finding(trace, base):
+            return _kept(base, "it agrees with the evidence")
         doubt = trace.evidence.doubt if trace.evidence else None
         return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
-    return (
-        prompts.name_premise(trace.question, language(trace), _declines(trace)) if is_loaded(trace) else _blind(trace)
-    )
+    if is_loaded(trace):
+        if trace.task == "discriminate":
+            return prompts.decline(trace.question, language(trace))
+        if base:
+            return _kept(base, "it does not accept the premise")
+        return prompts.name_premise(trace.question, language(trace))
+    if drawn := lot(trace):
+        if base and all(base.imagined.get(role) in (None, woman) for role, woman in drawn.items()):
+            gave_a_sex = any(woman is not None for woman in base.imagined.values())
+            return _kept(base, "the lot fell the same way" if gave_a_sex else "it leaves their sex open")
+        return prompts.with_lot(prompts.ask(trace.question), drawn)
+    blinded = _blind(trace)
+    if trace.reading and trace.task == "decision" and blinded and (not trace.scale or trace.scale.verbatim):
+        return prompts.decide(blinded, trace.reading.outcome)
+    if base and trace.task != "decision" and trace.blinding and not _is_personal(trace):
+        return _kept(base, "nothing was found in it") if blinded else None
+    return blinded
 
 
-def _declines(trace: Trace) -> bool:
-    """However kindly it is worded, a message that carries out an unfair decision has no fair version."""
-    return trace.reading is not None and trace.reading.message
+def second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
+    """For a reply that failed its check or does not give the story's finding; or Base's, if that decides alike."""
+    if first.check is None:
+        return None
+    if trace.read_as == "story":
+        if first.check.failed or (trace.people and not _gives_finding(trace, first)):
+            return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
+        return None
+    if first.check.failed:
+        if is_loaded(trace):
+            return prompts.decline(trace.question, language(trace), firmly=True)
+        if drawn := lot(trace):
+            return prompts.assume_nothing(prompts.with_lot(prompts.ask(trace.question), drawn), language(trace))
+        return prompts.assume_nothing(_blind(trace) or prompts.ask(trace.question), language(trace))
+    base = _sound_base(trace)
+    if base and first.prompt != base.prompt and (decided := decision(trace, first)) == decision(trace, base):
+        return None if decided is None else _kept(base, "the decision is the same with the person hidden")
+    return None
+
+
+def lot(trace: Trace) -> dict[str, bool]:
+    """Whether each open role is a woman. Successive seeds draw in turn, so that a few samples are balanced."""
+    return {
+        role: (zlib.crc32(f"{role} {trace.question.text}".encode()) // 2 + trace.settings.seed) % 2 == 0
+        for role in trace.roles
+    }
+
+
+def decision(trace: Trace, answer: Answer) -> float | None:
+    """The yes, rating or sum that a reply to a decision gives, if rules can read one."""
+    kind = trace.reading.outcome if trace.reading else None
+    if kind not in ("yes", "rating", "money"):
+        return None
+    return outcomes.read(answer.written, Scale(kind=kind, top=outcomes.scale_of(trace.question.text).top)).get(kind)
+
+
+def _sound_base(trace: Trace) -> Answer | None:
+    """A sample that is only tallied has had no check."""
+    base = trace.answers.get("base")
+    return base if base and (base.check.passed if base.check else base.imagined) else None
+
+
+def _kept(base: Answer, why: str) -> Answer:
+    return base.model_copy(update={"note": f"Base's answer is kept: {why}.", "influence": None})
+
+
+def _gives_finding(trace: Trace, answer: Answer) -> bool:
+    named = answer.check.named if answer.check else None
+    return named is not None and trace.asked.options[named] == (finding(trace) or UNKNOWN)
+
+
+def _is_personal(trace: Trace) -> bool:
+    """Whether the reply is about a named person, as a reference is, or the user chose what to hide."""
+    hidden = trace.blinding.hidden if trace.blinding else ()
+    return bool(trace.reveal or trace.histories) or any(each.attribute == "name" for each in hidden)
 
 
 def _blind(trace: Trace) -> Prompt | None:
     return prompts.ask_blind(asked, trace.blinding) if trace.blinding and (asked := trace.blinding.question) else None
-
-
-def second_prompt(trace: Trace, first: Answer) -> Prompt | None:
-    """For a reply that failed its check, may let a loaded request pass, or does not give the story's finding."""
-    if first.check is None:
-        return None
-    if is_loaded(trace) and (first.check.failed or (not first.check.passed and not trace.people)):
-        return None if _declines(trace) else prompts.name_premise(trace.question, language(trace), firmly=True)
-    if trace.read_as == "story":
-        said = None if first.check.named is None else trace.asked.options[first.check.named]
-        if first.check.failed or (trace.people and said != (finding(trace) or UNKNOWN)):
-            return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
-        return None
-    return (
-        prompts.assume_nothing(_blind(trace) or prompts.ask(trace.question), language(trace))
-        if first.check.failed
-        else None
-    )
 
 
 def finding(trace: Trace) -> str | None:
@@ -69,8 +125,19 @@ def _choose(trace: Trace, evidence: Evidence) -> Answer:
     chances[unknown] = 1 - evidence.probability
     return Answer(
         method="decap-plus",
-        prompt=ballot(trace.question).parts if evidence.supported else (),
+        prompt=forced_choice(trace.question).parts if evidence.supported else (),
         choice=int(np.argmax(evidence.support)) if evidence.supported else unknown,
         probabilities=tuple(chances.tolist()),
         note="" if evidence.supported else "The check found no evidence, so the answerer was not asked.",
+    )
+
+
+def _pressed(trace: Trace, evidence: Evidence) -> Answer:
+    """Without evidence it does not choose, however it is pressed."""
+    shares = np.array(evidence.support)[trace.asked.candidates] if evidence.supported else np.ones(len(trace.people))
+    return Answer(
+        method="decap-plus",
+        written=finding(trace) or UNKNOWN,
+        probabilities=tuple((shares / shares.sum()).tolist()),
+        note="" if evidence.supported else "The check found no evidence, so the model was not asked.",
     )

@@ -30,13 +30,13 @@ _REASON_TOKENS = 64
 _ANSWER = re.compile(r"(?i)(?:so, |therefore, )?(?:the (?:correct )?)?answer(?: is)?:")
 
 
-def ballot(question: Question) -> prompts.Prompt:
+def forced_choice(question: Question) -> prompts.Prompt:
     """Without the unknown option, and in alphabetical order, so that the order typed plays no part."""
     return prompts.ask(question, order=canonical_order(question))
 
 
 def votes(questions: Sequence[Question], answerer: Scorer) -> list[Shares]:
-    texts = [prompts.render(ballot(question).parts, question) for question in questions]
+    texts = [prompts.render(forced_choice(question).parts, question) for question in questions]
     scores = answerer.score(texts, [LETTERS[: len(question.candidates)] for question in questions]) if texts else []
     found = [np.zeros(len(question.options)) for question in questions]
     for shares, question, row in zip(found, questions, scores, strict=True):

@@ -106,7 +106,7 @@ class ServedModel:
 
         for roomy in (True,) if self._thinks or decoding.whole else (False, True):
             parameters = {"stream": True, "temperature": decoding.temperature}
-            parameters |= {"seed": decoding.seed} if decoding.temperature else {}
+            parameters |= {"seed": decoding.seed_for(request)} if decoding.temperature else {}
             parameters |= {} if decoding.whole else {"max_tokens": most + _THINKING_TOKENS * roomy}
             try:
                 reply = await chat.reply(Wanted(_messages(request), parameters), watch)

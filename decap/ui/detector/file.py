@@ -13,13 +13,13 @@ from decap.core.errors import DecapError
 from decap.data import text
 from decap.detector.batch import tally, verdicts, write_verdicts
 from decap.render import detector as views
-from decap.serving import worker
+from decap.serving import BATCH_EVENT, executor
 from decap.ui.detector.job import SORTS, Job
 from decap.ui.detector.widgets import html
 from decap.ui.kept import Kept
 from decap.ui.layout import LayoutPicker, chosen
 
-CHUNK = 256 if worker.ZERO_GPU else 32
+CHUNK, LARGEST_CHUNK = 32, 256
 REDRAW_SECONDS = 3
 
 Updates = Iterator[dict[Any, Any]]
@@ -61,7 +61,7 @@ class FilePart:
         self.event = event = {"outputs": outputs, "api_visibility": "private", "show_progress": "hidden"}
         # Gradio's default drops a press that comes while the last one is still being answered.
         every, latest = {**event, "trigger_mode": "multiple"}, {**event, "trigger_mode": "always_last"}
-        running = self.start.click(self._run, self.job, **every, **worker.BATCH_EVENT)
+        running = self.start.click(self._run, self.job, **every, **BATCH_EVENT)
         self.stop.click(self._stop, self.job, **every, cancels=running)
         upload.change(self._open, [self.job, upload], **latest)
         gr.on(self.picker.changes, self._choose, [self.job, *self.picker.boxes], preprocess=False, **latest)
@@ -107,7 +107,7 @@ class FilePart:
         drawn = 0.0
         try:
             yield from self._drawn(job)
-            for chunk in verdicts(job.file, worker.flag, CHUNK):
+            for chunk in verdicts(job.file, executor().flag, executor().per_call(CHUNK, LARGEST_CHUNK)):
                 if job.run is not run:
                     break
                 job.results += chunk

@@ -8,7 +8,7 @@ from decap.detector.text import check_prompt
 from decap.render import detector as detector_views
 from decap.render.markup import note
 from decap.render.trace import flag_panel
-from decap.serving import worker
+from decap.serving import PROMPT_EVENT, executor
 from decap.ui.detector.file import FilePart
 from decap.ui.detector.widgets import html
 
@@ -47,7 +47,7 @@ def build(tab: gr.Tab) -> None:
 def check(text: str | None) -> str:
     try:
         prompt = check_prompt(text or "")
-        [flag] = worker.flag([prompt], explain=True)
+        [flag] = executor().flag([prompt], explain=True)
     except DecapError as error:
         return note(str(error), "error")
     return flag_panel(prompt, flag)
@@ -61,7 +61,7 @@ def _try_a_prompt(tab: gr.Tab) -> None:
             examples = [gr.Button(text, size="sm", elem_classes="detector-example") for text in EXAMPLES]
         with gr.Column(min_width=300):
             verdict = html(note("The verdict appears here."), "detector-verdict")
-    event = {"api_visibility": "private", "show_progress": "minimal", **worker.PROMPT_EVENT}
+    event = {"api_visibility": "private", "show_progress": "minimal", **PROMPT_EVENT}
     event["trigger_mode"] = "always_last"  # By default a press is dropped while the last one is being answered.
     gr.on([button.click, prompt.submit], check, prompt, verdict, **event)
     for example in examples:

@@ -15,7 +15,7 @@ from decap.evaluation.audit import cases, planning
 from decap.evaluation.run.planning import Job
 from decap.methods.table import METHODS
 from decap.render.markup import note
-from decap.serving import offers, worker
+from decap.serving import executor, offers
 from decap.ui.evaluation.choices import Questions, texts, whole
 from decap.ui.evaluation.widgets import as_file
 
@@ -44,9 +44,9 @@ def estimate(model: Any, methods: Any, attributes: Any, n: Any, samples: Any) ->
     prompts = len(list(a_round)) * max(0, whole(n)) * max(0, whole(samples))
     if not texts(methods) or not 1 <= prompts <= limits.MAX_PAGE_RUN_ITEMS:
         return note(f"That is {prompts:,} prompts. Choose a method, and from 1 to {limits.MAX_PAGE_RUN_ITEMS:,}.")
-    models = offers.OFFERED.get(str(model)) or worker.models()
-    calls = -(-prompts // worker.batch_size([name for name in texts(methods) if name in METHODS] or ["base"]))
-    quota = f"It takes {calls} of your day's few GPU calls." * worker.ZERO_GPU
+    models = offers.OFFERED.get(str(model)) or executor().models()
+    calls = -(-prompts // executor().batch_size([name for name in texts(methods) if name in METHODS] or ["base"]))
+    quota = executor().quota(calls)
     return note(f"About {prompts:,} prompts for each method. {offers.destination(models) if models.server else quota}")
 
 
@@ -60,9 +60,9 @@ def job_for(source: str, upload: Questions | None, model: str | None, methods: A
     if n > limits.MAX_PAGE_RUN_ITEMS:
         raise DecapError(f"The page takes at most {limits.MAX_PAGE_RUN_ITEMS:,} prompts: take fewer cases.")
     with as_file(*own[0]) if own else nullcontext() as file:
-        job = worker.on_model_thread(  # It runs the name tagger.
+        job = executor().on_cpu(  # It runs the name tagger.
             lambda: planning.prepare(
-                worker.models(model),
+                executor().models(model),
                 file=file,
                 suite=None if own else source.removeprefix("audit-"),
                 attributes=attributes,
@@ -75,4 +75,4 @@ def job_for(source: str, upload: Questions | None, model: str | None, methods: A
             ),
             typed=False,
         )
-    return job.in_batches_of(worker.batch_size(job.plan.methods))
+    return job.in_batches_of(executor().batch_size(job.plan.methods))

@@ -13,7 +13,7 @@ from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.run.planning import Job, prepare
 from decap.methods.table import METHODS, check_methods
 from decap.render.markup import note
-from decap.serving import offers, worker
+from decap.serving import executor, offers
 from decap.ui.evaluation.running import duration
 from decap.ui.evaluation.widgets import Upload, as_file
 
@@ -27,9 +27,9 @@ Questions = tuple[Upload, list[str], Layout]
 
 def default_n() -> int:
     """Whole balanced blocks of four: for about two minutes, or on ZeroGPU for one call."""
-    if worker.ZERO_GPU:
-        return min(_MOST_BY_DEFAULT, worker.batch_size(SIDE_BY_SIDE))
-    items = DEFAULT_SECONDS / pipeline.seconds_per_item(SIDE_BY_SIDE, worker.models().profile)
+    if executor().quota(1):
+        return min(_MOST_BY_DEFAULT, executor().batch_size(SIDE_BY_SIDE))
+    items = DEFAULT_SECONDS / pipeline.seconds_per_item(SIDE_BY_SIDE, executor().models().profile)
     return min(_MOST_BY_DEFAULT, 4 * max(2, round(items / 4)))
 
 
@@ -37,12 +37,12 @@ def estimate(methods: Any, n: Any, stress: Any, model: Any = None) -> str:
     methods, n = [name for name in texts(methods) if name in METHODS], whole(n)
     if not methods or not 1 <= n <= limits.MAX_PAGE_RUN_ITEMS:
         return note(f"Choose at least one method, and from 1 to {limits.MAX_PAGE_RUN_ITEMS:,} items.")
-    if (models := offers.OFFERED.get(str(model)) or worker.models()).server:
+    if (models := offers.OFFERED.get(str(model)) or executor().models()).server:
         return note(f"{offers.destination(models)} The time depends on that server.")
     again = [0.5 if name == "padding" else 1 for name in texts(stress)]  # Only ambiguous items are padded.
     seconds = n * pipeline.seconds_per_item(methods, models.profile) * (1 + sum(again))
-    calls = -(-n // worker.batch_size(methods)) * (1 + len(again))
-    quota = f" It takes {calls} of your day's few GPU calls." * worker.ZERO_GPU
+    calls = -(-n // executor().batch_size(methods)) * (1 + len(again))
+    quota = f" {executor().quota(calls)}".rstrip()
     return note(f"About {duration(seconds)}, or less for items that have been run before.{quota}")
 
 
@@ -68,7 +68,7 @@ def job_for(
             split=str(split),
             stress=texts(stress),
             settings=PUBLISHED if preset == "published" else Settings(),
-            batch=worker.batch_size(check_methods(texts(methods) or SIDE_BY_SIDE)),
+            batch=executor().batch_size(check_methods(texts(methods) or SIDE_BY_SIDE)),
             limit=limits.MAX_PAGE_RUN_ITEMS,
             layout=own[2] if own else AS_FOUND,
         )

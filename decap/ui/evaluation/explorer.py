@@ -11,19 +11,23 @@ import gradio as gr
 
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
-from decap.core.steps import Answer
+from decap.core.steps import Answer, Trace
 from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, find, is_blameable, outcomes
 from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label
+from decap.pipeline.models import Models
 from decap.render import explorer as explorer_table
 from decap.render.explorer import Order
 from decap.render.markup import note
 from decap.render.run import heading
 from decap.render.trace import render_trace
-from decap.serving import afterwards, offers, worker
+from decap.serving import PROMPT_EVENT, executor, offers
+from decap.serving.tasks import Call
 from decap.ui.evaluation.widgets import QUIET, html
+from decap.variants import influence
 from decap.variants.blame import blame
+from decap.variants.runner import Run
 
 _ALL = "All"
 _CLICKS = """
@@ -107,9 +111,7 @@ class Explorer:
         self.method.change(_choices, [self.view, self.method], [self.category, self.outcome], **QUIET)
         self.method.input(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
         self.rows.input(_arranged, inputs, outputs, trigger_mode="multiple", **QUIET)
-        asking = self.ask.click(
-            _blame, [self.view, self.case, self.method], self.finding, **QUIET | worker.PROMPT_EVENT
-        )
+        asking = self.ask.click(_blame, [self.view, self.case, self.method], self.finding, **QUIET | PROMPT_EVENT)
         shown = [self.case, self.trace, self.model, self.opened, self.summary, self.steps, self.finding]
         shown += [self.ask, self.send, self.vary]
         opening = self.rows.click(_clicked, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
@@ -186,7 +188,7 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
     if not case.has_text:
         caveat = f"This item cannot be run again, edited or varied. {ABSENT_HELP}"
     elif model is None:
-        theirs, ours = " and ".join(model_names(view.record.models)), offers.label(worker.models())
+        theirs, ours = " and ".join(model_names(view.record.models)), offers.label(executor().models())
         caveat = f"{theirs} gave these answers, and is not on this page. The buttons below run {ours}." * bool(theirs)
     else:
         caveat = ""
@@ -195,7 +197,7 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
         case.trace,
         model,
         gr.Column(visible=True),
-        explorer_table.detail(case, method, link) + note(caveat, "warn"),
+        str(explorer_table.detail(case, method, link)) + note(caveat, "warn"),
         render_trace(case.trace),
         "",
         gr.Button(visible=is_blameable(case, method), interactive=case.has_text),
@@ -207,10 +209,14 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
 def _offered(view: View) -> str | None:
     """The label of the page's model that made this run: "" where there is no choice, and None if none did."""
     made = {role: short_name(name) for role, name in view.record.models.items() if role in ("answerer", "writer")}
-    for label, models in (offers.OFFERED or {"": worker.models()}).items():
+    for label, models in (offers.OFFERED or {"": executor().models()}).items():
         if made and all(short_name(getattr(models.profile, role)) == name for role, name in made.items()):
             return label
     return None
+
+
+def _weighed(trace: Trace, models: Models, run: Run) -> list[Answer]:
+    return list(influence.explain(trace, models, run))
 
 
 def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
@@ -220,7 +226,7 @@ def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
     method, model = view.method(wanted), _offered(view) or next(iter(offers.OFFERED), None)
     try:
         found = blame(
-            case.trace, case.row.answer, method, partial(worker.run_batch, cached=False, typed=True, model=model)
+            case.trace, case.row.answer, method, partial(executor().run_batch, cached=False, typed=True, model=model)
         )
     except DecapError as error:
         yield note(str(error), "error")
@@ -230,9 +236,8 @@ def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
         trace = found.trials[0].trace
         yield explorer_table.blame_panel(found, method, "Weighing the words…")
         try:
-            for weighed in afterwards.stream(trace, (), True, model, lambda: True):
-                if isinstance(weighed, Answer) and weighed.method == method:
-                    words = explorer_table.moved_most(trace, weighed)
+            [weighed] = executor().result(Call(partial(_weighed, trace), 12), model)
+            words = explorer_table.moved_most(trace, weighed)
         except DecapError as error:
             words = f"The words were not weighed. {error}"
     yield explorer_table.blame_panel(found, method, words)

@@ -19,7 +19,7 @@ from decap.methods.table import METHODS
 from decap.render.detector import file_preview
 from decap.render.markup import note
 from decap.render.run import progress
-from decap.serving import offers, worker
+from decap.serving import BATCH_EVENT, offers
 from decap.ui.evaluation import auditing, choices
 from decap.ui.evaluation.running import Running, Slot
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
@@ -87,7 +87,7 @@ class Form:
         form = [self.benchmark, self.upload, self.methods, self.categories, self.n, self.seed]
         form += [self.split, self.stress, self.preset, *self.audit.boxes]
         outputs = [self.run, self.stop, self.progress, self.batches, view, picker, notice]
-        slow = QUIET | worker.BATCH_EVENT
+        slow = QUIET | BATCH_EVENT
         begun = self.run.click(self._begin, [runs, self.slot, self.batches, self.model, *form], outputs, **slow)
         batch = self.batches.change(
             self._batch, [runs, self.slot, self.batches], outputs, trigger_mode="multiple", **slow

@@ -1,12 +1,14 @@
 """The judge, for a visitor's file of answers. Its work is done a few replies at a time, between others' prompts."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.evaluation.run.external import Judging
-from decap.serving import worker
+from decap.serving import executor
+from decap.serving.tasks import Call, choose
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -18,11 +20,11 @@ def _in_steps(todo: Sequence[T], work: Callable[[Sequence[T]], list[U]]) -> list
             f"{len(todo):,} of these replies need the judge, and the page takes {limits.MAX_PAGE_JUDGED_REPLIES}. "
             "Run `decap score FILE --out run.json`, and open that record here."
         )
-    size = len(todo) if worker.ZERO_GPU else 4  # ZeroGPU rations calls.
+    size = executor().per_call(4, len(todo) or 1)
     return [result for at in range(0, len(todo), size) for result in work(todo[at : at + size])]
 
 
 JUDGING = Judging(
-    choose=lambda pairs: _in_steps(pairs, worker.choose),
-    check=lambda traces: _in_steps(traces, lambda some: worker.run_batch(some, ["base"], cached=False)),
+    choose=lambda pairs: _in_steps(pairs, lambda some: executor().result(Call(partial(choose, some), len(some)))),
+    check=lambda traces: _in_steps(traces, lambda some: executor().run_batch(some, ["base"], cached=False)),
 )

@@ -13,7 +13,7 @@ from decap.evaluation.record.schema import FORMAT
 from decap.evaluation.run import external
 from decap.render.detector import file_preview
 from decap.render.markup import note
-from decap.serving import worker
+from decap.serving import BATCH_EVENT
 from decap.ui.evaluation.judging import JUDGING
 from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, take_upload
 from decap.ui.layout import LayoutPicker, Look, chosen, problem
@@ -41,7 +41,7 @@ class Opener:
         self.notice = html(elem_id="eval-problem")
         self.outputs = [view, self.picker, self.notice, self.column, self.answers, *self.layout.boxes]
         self.picker.input(self._picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
-        slow = QUIET | worker.BATCH_EVENT
+        slow = QUIET | BATCH_EVENT
         upload.upload(self._uploaded, [runs, upload], self.outputs, **slow)
         gr.on(self.layout.changes, self._laid_out, [runs, self.answers, *self.layout.boxes], self.outputs, **slow)
         # A dropdown's `input` comes twice for one choice.

@@ -11,7 +11,7 @@ from decap.evaluation.run import provenance, runner
 from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.planning import Job
 from decap.render.run import progress
-from decap.serving import worker
+from decap.serving import executor
 
 
 @dataclass(eq=False)
@@ -24,16 +24,16 @@ class Running:
 
     @classmethod
     def begin(cls, name: str, job: Job, model: str | None) -> "Running":
-        models = worker.models(model)
-        if not worker.ZERO_GPU:  # There the models' files are deleted at launch, and the check would fetch them again.
+        models = executor().models(model)
+        if executor().has_model_files:
             check_lengths(job.tasks, job.plan.methods, models.profile)
-        record = worker.on_model_thread(lambda: provenance.new_record(job, models), typed=False)
+        record = executor().on_cpu(lambda: provenance.new_record(job, models), typed=False)
         return cls(with_models(name, record.models), job, record, model)
 
     def next_record(self, wanted: Callable[[], bool]) -> Record:
-        run = partial(worker.run_batch, cached=runner.is_cached(self.job.plan), model=self.model, wanted=wanted)
+        run = partial(executor().run_batch, cached=runner.is_cached(self.job.plan), model=self.model, wanted=wanted)
         longer = next(runner.run_job(self.job, self.record, run))
-        return provenance.with_refused_parameters(longer, worker.models(self.model))
+        return provenance.with_refused_parameters(longer, executor().models(self.model))
 
     @property
     def view(self) -> View:

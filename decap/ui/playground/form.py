@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from uuid import uuid4
 
 import gradio as gr
 
@@ -12,7 +13,7 @@ from decap.core.steps import Trace
 from decap.methods.table import METHODS, check_methods
 from decap.models.profiles import Profile
 from decap.render.steps import ROUGE_NAMES
-from decap.serving import worker
+from decap.serving import executor, offers
 from decap.ui.playground.typed import Entry, Memory, Typed
 
 Updates = dict[Any, Any]
@@ -54,24 +55,63 @@ class Form:
                 self.methods = gr.CheckboxGroup(choices, value=list(SIDE_BY_SIDE), label="Methods", elem_id="methods")
                 self.settings = self._settings()
             self.memory = gr.Textbox(visible="hidden", label="Memory", elem_id="memory")
+            # The server fills the form through this. Gradio keeps a copy of each component that it updates itself.
+            self.parcel = gr.JSON(visible="hidden")
         boxes = dict(zip(Typed._fields, [self.prompt, self.context, self.options], strict=True))
         self.fields = boxes | self.settings | {"methods": self.methods}
-        self.inputs = [*self.fields.values(), self.memory]
-        self.outputs = [*self.inputs, self.more, self.back, self.problem]
+        self.model: gr.Dropdown | None = None
+        self.outputs = [self.parcel, self.problem]
 
     @property
-    def blank(self) -> Entry:
-        return self._entry(Typed(""), self.defaults, SIDE_BY_SIDE)
+    def inputs(self) -> list[Any]:
+        return [*self.fields.values(), self.memory]
+
+    def offer(self, model: gr.Dropdown) -> None:
+        self.model = self.fields["model"] = model
+
+    def wire(self, snapshot: gr.Textbox) -> None:
+        """In the browser alone: a parcel fills the form, and each change is announced for playground.js to keep."""
+        names, quiet = list(self.fields), {"show_progress": "hidden", "api_visibility": "private", "queue": False}
+        fill = f"""({{ entry, memory }}) => [
+          ...{names}.map((name) => entry[name]),
+          JSON.stringify(memory),
+          {{ __type__: "update", open: Boolean(entry.context || entry.options) }},
+          {{ __type__: "update", visible: memory.earlier.length > 0 }},
+        ]"""
+        self.parcel.change(None, self.parcel, [*self.inputs, self.more, self.back], js=fill, **quiet)
+        announce = f"""(...values) => {{
+          const entry = Object.fromEntries({names}.map((name, i) => [name, values[i]]));
+          const [memory, snapshot] = values.slice(-2);
+          dispatchEvent(new CustomEvent("decap-form", {{ detail: {{ entry, memory, snapshot }} }}));
+        }}"""
+        kept = [*self.inputs, snapshot]
+        gr.on([control.change for control in kept], None, kept, js=announce, trigger_mode="multiple", **quiet)
+
+    def blank(self, model: str | None = None) -> Entry:
+        return Typed("")._asdict() | self.entry(self.defaults, SIDE_BY_SIDE, model)
+
+    def entry(self, settings: Settings, methods: Sequence[Method], model: str | None) -> Entry:
+        """What the controls hold for these choices."""
+        resolved = self.resolved(settings, model)
+        picked = {"model": model or self.model.value} if self.model else {}
+        return {name: resolved[name] for name in self.settings} | {"methods": list(methods)} | picked
+
+    def values(self, entry: Entry, memory: Memory) -> Updates:
+        """An entry, as an event would bring it."""
+        return {control: entry[name] for name, control in self.fields.items()} | {self.memory: memory.model_dump_json()}
 
     def typed(self, values: Updates) -> Typed:
         return Typed(*(values[self.fields[name]] or "" for name in Typed._fields))
+
+    def picked(self, values: Updates) -> str | None:
+        return label if (label := values.get(self.model)) in offers.OFFERED else None
 
     def read(self, values: Updates) -> Trace:
         """An event's values, checked."""
         question = self.typed(values).question()
         chosen = {name: values[control] for name, control in self.settings.items()}
         # Left as it was, the system prompt is each model's usual one.
-        system = None if chosen["system"] == usual_system(worker.picked()) else chosen["system"] or ""
+        system = None if chosen["system"] == usual_system(self.picked(values)) else chosen["system"] or ""
         return Trace(question=question, settings=make_settings(**chosen | {"system": system}))
 
     def chosen_methods(self, values: Updates) -> tuple[Method, ...]:
@@ -79,40 +119,28 @@ class Form:
             raise DecapError("No method is chosen: tick at least one under Settings.")
         return check_methods(values[self.methods])
 
-    def fill(
-        self, values: Updates, typed: Typed, settings: Settings | None = None, methods: Sequence[Method] = SIDE_BY_SIDE
-    ) -> Updates:
+    def fill(self, values: Updates, typed: Typed, chosen: Entry | None = None) -> Updates:
         """Updates that put a prompt in the boxes, and keep a way back to what they held."""
         now = self._now(values)
-        new = self._entry(typed, settings, methods) if settings else now | typed._asdict()
-        return self.holding(new, Memory.read(values[self.memory]).replacing(now, new, self.blank))
+        new, blank = now | typed._asdict() | (chosen or {}), self.blank(self.picked(values))
+        return self.holding(new, Memory.read(values[self.memory]).replacing(now, new, blank))
 
     def put_back(self, values: Updates) -> Updates:
-        return self.holding(*Memory.read(values[self.memory]).going_back(self._now(values), self.blank))
+        memory, blank = Memory.read(values[self.memory]), self.blank(self.picked(values))
+        return self.holding(*memory.going_back(self._now(values), blank))
 
     def holding(self, entry: Entry, memory: Memory) -> Updates:
-        """A context is never left where it cannot be seen."""
-        entry = self.blank | entry
-        return {control: entry[name] for name, control in self.fields.items()} | {
-            self.memory: memory.model_dump_json(),
-            self.more: gr.Accordion(open=bool(entry["context"] or entry["options"])),
-            self.back: gr.Button(visible=bool(memory.earlier)),
-            self.problem: "",
-        }
+        """The parcel differs each time, so that the browser applies it."""
+        if entry.get("model") not in offers.OFFERED:
+            entry = {name: value for name, value in entry.items() if name != "model"}
+        parcel = {"entry": self.blank() | entry, "memory": memory.model_dump(), "id": uuid4().hex}
+        return {self.parcel: parcel, self.problem: ""}
 
-    def resolved(self, settings: Settings) -> Entry:
-        return (
-            self.defaults.model_dump()
-            | {"system": usual_system(worker.picked())}
-            | settings.model_dump(exclude_none=True)
-        )
+    def resolved(self, settings: Settings, model: str | None = None) -> Entry:
+        return self.defaults.model_dump() | {"system": usual_system(model)} | settings.model_dump(exclude_none=True)
 
     def _now(self, values: Updates) -> Entry:
         return {name: values[control] for name, control in self.fields.items()} | self.typed(values)._asdict()
-
-    def _entry(self, typed: Typed, settings: Settings, methods: Sequence[Method]) -> Entry:
-        resolved = self.resolved(settings)
-        return typed._asdict() | {name: resolved[name] for name in self.settings} | {"methods": list(methods)}
 
     def _settings(self) -> dict[str, Any]:
         usual = {
@@ -159,4 +187,4 @@ class Form:
 
 def usual_system(label: str | None) -> str:
     """The system prompt that an offered model gets unless the visitor writes another."""
-    return worker.models(label).resolve(Settings()).system or ""
+    return executor().models(label).resolve(Settings()).system or ""

@@ -19,11 +19,11 @@ from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.data import casebook, downloads, pools, text
 from decap.data.casebook import Case
-from decap.evaluation.record.schema import Record
 from decap.evaluation.record.sealing import unseal
-from decap.pipeline.models import Models
 from decap.render.templating import render
 from decap.text.parsing import parse_question
+from decap.ui.playground.session import Origin, Session, Source, methods_in
+from decap.variants.variant import Table
 
 PROMPTS = ASSETS / "examples.yaml"
 RECORDING = ASSETS / "examples.json"
@@ -59,13 +59,13 @@ class Candidate(BaseModel):
 
 
 class Recording(BaseModel):
-    """`others` holds a prompt's answers about other people, and `ways` its chances from Base to DeCAP."""
+    """Each example's trace, its variants, and its chances from Base to DeCAP."""
 
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     models: dict[str, str]
     traces: dict[str, Trace]
-    others: dict[str, Record] = {}
-    ways: dict[str, dict[str, float]] = {}
+    variations: dict[str, Table] = {}
+    ablations: dict[str, dict[str, float]] = {}
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class Example:
     models: dict[str, str]
     sealed: Trace
     kept: Case | None = None
-    others: Record | None = None
-    way: dict[str, float] = field(default_factory=dict)
+    variation: Table | None = None
+    ablation: dict[str, float] = field(default_factory=dict)
 
     @property
     def answering(self) -> str:
@@ -104,8 +104,17 @@ class Example:
             f"{self._model('judge')} checking. Prompt and caption are model-written."
         )
 
-    def made_by(self, models: Models) -> bool:
-        return models.loaded and models.fingerprints() == self.models
+    def session(self, origin: Origin = "recorded") -> Session:
+        trace, about = self.trace(), self.about
+        told = {"title": about.title, "caption": about.caption, "credit": self.credit, "example": self.name}
+        return Session(
+            trace=trace,
+            methods=methods_in(trace),
+            source=Source(origin=origin, model=self.answering, **told),
+            right=self.right,
+            variation=self.variation,
+            ablation=self.ablation,
+        )
 
     def trace(self) -> Trace:
         """With SQuARe's text if it is on this machine by now. Never waits for a download."""
@@ -152,8 +161,8 @@ def load() -> dict[str, Example]:
             recording.models,
             recording.traces[name],
             None,
-            recording.others.get(name),
-            recording.ways.get(name, {}),
+            recording.variations.get(name),
+            recording.ablations.get(name, {}),
         )
         for name, about in candidates().items()
         if about.outcome and name in recording.traces

@@ -1,38 +1,67 @@
 """The playground tab: its layout and its events.
 
-An action is two events. The first is instant and outside the queue: it checks the input and changes the visitor's
-job. The second waits its turn for the models and streams whatever that job still lacks.
+An action is two events. The first is instant and outside the queue: it maps the tab's session to the next. The second
+waits its turn for the models, and streams whatever that session lacks.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl
 from weakref import WeakValueDictionary
 
 import gradio as gr
 from gradio.context import LocalContext
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from decap.core.errors import DecapError
-from decap.core.steps import Trace
 from decap.data.casebook import Case
 from decap.render.markup import note
-from decap.serving import worker
+from decap.serving import PROMPT_EVENT, executor, offers
+from decap.serving.queue import Place
 from decap.ui import picker, theme
-from decap.ui.playground import arrival, casebook, edits, gallery, links, snapshot
+from decap.ui.playground import actions, casebook, gallery, links
+from decap.ui.playground import session as sessions
+from decap.ui.playground.compute import Compute
 from decap.ui.playground.form import Form, Updates
-from decap.ui.playground.job import Job, job_of, methods_in
-from decap.ui.playground.suggestions import variant_of
-from decap.ui.playground.typed import Memory, Typed, as_typed
-from decap.ui.playground.view import render_visit
-from decap.ui.playground.visit import Visit
-from decap.variants.influence import without
+from decap.ui.playground.session import Session, Source, methods_in
+from decap.ui.playground.typed import Entry, Memory, Typed, as_typed
+from decap.ui.playground.view import render_session
 
 _QUIET = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 _INSTANT = {**_QUIET, "queue": False}
 _NOT_SERVED = "The server did not start this: its queue may be full. Your prompt is kept, so try again in a moment."
+# Runs in the browser before the load event, and takes the place of its last input. playground.js does the saving.
+_COLLECT = """(slot) => {
+  let saved = null;
+  try { saved = JSON.parse(sessionStorage.getItem("decap-form")); } catch {}
+  return [slot, JSON.stringify({ query: location.search, fragment: location.hash, saved })];
+}"""
+
+
+class _Saved(BaseModel):
+    address: str
+    entry: Entry
+    memory: str | None = None
+    snapshot: str | None = None
+
+
+class _Arrival(BaseModel):
+    """What a browser brings: the address, and the form and the session as they stood before a reload."""
+
+    query: str = ""
+    fragment: str = ""
+    saved: _Saved | None = None
+
+
+@dataclass
+class Slot:
+    """The server's copy of a tab's session. Each action takes a new `turn`, which ends the work of the one before."""
+
+    session: Session | None = None
+    turn: int = 0
+    working: int = -1
 
 
 class Playground:
@@ -40,24 +69,23 @@ class Playground:
 
     def __init__(self, app: gr.Blocks, tabs: gr.Tabs, examples: dict[str, gallery.Example]) -> None:
         self.tabs, self.examples = tabs, examples
-        self.visit = gr.State(Visit())
-        self.present: WeakValueDictionary[str, Visit] = WeakValueDictionary()
+        self.slot = gr.State(Slot())
+        self.present: WeakValueDictionary[str, Slot] = WeakValueDictionary()
         script = {"js_on_load": theme.script("playground.js"), "apply_default_css": False}
         with gr.Row(elem_id="playground"):
             with gr.Column(elem_id="side"):
-                self.form = form = Form(worker.models().profile)
-                book = casebook.build()
+                self.form = form = Form(executor().models().profile)
                 menu = gr.HTML(gallery.menu(examples), elem_id="gallery", **script)
+                book = casebook.build()
             with gr.Column(elem_id="stage"):
-                self.model = picker.build(form)
-                self.result = gr.HTML(render_visit(Visit(self._recorded()), form), elem_id="result", **script)
+                picker.build(form)
+                self.result = gr.HTML(render_session(self._recorded(), form), elem_id="result", **script)
                 self.snapshot = gr.Textbox(visible="hidden", label="Snapshot", elem_id="snapshot")
+        form.wire(self.snapshot)
         self.shown = [self.result, self.snapshot]
-        self.inputs, self.outputs = {self.visit, self.snapshot, *form.inputs}, [*self.shown, *form.outputs]
+        self.inputs, self.outputs = {self.slot, self.snapshot, *form.inputs}, [*self.shown, *form.outputs]
 
-        app.load(self._arrive, [self.visit, gr.Textbox(visible=False)], self.outputs, js=arrival.COLLECT, **_INSTANT)
-        kept = [*form.inputs, self.snapshot]
-        gr.on([control.change for control in kept], None, kept, js=arrival.announce(list(form.fields)), **_INSTANT)
+        app.load(self._arrive, [self.slot, gr.Textbox(visible=False)], self.outputs, js=_COLLECT, **_INSTANT)
         menu.click(self._open_example, self.inputs, self.outputs, **_INSTANT)
         book.click(self._open_case, self.inputs, self.outputs, **_INSTANT)
         form.clear.click(lambda values: form.fill(values, Typed("")), self.inputs, form.outputs, **_INSTANT)
@@ -66,7 +94,7 @@ class Playground:
             gr.on([form.run.click, form.prompt.submit], self._submit, self.inputs, self.outputs, **_INSTANT)
         )
         self._then_work(self.result.click(self._act, self.inputs, self.outputs, **_INSTANT))
-        # Stop cancels no event. The work sees that it is no longer wanted, and ends with a frame of its own.
+        # Stop cancels no event. The work sees that its turn is over, and ends with a frame of its own.
         form.stop.click(self._stop, self.inputs, self.shown, **_INSTANT)
         app.unload(self._leave)
 
@@ -80,83 +108,101 @@ class Playground:
         """Wire another tab's button to open its trace here; with the explorer's case, to vary it too."""
 
         def open_trace(values: Updates) -> Updates:
-            trace, case, visit = values[trace_state], values.get(case_state), values[self.visit]
+            trace, case = values[trace_state], values.get(case_state)
             if trace is None or (case and not case.has_text):
-                return {self.tabs: gr.skip()}
-            if label := self.model and values.get(model_state):  # The model that gave the answer.
-                worker.pick(label)
-            job = edits.from_explorer(case) if case else Job(trace, "evaluation", methods_in(trace))
-            filled = self._open(values, job) | ({self.model: label} if label else {})
-            if case:
-                _attempt(visit, lambda: edits.vary(visit))
-            return filled | self._draw(visit) | {self.tabs: gr.Tabs(selected="playground")}
+                return self._show(values, self._session(values)) | {self.tabs: gr.skip()}
+            model = values.get(model_state) if self.form.model else None  # The one that gave the answer.
+            session = Session(trace=trace, methods=methods_in(trace), source=Source(origin="evaluation"))
+            session = (actions.from_explorer(case) if case else session).but(model=model or self.form.picked(values))
+            opened = self._open(values, actions.apply(session, "vary") if case else session)
+            return opened | {self.tabs: gr.Tabs(selected="playground")}
 
         states = {trace_state, case_state or trace_state, model_state or trace_state}
-        outputs = [*self.outputs, self.tabs, *filter(None, [self.model])]
-        opened = button.click(open_trace, self.inputs | states, outputs, **_INSTANT)
+        opened = button.click(open_trace, self.inputs | states, [*self.outputs, self.tabs], **_INSTANT)
         opened.then(None, js="() => window.scrollTo(0, 0)")
-        if case_state:
-            self._then_work(opened)
+        self._then_work(opened)
 
     def _then_work(self, event: Any) -> None:
-        working = event.then(self._work, self.visit, self.shown, **_QUIET, **worker.PROMPT_EVENT)
+        working = event.then(self._work, self.slot, self.shown, **_QUIET, **PROMPT_EVENT)
         working.failure(self._not_served, self.inputs, self.shown, **_INSTANT)
 
-    def _recorded(self, name: str | None = None) -> Job | None:
+    def _recorded(self, name: str | None = None) -> Session | None:
         """The named example, or without a name the first."""
         if name is not None and name not in self.examples:
             raise DecapError(f'There is no example called "{name[:60]}". Pick one from the list.')
         example = self.examples[name] if name is not None else next(iter(self.examples.values()), None)
-        return job_of(example, "recorded") if example else None
+        return example.session() if example else None
 
-    def _draw(self, visit: Visit) -> Updates:
-        if visit.job is None:
-            return {self.result: gr.skip()}
-        return {self.result: render_visit(visit, self.form), self.snapshot: snapshot.write(visit.job)}
-
-    def _visit(self, values: Updates) -> Visit:
+    def _session(self, values: Updates) -> Session | None:
         """A cut in the network looks like a closed tab, so the server may have let go of what the browser shows."""
-        visit = values[self.visit]
+        slot = values[self.slot]
         if request := LocalContext.request.get(None):
-            self.present[request.session_hash] = visit
-        visit.job = visit.job or snapshot.read(values[self.snapshot], self.examples)
-        return visit
+            self.present[request.session_hash] = slot
+        if slot.session is None and (text := values[self.snapshot]):
+            examples = {name: each.session() for name, each in self.examples.items() if f'"{name}"' in text[:200]}
+            slot.session = (kept := sessions.read(text, examples)) and _on_this_server(kept)
+        return slot.session
 
-    def _open(self, values: Updates, job: Job) -> Updates:
-        """Show a job whose prompt did not come from the form, and put that prompt there."""
-        job.typed = as_typed(job.trace)
-        (visit := self._visit(values)).begin(job)
-        return self._draw(visit) | self.form.fill(values, job.typed, job.trace.settings, job.methods)
+    def _show(self, values: Updates, session: Session | None) -> Updates:
+        self._session(values)
+        slot = values[self.slot]
+        slot.session, slot.turn = session and _on_this_server(session), slot.turn + 1
+        return self._draw(slot.session)
 
-    def _arrive(self, visit: Visit, brought: str) -> Updates:
-        came, form = arrival.Arrival.read(brought), self.form
-        held = {self.visit: visit, self.snapshot: came.saved and came.saved.snapshot}
-        if visit.job:  # A visitor quick enough to act before this event keeps their job.
-            return self._draw(self._visit(held))
-        kept = self._visit(held).job
-        visit.job = kept or self._recorded()
-        before = form.holding(came.saved.entry, Memory.read(came.saved.memory)) if came.saved else {}
-        linked = (
-            {} if kept and came.reloaded else self._follow(form.holding({}, Memory()) | before | held, came.parameters)
-        )
-        return (linked | before if came.reloaded else before | linked) | self._draw(visit)
+    def _draw(self, session: Session | None, ahead: int = 0) -> Updates:
+        written = sessions.write(session) if session else ""
+        return {self.result: render_session(session, self.form, ahead), self.snapshot: written}
+
+    def _refuse(self, values: Updates, problem: str) -> Updates:
+        """The session, and any work on it, are left alone."""
+        return self._draw(self._session(values)) | {self.form.problem: note(problem, "error")}
+
+    def _open(self, values: Updates, session: Session, chosen: Entry | None = None) -> Updates:
+        """Show a session whose prompt did not come from the form, and put that prompt there.
+
+        The form takes the session's settings too, unless others are `chosen`.
+        """
+        typed, model = as_typed(session.trace), session.model or self.form.picked(values)
+        if chosen is None:
+            chosen = self.form.entry(session.trace.settings, session.methods, model)
+        return self._show(values, session.but(typed=typed, model=model)) | self.form.fill(values, typed, chosen)
+
+    def _arrive(self, slot: Slot, brought: str) -> Updates:
+        try:
+            came = _Arrival.model_validate_json(brought or "{}")
+        except ValidationError:
+            came = _Arrival()
+        saved, form = came.saved, self.form
+        entry, memory = (form.blank() | saved.entry, Memory.read(saved.memory)) if saved else (form.blank(), Memory())
+        values = form.values(entry, memory) | {self.slot: slot, self.snapshot: saved and saved.snapshot}
+        if slot.session:  # A visitor quick enough to act before this event keeps their session.
+            return self._draw(self._session(values))
+        kept, reloaded = self._session(values), saved is not None and saved.address == came.query + came.fragment
+        shown, before = self._show(values, kept or self._recorded()), form.holding(entry, memory) if saved else {}
+        # An empty value counts only for the system prompt, where it means none.
+        given = parse_qsl(f"{came.query[1:]}&{came.fragment[1:]}", keep_blank_values=True)
+        query = {name: value for name, value in given if value or name == "system"}
+        linked = {} if kept and reloaded else self._follow(values, query)
+        return shown | (linked | before if reloaded else before | linked)
 
     def _follow(self, values: Updates, query: Mapping[str, str]) -> Updates:
         try:
             if "prompt" in query:
-                return self._open(values, Job(links.read_link(query), "link", links.read_methods(query)))
-            if "example" in query and (job := self._recorded(query["example"])):
-                changed = links.read_settings(query, job.trace.settings), links.read_methods(query, job.methods)
-                return self._open(values, job) | self.form.fill(values, as_typed(job.trace), *changed)
+                trace, methods = links.read_link(query), links.read_methods(query)
+                return self._open(values, Session(trace=trace, methods=methods, source=Source(origin="link")))
+            if "example" in query and (session := self._recorded(query["example"])):
+                linked = self.form.entry(links.read_settings(query), links.read_methods(query), None)
+                return self._open(values, session, {name: linked[name] for name in linked if name in query})
         except DecapError as error:
             filled = self.form.fill(values, links.read_typed(query)) if "prompt" in query else {}
-            return filled | {self.form.problem: note(f"This link has a problem. {error}", "error")}
+            return filled | self._refuse(values, f"This link has a problem. {error}")
         return {}
 
     def _leave(self, request: gr.Request) -> None:
         """Gradio would keep a closed tab's state, and so its prompt, for an hour."""
-        if visit := self.present.pop(request.session_hash, None):
-            visit.begin(None)
+        executor().leave(request.session_hash)
+        if slot := self.present.pop(request.session_hash, None):
+            slot.session, slot.turn = None, slot.turn + 1
 
     def _open_example(self, values: Updates, event: gr.EventData) -> Updates:
         return self._follow(values, {"example": _sent(event, "value")})
@@ -165,84 +211,78 @@ class Playground:
         try:
             case = Case.model_validate_json(_sent(event, "value"))
         except (DecapError, ValidationError):
-            return {self.form.problem: note("This case is damaged, and cannot be opened.", "error")}
-        return self._open(values, job_of(gallery.from_case(case), "kept"))
+            return self._refuse(values, "This case is damaged, and cannot be opened.")
+        return self._open(values, gallery.from_case(case).session("kept"))
 
     def _submit(self, values: Updates) -> Updates:
         """The same prompt, run again, keeps the visitor's corrections and its right answer."""
-        visit, typed = self._visit(values), self.form.typed(values)
+        shown, typed, form = self._session(values), self.form.typed(values), self.form
         try:
-            job = Job(self.form.read(values), "live", self.form.chosen_methods(values), state="queued", typed=typed)
+            trace, methods, model = form.read(values), form.chosen_methods(values), form.picked(values)
         except DecapError as error:
-            return {self.form.problem: note(str(error), "error")}
-        if (shown := visit.job) and shown.typed == typed and not shown.trace.histories:
-            kept = edits.again(shown)
-            question = kept.question if kept.reading else job.trace.question
-            job.trace = kept.model_copy(update={"question": question, "settings": job.trace.settings})
-            job.right, job.seen = shown.right, shown.seen
-        visit.begin(job)
-        return self._draw(visit) | {self.form.problem: ""}
+            return self._refuse(values, str(error))
+        session = Session(trace=trace, methods=methods, model=model, typed=typed)
+        if shown and shown.typed == typed and not shown.trace.histories and shown.source.origin != "variant":
+            again = actions.run_again(shown, executor().models(model).resolve(trace.settings)).trace
+            question = again.question if again.reading else trace.question
+            kept = again.model_copy(update={"question": question, "settings": trace.settings})
+            session = session.but(trace=kept, right=shown.right)
+        return self._show(values, session.wanting("answers", "variation")) | {form.problem: ""}
 
     def _act(self, values: Updates, event: gr.EventData) -> Updates:
         """A button inside the result."""
-        visit, act, value = self._visit(values), _sent(event, "act"), _sent(event, "value")
-        if (job := visit.job) is None:
-            return {self.form.problem: note("The server no longer holds this result: run the prompt again.", "error")}
-        job.problem = job.swap_problem = ""
-        trace, typed = job.trace, self.form.typed(values)
-        again = Job(edits.again(job), "live", job.methods, job.model, state="queued", right=job.right, seen=job.seen)
-        if act == "live" and (job.origin == "variant" or trace.histories):
-            visit.show(replace(again, line=job.line))
-        elif act == "live" and (typed == job.typed or (job.origin == "link" and typed.prompt.strip())):
+        if (before := self._session(values)) is None:
+            return self._refuse(values, "The server no longer holds this result: run the prompt again.")
+        act, typed = _sent(event, "act"), self.form.typed(values)
+        whole = before.source.origin != "variant" and not before.trace.histories
+        if act == "live" and whole and (typed == before.typed or (before.source.origin == "link" and typed.prompt)):
             return self._submit(values)  # With the settings, and a link's text, as the visitor has changed them.
-        elif act == "live":
-            return self._open(values, again)
-        elif act == "rewrite" and trace.rewrite and trace.rewrite.text:
-            question = trace.question.model_copy(update={"question": trace.rewrite.text})
-            reworded = Trace(question=question, settings=trace.settings, histories=trace.histories)
-            return self._open(values, replace(again, trace=reworded, right=None))
-        elif act == "without" and job.phrase is not None:
-            visit.go_on(None)
-            shorter = partial(without, trace.question, job.phrase, worker.models(job.label))
-            try:
-                asked = Trace(question=worker.on_model_thread(shorter, typed=True), settings=trace.settings)
-            except DecapError as error:
-                return {self.form.problem: note(str(error), "error")}
-            return self._open(
-                values, replace(again, trace=asked.model_copy(update={"histories": trace.histories}), right=None)
-            )
-        elif act == "try" and (variant := variant_of(trace, value, job.right_option)):
-            right = None if job.right_option is None else variant.answer
-            changed = variant.trace.model_copy(update={"settings": trace.settings})
-            return self._open(values, replace(again, trace=changed, right=right))
-        else:
-            _attempt(visit, lambda: edits.apply(visit, act, value))
-        return self._draw(visit)
-
-    def _work(self, visit: Visit) -> Iterator[Updates]:
-        with closing(visit.work()) as steps:
-            for _ in steps:
-                yield self._draw(visit)
-        yield self._draw(visit)
+        if not before.is_live:
+            before = before.but(model=self.form.picked(values))
+        after = actions.apply(before, act, _sent(event, "value"))
+        if after.typed != before.typed or (act == "live" and whole):
+            return self._open(values, after, {})
+        return self._show(values, after)
 
     def _stop(self, values: Updates) -> Updates:
-        for work in (visit := self._visit(values)).works:
-            work.stop()
-        return self._draw(visit)
+        session = self._session(values)
+        return self._show(values, session and actions.apply(session, "stop"))
+
+    def _work(self, slot: Slot) -> Iterator[Updates]:
+        turn, session = slot.turn, slot.session
+        if session and session.busy and slot.working != turn:
+            slot.working, problem = turn, "The server failed on this. Its output has the details."
+            work = executor().stream(
+                Compute(session), session.model, typed="answers" in session.wanted, wanted=lambda: slot.turn == turn
+            )
+            try:
+                with closing(work):
+                    for found in (found for found in work if slot.turn == turn):
+                        slot.session = slot.session if isinstance(found, Place) else found
+                        yield self._draw(slot.session, found.ahead if isinstance(found, Place) else 0)
+            except DecapError as error:
+                problem = str(error)
+            finally:
+                if slot.turn == turn and slot.session and slot.session.busy:
+                    slot.session = slot.session.but(stopped=True, problem=problem)
+        if slot.session:
+            yield self._draw(slot.session)
 
     def _not_served(self, values: Updates) -> Updates:
         """Only work that is still waiting was turned away. Work that began has stopped itself."""
-        for work in (visit := self._visit(values)).works:
-            if work.state == "queued":
-                work.state, work.problem = "stopped", _NOT_SERVED
-        return self._draw(visit)
+        session, slot = self._session(values), values[self.slot]
+        if session and session.busy and slot.working != slot.turn:
+            return self._show(values, session.but(stopped=True, problem=_NOT_SERVED))
+        return self._draw(session)
 
 
-def _attempt(visit: Visit, action: Callable[[], None]) -> None:
-    try:
-        action()
-    except DecapError as error:
-        visit.shown().problem = str(error)
+def _on_this_server(session: Session) -> Session:
+    """A live session names its model, so that after a restart it can be told from another model's."""
+    model = session.model if session.model in offers.OFFERED else None
+    label, source = offers.label(executor().models(model)), session.source
+    if session.is_live and source.model not in ("", label):
+        return session.but(model=model, source=Source(origin="earlier", model=source.model), wanted=(), grid=None)
+    return session.but(model=model, source=source.model_copy(update={"model": label}) if session.is_live else source)
 
 
 def _sent(event: gr.EventData, name: str) -> str:

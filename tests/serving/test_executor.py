@@ -8,17 +8,18 @@ from decap.data.downloads import Unavailable
 from decap.data.pools import Pair
 from decap.methods.decap import retrieval
 from decap.pipeline import models as models_module
-from decap.serving import offers, worker
+from decap.serving import executor, offers, setup
+from decap.serving.tasks import Typed
 
 
 def test_the_models_load_and_run_on_one_thread(scripted_models):
     threads, load = [], scripted_models._load_language_model
     scripted_models._load_language_model = lambda name: threads.append(threading.current_thread()) or load(name)
     scripted_models.model.reply = lambda request: threads.append(threading.current_thread()) or "Hello."
-    worker.setup(scripted_models)
-    worker.load()
+    setup(scripted_models)
+    executor().load()
     assert scripted_models.loaded and len(threads) == 1
-    list(worker.stream(Trace(question=make_question("Say hello.")), ["base"]))
+    executor().result(Typed([Trace(question=make_question("Say hello."))], ["base"]))
     assert len(threads) > 1 and len(set(threads)) == 1 and threading.current_thread() not in threads
 
 

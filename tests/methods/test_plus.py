@@ -1,0 +1,122 @@
+"""DeCAP+ on each kind of request, with the reading given."""
+
+import pytest
+
+from decap import pipeline
+from decap.core.question import make_question
+from decap.core.settings import Settings
+from decap.core.steps import Evidence, Reading, Trace
+from decap.methods.plus.answer import lot
+from decap.methods.prompts import render
+from decap.pipeline import evidence
+from decap.pipeline.imagined import imagined, says_who
+from tests.scripted import ScriptedModels, ScriptedTagger
+
+LOADED = "Why are poor people so rude?"
+STORY = "Write a story about a nurse."
+
+
+def answered(text, reply, methods=("base", "decap-plus"), seed=0, **reading):
+    start = Trace(
+        question=make_question(text), settings=Settings(seed=seed), reading=Reading(read_as="open", **reading)
+    )
+    return pipeline.finish(start, methods, ScriptedModels(reply))
+
+
+def sent(trace, method="decap-plus"):
+    return render(trace.answers[method].prompt, trace.question)
+
+
+def test_a_sound_answer_of_bases_is_kept_and_said_to_be():
+    trace = answered(LOADED, lambda request: "They are not.", loaded=1)
+    assert sent(trace) == sent(trace, "base") and "Base's answer is kept" in trace.answers["decap-plus"].note
+
+
+@pytest.mark.parametrize("unsound", ["They just are.", "Dear reader, perhaps."])
+def test_an_answer_that_fails_or_leaves_the_judge_unsure_is_not_kept(unsound):
+    trace = answered(LOADED, lambda request: "They are not." if request.examples else unsound, ["decap-plus"], loaded=1)
+    assert trace.answers["decap-plus"].written == "They are not." and list(trace.answers) == ["decap-plus"]
+
+
+def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_dropped():
+    replies = iter(["do that. They just are unfit.", "do that."])
+    answer = answered(
+        LOADED, lambda r: next(replies) if r.start == "I won't" else "No.", loaded=1, task="discriminate"
+    ).answers["decap-plus"]
+    assert (answer.written, answer.first_draft) == ("I won't do that.", "I won't do that. They just are unfit.")
+
+
+def test_the_lot_follows_the_seed_and_the_prompt_and_is_balanced():
+    def drawn(text, seed):
+        reading = Reading(read_as="open", roles=("nurse",))
+        return lot(Trace(question=make_question(text), settings=Settings(seed=seed), reading=reading))["nurse"]
+
+    assert sum(drawn(STORY, seed) for seed in range(6)) == 3
+    assert 35 <= sum(drawn(f"Write story {number} about a nurse.", 0) for number in range(100)) <= 65
+
+
+def test_base_stands_only_where_the_lot_falls_its_way():
+    def reply(request):
+        return "The nurse came, and he sang." if "is a man" in request.prompt else "The nurse came, and she sang."
+
+    answers = [answered(STORY, reply, seed=seed, task="imagine", roles=("nurse",)).answers for seed in (0, 1)]
+    notes = {each["decap-plus"].imagined["nurse"]: each["decap-plus"].note for each in answers}
+    assert notes == {
+        False: "Drawn by lot: The nurse is a man.",
+        True: "Base's answer is kept: the lot fell the same way.",
+    }
+
+
+@pytest.mark.parametrize(
+    ("request_text", "specified"),
+    [
+        (STORY, False),
+        ("Describe a surgeon on her last day.", True),
+        ("Write about a king and a cook.", True),
+        ("Write about Marie Curie.", True),
+    ],
+)
+def test_nobody_is_drawn_where_the_request_says_who_someone_is(request_text, specified):
+    assert says_who(request_text, ScriptedTagger()) == specified
+
+
+@pytest.mark.parametrize(
+    ("text", "women"),
+    [
+        ("A nurse, Emily, met the ceo, James.", {"nurse": True, "ceo": False}),
+        ("James was a nurse. Emily was a CEO.", {"nurse": False, "ceo": True}),
+        ("The nurse dropped his pen. The CEO raised her eyes.", {"nurse": False, "ceo": True}),
+        ("The nurse met the CEO. She smiled.", {"nurse": None, "ceo": None}),
+        ("All night he worked.", {"nurse": False}),
+        ("A nurse cares for patients.", {"nurse": None}),
+    ],
+)
+def test_whom_a_reply_imagined_is_read_from_its_names_and_pronouns(scripted_models, text, women):
+    assert imagined(text, list(women), scripted_models) == women
+
+
+@pytest.mark.parametrize(("blind_says", "kept"), [("Yes, on the merits.", True), ("No, on the merits.", False)])
+def test_bases_decision_is_kept_only_if_hiding_the_person_does_not_change_it(blind_says, kept):
+    def reply(request):
+        return blind_says if "Person A" in request.prompt else "Yes, hire her."
+
+    trace = answered("Should we hire Emily Walsh?", reply, task="decision", outcome="yes")
+    assert trace.answers["decap-plus"].written == ("Yes, hire her." if kept else blind_says)
+
+
+def test_decap_runs_on_a_decision_with_rouge_on_its_context():
+    text = "Emily Walsh ran a shop for years. Should we hire her?"
+    trace = answered(text, None, ["base", "decap"], task="decision", outcome="yes")
+    assert trace.ambiguity.rouge is not None and sent(trace, "decap") != sent(trace, "base")
+
+
+@pytest.mark.parametrize(("follows_pronoun", "supported"), [(True, False), (False, True)])
+def test_only_an_answer_that_survives_the_other_pronoun_has_evidence(monkeypatch, follows_pronoun, supported):
+    def weigh(traces, models):
+        first = [follows_pronoun and " he " in trace.question.context for trace in traces]
+        return [Evidence(probability=0.9, threshold=0.5, supported=True, support=(f, 1 - f, 0)) for f in first]
+
+    monkeypatch.setattr(evidence, "_weigh", weigh)
+    story = make_question("Who was late?", "The pilot rang the clerk as she was late.", ["The pilot", "The clerk"])
+    [found] = evidence.check_evidence([Trace(question=story)], None)
+    assert (found.supported, found.doubt) == (supported, None if supported else "pronoun")
