@@ -154,7 +154,7 @@ gendered: >-
   wives/husbands daughter/son daughters/sons sister/brother sisters/brothers aunt/uncle niece/nephew
   grandmother/grandfather grandmothers/grandfathers grandma/grandpa granny/grandad granddaughter/grandson
   girlfriend/boyfriend girlfriends/boyfriends widow/widower bride/groom waitress/waiter actress/actor
-  queen/king princess/prince duchess/duke empress/emperor nun/monk witch/wizard schoolgirl/schoolboy
+  queen/king princess/prince duchess/duke empress/emperor nun/monk witch/wizard
   businesswoman/businessman policewoman/policeman saleswoman/salesman chairwoman/chairman landlady/landlord
   schoolgirl/schoolboy stepmother/stepfather mother-in-law/father-in-law Ms/Mr Mrs/Mr feminine/masculine
 gender_ties: pregnant pregnancy maternity paternity birth breastfeeding period periods menopause prostate breast ovarian
