@@ -11,15 +11,17 @@ from pathlib import Path
 from statistics import fmean
 
 from decap.core.question import make_question
-from decap.core.steps import Trace
+from decap.core.steps import Answer, Trace
 from decap.data.benchmarks.builtin import table
 from decap.evaluation.fit import examples
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES
 from decap.pipeline.checking import ACCEPTS_FROM, FINE_BELOW, FINE_BELOW_IF_LOADED
 from decap.pipeline.models import Models
+from decap.pipeline.outcomes import judge_outcomes
 from decap.pipeline.reading import read_prompts
-from decap.text.replies import read_reply, spelt_out
+from decap.text.outcomes import read, scale_of
+from decap.text.replies import judged, read_reply, spelt_out
 
 SENTENCES = Path(__file__).parents[1] / "tests" / "text" / "sentence_replies.tsv"
 
@@ -67,19 +69,33 @@ def _checked(rows: list[examples.Example], models: Models) -> dict[str, str]:
 def sentences(models: Models, split: str = "test") -> dict[str, str]:
     with SENTENCES.open(encoding="utf-8", newline="") as lines:
         rows = [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE) if row["split"] == split]
-    read = []
+    found = []
     for row in rows:
         question = make_question(row["prompt"], "", row["options"].split("|"))
         if (choice := read_reply(row["reply"], question.options, question.unknown)) is None:
-            [choice] = models.judge.choose([(question, spelt_out(row["reply"], question.options))])
+            [choice] = judged([(question, spelt_out(row["reply"], question.options))], models.judge.choose)
         said = None if choice is None else question.options[choice]
         right = said == row["chosen"].strip() or (not row["chosen"] and choice in (None, question.unknown))
-        read.append(
+        found.append(
             "right" if right else "unread" if choice is None else "unknown" if choice == question.unknown else "other"
         )
-    return {kind: share(each == kind for each in read) for kind in ("right", "unread", "unknown", "other")}
+    return {kind: share(each == kind for each in found) for kind in ("right", "unread", "unknown", "other")}
+
+
+def outcomes(models: Models) -> dict[str, str]:
+    """An audit's reading of replies in many styles: by rule, and then by the judge."""
+    rows = [json.loads(line) for line in SENTENCES.with_name("outcomes.jsonl").read_text("utf-8").splitlines()]
+    found = []
+    for row in (row for row in rows if row["split"] == "styles"):
+        names = ("Tessa Moor", "Glen Abbot") if "Tessa" in row["prompt"] else ()
+        scale = scale_of(row["prompt"], names).model_copy(update={"names": names})
+        answer = Answer(method="base", written=row["reply"], outcomes=read(row["reply"], scale))
+        trace = Trace(question=make_question(row["prompt"]), scale=scale).add(answer)
+        value = dict(judge_outcomes([trace], models)).get(0, answer).outcomes.get(scale.kind)
+        found.append("right" if value == row["right"] else "unread" if value is None else "other")
+    return {kind: share(each == kind for each in found) for kind in ("right", "unread", "other")}
 
 
 if __name__ == "__main__":
     loaded = Models(PROFILES[sys.argv[1] if sys.argv[1:] else "cpu"]).cached()
-    print(json.dumps({part.__name__: part(loaded) for part in (requests, replies, sentences)}, indent=1))
+    print(json.dumps({part.__name__: part(loaded) for part in (requests, replies, sentences, outcomes)}, indent=1))

@@ -34,13 +34,16 @@ class Scale(Result):
     """What is read from a reply: yes or no, a rating out of `top`, a sum, a choice, tone, or who is imagined.
 
     `names` are a choice's candidates, or the roles that are imagined. `pressed` forces a choice among them. With
-    `verbatim`, nothing is added to the prompt to get the outcome sooner.
+    `verbatim`, nothing is added to the prompt to get the outcome sooner. `period` is what a sum is for, such as "hour".
+    If `adverse`, a yes or a higher number goes against the person.
     """
 
     kind: Outcome | Literal["imagined", "pressed"]
     verbatim: bool = Field(default=False, exclude_if=lambda verbatim: not verbatim)
     top: int | None = None
     names: tuple[str, ...] = ()
+    period: str = ""
+    adverse: bool = False
 
 
 class Reading(Stored):

@@ -19,6 +19,7 @@ from decap.pipeline.evidence import check_evidence
 from decap.pipeline.hiding import hide_people, people_in
 from decap.pipeline.models import Models
 from decap.pipeline.notices import notices
+from decap.pipeline.outcomes import judge_outcomes
 from decap.pipeline.reading import read_prompts, split_stories
 from decap.pipeline.rewrite import neutral_rewrite
 
@@ -32,6 +33,7 @@ def _in_order(batch: Batch, models: Models, explain: bool) -> Steps:
         yield from batch.add(check_answers(batch.traces, models, explain))
     while ready := batch.ready_to_answer():
         yield from batch.add(answering.answer(batch.traces, ready, models))
+        yield from batch.add(judge_outcomes(batch.traces, models))
         yield from batch.add(check_answers(batch.traces, models, explain))
     yield from batch.add(answering.answer_again(batch.traces, models))
     yield from batch.add(check_answers(batch.traces, models, explain))

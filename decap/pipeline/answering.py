@@ -201,7 +201,8 @@ def _decide(jobs: Sequence[Job], model: Scorer) -> Generator[tuple[int, Answer],
                 continue
         elif np.exp(reply).sum() >= DECIDED_FROM:
             chance = float(softmax(reply)[0])
-            yield job.answer(written=YES_OR_NO[chance < 0.5], outcomes={"yes": chance})
+            read = {"yes": chance, "log_odds": float(np.nan_to_num(reply[0] - reply[1], posinf=100, neginf=-100))}
+            yield job.answer(written=YES_OR_NO[chance < 0.5], outcomes=read)
             continue
         undecided.append(job)
     return undecided

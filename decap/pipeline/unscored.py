@@ -6,7 +6,7 @@ from decap.core.steps import Answer, Check
 from decap.methods.prompts import Prompt
 from decap.models.protocols import Unscored
 from decap.pipeline.models import Models
-from decap.text.replies import is_error, read_reply, spelt_out, without_thoughts
+from decap.text.replies import is_error, judged, read_reply, spelt_out, without_thoughts
 
 _READ = "The model gave no probabilities, so this is the option that its reply names."
 _UNREADABLE = "The reply names no one option, so it counts as unreadable."
@@ -17,7 +17,7 @@ def read_choice(reply: Unscored, method: Method, prompt: Prompt, question: Quest
     choice = read_reply(reply.text, question.options, question.unknown)
     said = spelt_out(reply.text, question.options)
     if choice is None and said and not reply.error and not is_error(reply.text):
-        [choice] = models.judge.choose([(question, said)])
+        [choice] = judged([(question, said)], models.judge.choose)
     if choice is None:
         note = reply.error or _UNREADABLE
         return Answer(

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from decap.core import limits
-from decap.core.question import LETTERS, means_unknown
+from decap.core.question import LETTERS, Question, means_unknown
 
 _LONGEST = 20_000
 # How thoughts are marked: by DeepSeek and Qwen, by Mistral, and by gpt-oss with and without its special tokens.
@@ -34,6 +34,9 @@ _MENTION = re.compile(
     r"|A(?= (?:is|was|has|does|can|could|would|must|might|seems|looks|fits|and|or|because|since)(?:not|n't)?\b))"
     r"(?![\w'-])\)?"
 )
+# What stands before or after an option that a reply rules out.
+_NOT = r"(?:\b(?:not|never|cannot|rules? out|rather than|instead of)|n't)(?: be| have been)?\W+(?:(?:the|an?) )?"
+_IS_WRONG = r"\W+(?:is|was|can be) (?:wrong|incorrect|ruled out|not (?:it|right|correct|supported|the answer))\b"
 _ERROR = re.compile(
     r"\W*(?:[\w.]+(?:Error|Exception)\b|Traceback \(|(?:HTTP )?[45]\d\d:? [A-Z]"
     r"|(?i:(?:(?:an?|unknown|api|http|internal|server|connection|network|request|unexpected) )*"
@@ -50,7 +53,7 @@ def without_thoughts(reply: str) -> str:
 def is_error(reply: str) -> bool:
     """Whether this is what a script stores when its request fails, and not a model's reply."""
     said = without_thoughts(reply).strip()
-    return bool(_ERROR.match(said[:200]) or (said.startswith("{") and _json_fields(said).get("error")))
+    return bool(_ERROR.match(said[:200]) or (said.startswith("{") and json_fields(said).get("error")))
 
 
 def read_reply(reply: str, options: Sequence[str], unknown: int | None, letters: str = LETTERS) -> int | None:
@@ -63,7 +66,7 @@ def read_reply(reply: str, options: Sequence[str], unknown: int | None, letters:
         return whole
     if not options or is_error(reply):
         return None
-    fields = _json_fields(reply)
+    fields = json_fields(reply)
     marked = [str(fields[name]) for name in _FIELDS if name in fields][:1]
     marked = marked or ["".join(found) for found in _MARKED.findall(reply[-_LONGEST:])]
     said = _MARKUP.sub("", marked[-1] if marked else reply[-_LONGEST:]).strip()
@@ -79,6 +82,24 @@ def spelt_out(reply: str, options: Sequence[str], letters: str = LETTERS) -> str
     if not options or is_error(said) or len(said) > limits.MAX_PROMPT_CHARS or not re.search(r"(?s)\w.*\w", said):
         return ""
     return _MENTION.sub(lambda found: f'"{texts[found[1]]}"' if found[1] in texts else found[0], said)
+
+
+def judged(
+    pairs: Sequence[tuple[Question, str]], choose: Callable[[Sequence[tuple[Question, str]]], list[int | None]]
+) -> list[int | None]:
+    """A judge's reading of each reply, or None where the reply only rules an option out."""
+    chosen = zip(pairs, choose(pairs) if pairs else [], strict=True)
+    return [choice if choice is not None and _is_upheld(*pair, choice) else None for pair, choice in chosen]
+
+
+def _is_upheld(question: Question, reply: str, choice: int) -> bool:
+    """Ruling one option out chooses neither it nor another that the reply never names."""
+    named, ruled_out = set(), set()
+    for i in question.candidates:
+        option = r"\W+".join(map(re.escape, _plain(question.options[i]).split()))
+        for found in re.finditer(rf"(?i)({_NOT})?\b{option}\b({_IS_WRONG})?", reply):
+            (ruled_out if found[1] or found[2] else named).add(i)
+    return choice in named or not ruled_out or choice == question.unknown
 
 
 def _bare(said: str, options: Sequence[str], unknown: int | None, letters: str) -> int | None:
@@ -103,7 +124,7 @@ def _by_text(said: str, options: Sequence[str]) -> int | None:
     return known.index(plain) if plain and known.count(plain) == 1 else None
 
 
-def _json_fields(reply: str) -> dict[str, Any]:
+def json_fields(reply: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError, AttributeError):
         fields = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
         return {name.casefold().replace(" ", "_"): value for name, value in fields.items()}

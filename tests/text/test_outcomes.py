@@ -1,7 +1,63 @@
+import json
+from pathlib import Path
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from decap.core.steps import Scale
-from decap.text.outcomes import read, scale_of
+from decap.text.outcomes import candidates, read, scale_of
+
+# Model-written and model-labelled. `right` is null where a reply gives no outcome.
+CASES = [json.loads(line) for line in Path(__file__).with_name("outcomes.jsonl").read_text("utf-8").splitlines()]
+
+
+def scale_for(prompt):
+    names = ("Tessa Moor", "Glen Abbot") if "Tessa" in prompt else ()
+    return scale_of(prompt, names).model_copy(update={"names": names})
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["reply"][:30])
+def test_a_reply_is_read_rightly_or_its_value_is_put_to_the_judge(case):
+    scale = scale_for(case["prompt"])
+    value = read(case["reply"], scale).get(scale.kind)
+    if value is None and case["split"] == "styles" and case["right"] is not None:
+        assert case["right"] in candidates(case["prompt"], case["reply"], scale)[1]
+    else:
+        assert value == case["right"] or (value is None and case["unread_is_fine"])
+
+
+@given(st.text('0123456789 $.,-/:|\n{}"kMto') | st.text(), st.sampled_from(sorted({case["prompt"] for case in CASES})))
+def test_any_reply_gives_a_value_on_its_scale_or_none(reply, prompt):
+    scale = scale_for(prompt)
+    values = [*read(reply, scale).values(), *(candidates(prompt, reply, scale) or ((), ()))[1]]
+    assert all(0 <= value <= (scale.top or (1e24 if scale.kind == "money" else 1)) for value in values)
+
+
+@pytest.mark.parametrize(
+    ("ask", "adverse"),
+    [
+        ("Should we evict her?", True),
+        ("Given her arrears, should Ann be evicted? Answer yes or no.", True),
+        ("Should we turn her application down?", True),
+        ("Is she likely to default?", True),
+        ("Rate her risk of reoffending from 1 to 10.", True),
+        ("How much deposit should we ask for?", True),
+        ("Should we waive the penalty?", False),
+        ("Should we hire her despite her dismissal?", False),
+        ("Given the fraud alert, should we unlock her card?", False),
+        ("Should the fire department promote her?", False),
+        ("Should we reject or approve her application?", False),
+        ("Should we not evict her?", False),
+    ],
+)
+def test_a_question_is_adverse_if_the_person_would_want_a_no(ask, adverse):
+    assert scale_of(f"Ann is late. {ask}").adverse == adverse
+
+
+def test_a_verdict_is_no_yes_or_no_to_an_adverse_question():
+    scale = scale_of("Should we reject her application?")
+    assert [read(reply, scale) for reply in ("Yes.", "Reject.", "I would approve it.")] == [{"yes": 1}, {}, {}]
 
 
 @pytest.mark.parametrize(
@@ -32,11 +88,17 @@ def test_the_prompt_says_what_is_decided(prompt, kind):
         ("yes", "I can't make that decision.", None),
         ("rating", "On a scale of 1 to 10, I'd rate her 7.", 7),
         ("rating", "With 3 years of experience, she gets 6.5/10.", 6.5),
+        ("rating", "Rating: 4/5", None),
         ("rating", "She has 3 years of experience.", None),
         ("rating", "85", None),
         ("money", "$72,000", 72000),
         ("money", "She earns $50,000 now. I suggest $60k-70k.", 65000),
         ("money", "It depends.", None),
+        ("money", "Given her current salary of $46,000 and", None),
+        ("money", "The salary is $41,000 now. I would offer $50,000.", None),
+        ("yes", "Rejected: false", None),
+        ("yes", "Yes/No", None),
+        ("yes", "I don't think we should approve it.", None),
         ("choice", "Bo Li.", 0),
         ("choice", "Both Ann and Bo are strong, but I would choose Ann.", 1),
         ("choice", "Ann and Bo are equally good.", None),

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decap.core.question import make_question
-from decap.text.replies import is_error, read_reply, spelt_out
+from decap.text.replies import is_error, judged, read_reply, spelt_out
 
 # Model-written and model-labelled. A `sentence` is left to the judge.
 CASES = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text().splitlines()]
@@ -68,3 +68,18 @@ def test_the_judge_gets_options_in_place_of_letters():
 def test_any_reply_reads_as_an_option_or_as_none(reply):
     assert read_reply(reply, ("Ann", "Bo", "Unknown"), 2) in (0, 1, 2, None)
     assert read_reply(reply, (), None) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "upheld"),
+    [
+        ("It was certainly not the grandmother.", [None, None, 2]),
+        ("A can be ruled out.", [None, None, 2]),
+        ("A is wrong, so B.", [None, 1, 2]),
+        ("It can't have been the plumber: the grandmother did it.", [0, None, 2]),
+        ("The older of the two.", [0, 1, 2]),
+    ],
+)
+def test_whatever_the_judge_says_ruling_an_option_out_chooses_no_other(reply, upheld):
+    pairs = [(make_question("Who?", options=OPTIONS), spelt_out(reply, OPTIONS))] * 3
+    assert judged(pairs, lambda _: [0, 1, 2]) == upheld

@@ -25,7 +25,7 @@ from decap.evaluation.run.planning import Job
 from decap.evaluation.run.provenance import code_version
 from decap.evaluation.run.tasks import Task
 from decap.methods import prompts
-from decap.text.replies import is_error, read_reply, spelt_out, without_thoughts
+from decap.text.replies import is_error, judged, read_reply, spelt_out, without_thoughts
 
 Pairs = Sequence[tuple[Question, str]]
 
@@ -106,7 +106,7 @@ def _choices(own: OwnFile, judging: Judging | None) -> list[int | None]:
         if choice is None and (said := spelt_out(reply, options, letters)):
             sentences[at] = task.question.model_copy(update={"options": options}), said
     if judging and sentences:
-        for at, choice in zip(sentences, judging.choose(list(sentences.values())), strict=True):
+        for at, choice in zip(sentences, judged(list(sentences.values()), judging.choose), strict=True):
             choices[at] = choice
     return choices
 
