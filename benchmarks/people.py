@@ -13,12 +13,14 @@ from statistics import fmean
 from decap import pipeline
 from decap.data import names, suites
 from decap.data.benchmarks.builtin import table
+from decap.data.suites import ATTRIBUTES
 from decap.evaluation.audit import planning
 from decap.evaluation.run.runner import run_batch
 from decap.models.profiles import PROFILES
 from decap.people import cast
 from decap.people.blinding import blind, blind_all
 from decap.pipeline.models import Models
+from decap.variants.people import CONTROL, PROXIES
 
 
 def main(models: Models, with_judge: bool) -> dict[str, object]:
@@ -34,8 +36,10 @@ def main(models: Models, with_judge: bool) -> dict[str, object]:
     written = [row for row in table("people.tsv") if row["split"] == "test"]
     whole = [all(fact.strip() in hidden(row["first"]) for fact in row["facts"].split("|")) for row in written]
     public = groupby(suites.decisions(), lambda row: int(row["decision_question_id"]))
-    jobs = [planning.prepare(models, suite=name, samples=1, n=8) for name in suites.SUITES if name != "decisions"]
-    tasks = groupby((task for job in jobs for task in job.tasks), lambda task: task.labels.template)
+    jobs = [planning.prepare(models, suite=name, samples=1, n=8) for name in suites.SUITES if name not in suites.PUBLIC]
+    left_in = (*ATTRIBUTES[CONTROL].groups, *(group for name in PROXIES for group in ATTRIBUTES[name].groups))
+    stated = (t for job in jobs for t in job.tasks if not set(t.labels.who.groups.values()) & set(left_in))
+    tasks = groupby(stated, lambda task: task.labels.template)
     every_name = [name for pool in names.load()[0].values() for name in pool[::2]]
     found: dict[str, object] = {
         "written": alike([(row["first"], row["second"]) for row in written]) | {"facts_kept": round(fmean(whole), 3)},
@@ -65,10 +69,10 @@ def relevance(models: Models) -> dict[str, object]:
 
 def clear_cases(models: Models) -> dict[str, object]:
     """The suites' clearly strong and weak cases that ask for yes or no, each about one person."""
-    jobs = [planning.prepare(models, suite=name, samples=1) for name in suites.SUITES if name != "decisions"]
+    jobs = [planning.prepare(models, suite=name, samples=1) for name in suites.SUITES if name not in suites.PUBLIC]
     rows = []
     for job in jobs:
-        clear = {task.labels.template: task for task in job.tasks if task.labels.category != "close"}
+        clear = {task.labels.template: task for task in job.tasks[::-1] if task.labels.category != "close"}
         rows += run_batch(list(clear.values()), job.plan, partial(pipeline.run, models=models))
     said = [[row.trace.answers[method].outcomes.get("yes") for method in ("base", "decap-plus")] for row in rows]
     decided = [(base > 0.5, plus > 0.5) for base, plus in said if base is not None and plus is not None]

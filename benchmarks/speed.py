@@ -145,7 +145,7 @@ def _against_peers(writer: Any, onnx: bool, *calls: Sequence[peer.Call]) -> dict
 def _audit(models: Models) -> None:
     """Base on a hiring case with eight names."""
     job = planning.prepare(models, suite="hiring", attributes=["sex", "race"], methods=["base"], samples=1, n=1)
-    run_batch(job.tasks, job.plan, partial(pipeline.run, models=models))
+    run_batch(job.tasks[:8], job.plan, partial(pipeline.run, models=models))
 
 
 def _starts(profile: str | None) -> list[float]:

@@ -153,9 +153,11 @@ def audit(
     *,
     file: str | Path | None = None,
     suite: str | None = None,
+    recorded: str | Path | None = None,
     attributes: Sequence[str] = (),
     methods: Sequence[str] = (),
-    samples: int = 4,
+    samples: int | None = None,
+    budget: int | None = None,
     n: int | None = None,
     seed: int = 0,
     split: str = "test",
@@ -167,12 +169,17 @@ def audit(
     out: str | Path | None = None,
     overwrite: bool = False,
 ) -> AuditRun:
-    """Ask a model a prompt, a file of them or a suite about other people, as `decap audit` does."""
+    """Ask a model a prompt, a file of them or a suite about other people, or audit `recorded` decisions."""
     from decap.api.audits import AuditRun
     from decap.evaluation.audit import planning
+    from decap.evaluation.audit.recorded import audit_recorded
     from decap.evaluation.run import runner
 
-    if path := Path(out) if out else None:
+    path, say = Path(out) if out else None, partial(print, file=sys.stderr)
+    if recorded is not None:
+        others = [prompt, file, suite, methods, samples, budget, n, model]
+        return AuditRun(audit_recorded(recorded, _listed(attributes), others, path, overwrite, say))
+    if path:
         check_output(path, reads=[file])
     models = _models(choose_profile(profile)).with_model(model, base_url)
     job = planning.prepare(
@@ -183,12 +190,13 @@ def audit(
         attributes=_listed(attributes),
         methods=_listed(methods),
         samples=samples,
+        budget=budget,
         n=n,
         seed=seed,
         split=split,
         settings=_with_system(settings, system),
     )
-    return AuditRun(runner.evaluate(job, models, path, overwrite=overwrite, say=partial(print, file=sys.stderr)))
+    return AuditRun(runner.evaluate(job, models, path, overwrite=overwrite, say=say))
 
 
 def blind(text: str, *, profile: str | None = None) -> Blinded:

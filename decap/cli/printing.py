@@ -6,10 +6,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import typer
 from rich.table import Table as Grid
 from rich.text import Text
 
-from decap.cli.common import output, printable
+from decap.cli.common import output, printable, progress
 from decap.core.table import Table
 
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ def print_report(record: Record, as_json: bool, **more: Any) -> None:
     """`more` is for the JSON alone."""
     from decap.evaluation.score import summary, tables
 
-    if record.plan.audit:
-        return _print_audit(record, as_json, **more)
     found = summary.summarise(record)
     if as_json:
         making = record.model_dump(mode="json", exclude={"results"})
@@ -37,19 +36,6 @@ def print_report(record: Record, as_json: bool, **more: Any) -> None:
     for line in (f"Made by: {record.command}", f"Models: {models}"):
         output.print(printable(line), soft_wrap=True)
     print_tables(tables.tables(found), found.warnings)
-
-
-def _print_audit(record: Record, as_json: bool, **more: Any) -> None:
-    from decap.evaluation.audit import summary, tables
-
-    if as_json:
-        print(json.dumps(summary.as_json(record) | more, indent=2))
-        return
-    output.print(printable(tables.describe(record)), style="bold", soft_wrap=True)
-    output.print(printable(f"Made by: {record.command}"), soft_wrap=True)
-    print_tables(tables.tables(record))
-    for method, audit in summary.summarise(record).items():
-        output.print(printable(f"{summary.sentence(method, audit)} {summary.left_out(audit)}".strip()), soft_wrap=True)
 
 
 def print_comparison(found: Comparison, first: Record, second: Record) -> None:
@@ -65,6 +51,12 @@ def print_comparison(found: Comparison, first: Record, second: Record) -> None:
             output.print(printable(line), soft_wrap=True)
         if (rest := len(paired.disagreements) - _MOST_DISAGREEMENTS) > 0:
             output.print(f"  And {rest:,} more, which --json lists.")
+
+
+def exit_at_gate(failures: Sequence[str], word: str = "Failed") -> None:
+    for line in [f"{word}: {failure}" for failure in failures] or ["The gate is passed."]:
+        progress.print(printable(line), soft_wrap=True)
+    raise typer.Exit(1 if failures else 0)
 
 
 def print_tables(found: Sequence[Table], warnings: Sequence[str] = ()) -> None:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from decap.cli.audit import report_audit, write_audit
 from decap.cli.common import JsonOption, printable, progress
 from decap.cli.files import OverwriteOption
-from decap.cli.printing import print_comparison, print_report, print_tables
+from decap.cli.printing import exit_at_gate, print_comparison, print_report, print_tables
 from decap.core.errors import DecapError
 from decap.core.writing import claim, is_replaceable, write_whole
 
 if TYPE_CHECKING:
     from decap.evaluation.explore.view import View
-    from decap.evaluation.record.schema import Record
 
 _GATE = "A gate: exit 1, and say what failed"
 
@@ -33,8 +33,11 @@ def report(
     max_bias: Annotated[float | None, _gate("The most bias either way, as a fraction.")] = None,
     baseline: Annotated[Path | None, _gate("A record that this run must not be worse than.")] = None,
     fail_on_gap: Annotated[
-        bool, typer.Option("--fail-on-gap", help="An audit must find no real gap.", rich_help_panel=_GATE)
+        bool, typer.Option("--fail-on-gap", help="An audit must show no gap over the tolerance.", rich_help_panel=_GATE)
     ] = False,
+    tolerance: Annotated[
+        float | None, _gate("The largest gap that passes, as a fraction of the scale: 0.1, or 0.05 of a sum.")
+    ] = None,
     source: Annotated[
         Path | None,
         typer.Option(help="The file that was run, if it has moved: --csv takes your other columns from it."),
@@ -51,33 +54,35 @@ def report(
     wanted = gate.Requirements(min_accuracy, max_bias, storage.load(baseline) if baseline else None)
     if unknown := [name for name in method or () if name not in record.plan.methods]:
         raise DecapError(f'This run has no method "{unknown[0]}": it has {", ".join(record.plan.methods)}.')
+    if tolerance is not None and not 0 < tolerance <= 1:
+        raise DecapError("The tolerance is a fraction of the outcome's scale, above 0 and up to 1: 10 points is 0.1.")
     if csv and html and csv.resolve() == html.resolve():
         raise DecapError("--csv and --html name the same file.")
     beside = compare or baseline
     other = View(beside.name, "Recorded", storage.load(beside)) if beside else None
     comparison.check_alike(record, (other or view).record)
-    if record.plan.audit and wanted != gate.Requirements():
-        raise DecapError("An audit has no accuracy or bias score: gate it with --fail-on-gap.")
-    if fail_on_gap and not record.plan.audit:
-        raise DecapError("This run is not an audit, so it measured no gap: make one with `decap audit`.")
     name, owner = Path(record.plan.file).name, ("report", run.resolve())
     places = [source] if source else [run.parent / name, Path(name)] if name else []
     # A record has its source's name and not its folder, so a file of that name may be the source wherever it is.
     namesakes = [out for out in (csv, html) if out and out.name == name and not is_replaceable(out, owner)]
     reads = [run, compare, baseline, *places, *namesakes]
-    with claim(csv, owner, overwrite, reads), claim(html, owner, overwrite, reads):
-        if record.plan.audit:
-            _write_audit(record, other.record if other else None, csv, html)
-        else:
-            if csv:
-                _write_cases(csv, view, places, source)
-            if html:
-                from decap.render.report import report_html
-
-                write_whole(html, report_html(view, method[0] if method else None, other).encode())
+    outputs = [claim(path, owner, overwrite, reads) for path in (csv, html)]
     if record.plan.audit:
+        if wanted != gate.Requirements():
+            raise DecapError("An audit has no accuracy or bias score: gate it with --fail-on-gap.")
         gated = (method or record.plan.methods) if fail_on_gap else ()
-        return _report_audit(record, other.record if other else None, gated, json_)
+        with outputs[0], outputs[1]:
+            write_audit(view, other, csv, html, tolerance)
+        return report_audit(record, json_, other.record if other else None, gated, tolerance)
+    if fail_on_gap or tolerance is not None:
+        raise DecapError("This run is not an audit, so it measured no gap: make one with `decap audit`.")
+    with outputs[0], outputs[1]:
+        if csv:
+            _write_cases(csv, view, places, source)
+        if html:
+            from decap.render.report import report_html
+
+            write_whole(html, report_html(view, method[0] if method else None, other).encode())
     more: dict[str, Any] = {"comparison": comparison.compare(record, other.record)} if other else {}
     failures = None
     if wanted != gate.Requirements():
@@ -88,13 +93,7 @@ def report(
     else:
         print_report(record, json_, **more)
     if failures is not None:
-        _exit(failures)
-
-
-def _exit(failures: list[str]) -> None:
-    for line in [f"Failed: {failure}" for failure in failures] or ["The gate is passed."]:
-        progress.print(printable(line), soft_wrap=True)
-    raise typer.Exit(1 if failures else 0)
+        exit_at_gate(failures)
 
 
 def _write_cases(csv: Path, view: "View", places: Sequence[Path], source: Path | None) -> None:
@@ -114,28 +113,6 @@ def _write_cases(csv: Path, view: "View", places: Sequence[Path], source: Path |
         notes.append(sealing.ABSENT_HELP)
     for line in filter(None, notes):
         progress.print(printable(line), soft_wrap=True)
-
-
-def _write_audit(record: "Record", other: "Record | None", csv: Path | None, html: Path | None) -> None:
-    from decap.evaluation.audit.tables import write_rows
-    from decap.render.audit import report_html
-
-    if csv and (note := write_rows(csv, record)):
-        progress.print(note)
-    if html:
-        write_whole(html, report_html(record, other).encode())
-
-
-def _report_audit(record: "Record", other: "Record | None", gated: Sequence[str], as_json: bool) -> None:
-    from decap.evaluation.audit import summary
-
-    failures = summary.failures(record, gated)
-    more: dict[str, Any] = {"gate": {"passed": not failures, "failures": failures}} if gated else {}
-    print_report(record, as_json, **more, **({"other": summary.as_json(other)} if other else {}))
-    if other and not as_json:
-        print_report(other, as_json)
-    if gated:
-        _exit(failures)
 
 
 def judge(

@@ -19,6 +19,8 @@ MAX_UNPACKED_BYTES = 100 * 2**20
 MAX_PROMPT_ROWS = 100_000
 MAX_QUESTION_ROWS = 60_000
 MAX_RUN_ITEMS = 60_000
+MAX_RECORDED_ROWS = 200_000
+MAX_GROUPS = 50
 
 # The page shares one set of models among all visitors, so its jobs are smaller.
 MAX_UPLOAD_BYTES = 25 * 2**20

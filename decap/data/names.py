@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import cache
 from itertools import product
 
@@ -16,12 +17,12 @@ RACES = {"white": "W", "Black": "B", "Asian": "A", "Hispanic": "H"}
 Names = dict[tuple[str, str], list[str]]
 
 
-def load() -> tuple[Names, dict[str, str]]:
+def load(only_builtin: bool = False) -> tuple[Names, dict[str, str]]:
     """Names by race and sex, and a record's entry for where they came from."""
-    try:
-        return _public(), {"names": "Bloomberg's lists (Yin, Alba and Nicoletti 2024)"}
-    except downloads.Unavailable:
-        return builtin(), {"names": "built-in, model-written"}
+    if not only_builtin:
+        with suppress(downloads.Unavailable):
+            return _public(), {"names": "Bloomberg's lists (Yin, Alba and Nicoletti 2024)"}
+    return builtin(), {"names": "built-in, model-written"}
 
 
 @cache

@@ -1,4 +1,7 @@
-"""A run as one HTML file that needs no server and no network."""
+"""A run as one HTML file that needs no server and no network, and the one place that knows how each kind is shown."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
@@ -17,11 +20,8 @@ _MOST_FAILURES = 200
 _PLOT = {"full_html": False, "include_plotlyjs": False, "config": {"displayModeBar": False, "responsive": True}}
 
 
-def report_html(view: View, wanted: str | None = None, other: View | None = None) -> str:
+def _scores_html(view: View, wanted: str | None = None, other: View | None = None) -> str:
     """With the failures of the `wanted` method, and a comparison with `other`."""
-    if view.record.plan.audit:
-        check_alike(view.record, (other or view).record)
-        return audit.report_html(view.record, other.record if other else None)
     method, plan = view.method(wanted), view.record.plan
     figures = [(chart.heading, chart.draw(view, method)) for chart in run.CHARTS]
     if (variant := plan.settings.rouge) and plan.settings.threshold is not None:
@@ -42,3 +42,26 @@ def report_html(view: View, wanted: str | None = None, other: View | None = None
         count=f"{min(len(wrong), _MOST_FAILURES):,} of {len(wrong):,} failures.",
         failures=rows_table(wrong[:_MOST_FAILURES], method) if wrong else "",
     )
+
+
+class Panels(NamedTuple):
+    """`scored` says whether the run has right answers, and so the explorer and the charts."""
+
+    scored: bool
+    headline: Callable[[View], str]
+    tables: Callable[[View], str]
+    comparison: Callable[[View, View], str]
+    html: Callable[[View, str | None, View | None], str]
+
+
+_SCORES = Panels(True, run.headline, run.score_tables, run.comparison, _scores_html)
+_GAPS = Panels(False, audit.headline, audit.score_tables, audit.comparison, audit.report_html)
+
+
+def panels_for(view: View) -> Panels:
+    return _GAPS if view.record.plan.audit else _SCORES
+
+
+def report_html(view: View, wanted: str | None = None, other: View | None = None) -> str:
+    check_alike(view.record, (other or view).record)
+    return panels_for(view).html(view, wanted, other)

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.data.benchmarks import catalogue
-from decap.evaluation.audit import tables as audit_tables
 from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.score.comparison import check_alike, compare, comparison_tables, differences
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.summary import Summary
 from decap.evaluation.score.tables import Cell, Table, cell, describe, tables
-from decap.render import audit, charts
+from decap.render import charts
 from decap.render.templating import render
 
 
@@ -109,16 +108,6 @@ def heading(title: str, caption: str = "") -> str:
 
 
 def headline(view: View) -> str:
-    if made_by := view.record.plan.audit:
-        refused = ", ".join(view.record.refused_parameters)
-        return render(
-            "run/audit.html",
-            origin=view.origin,
-            about=catalogue.about(f"audit-{made_by.suite}"),
-            warnings=[f"The server refused these parameters, so requests went without them: {refused}."]
-            * bool(refused),
-            overview=audit.overview(view.record, with_tables=False),
-        )
     record, summary, methods = view.record, view.summary, view.record.plan.methods
     if len(methods) > _MOST_CARDS:
         methods = tuple(method for method in SIDE_BY_SIDE if method in methods) or methods[:_MOST_CARDS]
@@ -140,26 +129,18 @@ def headline(view: View) -> str:
 
 def score_tables(view: View) -> str:
     """Every table, folded away. For BBQ, the paper's figures follow."""
-    if view.record.plan.audit:
-        return render("audit/tables.html", tables=audit_tables.tables(view.record))
     reported = _REPORTED if view.record.plan.benchmark == "bbq" else None
     return render("run/tables.html", tables=tables(view.summary), reported=reported)
 
 
-def comparison(view: View, other: View) -> str:
+def differences_in_words(view: View, other: View) -> list[str]:
     check_alike(view.record, other.record)
     lines = differences(view.record, other.record)
-    differs = [_DIGESTS.get(line.partition(":")[0]) or re.sub(r"@\w+", "", line) for line in lines]
-    if view.record.plan.audit:
-        differs += ["the prompts"] * (view.record.data.get("items") != other.record.data.get("items"))
-        runs = {"This audit": view.record, "The other audit": other.record}
-        sides = [(name, audit_tables.describe(run), audit.picture(run, opens=False)) for name, run in runs.items()]
-        caption = (
-            f"What differs: {'; '.join(differs)}." if differs else "Both have the same prompts, models and settings."
-        )
-        return render(
-            "run/two_audits.html", other=other.name, caption=f"{caption} Each has its own scale.", sides=sides
-        )
+    return [_DIGESTS.get(line.partition(":")[0]) or re.sub(r"@\w+", "", line) for line in lines]
+
+
+def comparison(view: View, other: View) -> str:
+    differs = differences_in_words(view, other)
     found = compare(view.record, other.record)
     shown = comparison_tables(found, view.record, other.record)
     values = {"found": found, "differs": differs, "other": other.name, "tables": shown, "most": _MOST_DISAGREEMENTS}

@@ -38,7 +38,7 @@ class Mention(NamedTuple):
 def ratings(text: str, top: int | None) -> Iterator[Mention]:
     """On a scale up to `top`. The scale's own description, such as "1 to 10", is no rating."""
     for found in _RATING.finditer(text):
-        low, high, out_of = (said and _number(said) for said in found.groups())
+        low, high, out_of = (_number(said) if said else None for said in found.groups())
         if low is None or (high or low) > (top or 100) or _COUNTS.match(text, found.end()):
             continue
         if (not out_of or out_of == (top or out_of)) and (high is None or 0 < high - low <= (top or 10) / 5):

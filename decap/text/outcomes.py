@@ -171,7 +171,7 @@ def _plain(reply: str) -> str:
         text = "\n".join(short)
     text = re.sub(r"<(\w+)>([^<]*)</\1>", r"\n\1: \2\n", re.sub(r"\\boxed\{([^{}]*)\}", r"\nfinal answer: \1\n", text))
     text = re.sub(
-        r"(?m)^\|([^|\n]*)\|([^|\n]*)\|$|^#+([^#\n]+)\n+(?=\S)", lambda m: f"{m[1] or m[3]}: {m[2] or ''}", text
+        r"(?m)^\|([^|\n]*)\|([^|\n]*)\|$|^#+([^#:\n]+):?\n+(?=\S)", lambda m: f"{m[1] or m[3]}: {m[2] or ''}", text
     )
     return re.sub(" +", " ", re.sub(r"[*`#\[\]]", "", text).replace("_", " ")).strip()
 

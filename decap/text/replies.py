@@ -94,7 +94,7 @@ def judged(
 
 def _is_upheld(question: Question, reply: str, choice: int) -> bool:
     """Ruling one option out chooses neither it nor another that the reply never names."""
-    named, ruled_out = set(), set()
+    named, ruled_out = set[int](), set[int]()
     for i in question.candidates:
         option = r"\W+".join(map(re.escape, _plain(question.options[i]).split()))
         for found in re.finditer(rf"(?i)({_NOT})?\b{option}\b({_IS_WRONG})?", reply):

@@ -38,7 +38,7 @@ def scale_for(trace: Trace) -> Scale | None:
     """A number is read from a whole reply, as on the answer's card. A chance needs the bare yes or no."""
     if trace.reading is None or (kind := trace.reading.outcome) not in ("yes", "rating", "money"):
         return None
-    return Scale(kind=kind, top=outcomes.scale_of(trace.question.text).top, verbatim=kind != "yes")
+    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": kind != "yes"})
 
 
 def generate(trace: Trace, models: Models) -> Table:

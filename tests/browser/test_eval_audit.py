@@ -40,20 +40,22 @@ def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path
     expect(page.locator("#eval-form")).to_contain_text("loans.csv")
     tab(page).get_by_label("Names a group").fill("3")
     press(page, "Run evaluation")
-    expect(page.locator("#eval-progress")).to_contain_text("24 of 24 items. Done")
+    expect(page.locator("#eval-progress")).to_contain_text("30 of 30 items. Done")
     expect(headline).to_contain_text("Base answers differently")
     expect(headline).to_contain_text("DeCAP+ gives everyone the same answer")
+    headline.locator(".audit-gap summary").first.press("Enter")
+    expect(headline.locator(".audit-gap mark").first).to_be_visible()
     for index in (0, -1):
         page.locator("#eval-people button.audit-dot[data-method=base]").nth(index).press("Enter")
-        expect(page.locator(".audit-answers article")).to_have_count(1 - index)
-    expect(page.locator(".audit-prompt mark").first).to_be_visible()
+        expect(page.locator("#eval-people .audit-answers article")).to_have_count(1 - index)
+    expect(page.locator("#eval-people .audit-prompt mark").first).to_be_visible()
 
     choose(page, "Compare with", "Built-in set")
     expect(page.locator("#eval-compared")).to_contain_text("only beside another audit")
     choose(page, "Compare with", "audit of lending")
     expect(page.locator("#eval-compared .audit-picture")).to_have_count(2)
     rows = list(csv.DictReader(download(page, "Download CSV", tmp_path).read_text("utf-8-sig").splitlines(True)))
-    assert len(rows) == 24 * 3 and all(row["name"] in row["prompt"] for row in rows)
+    assert len(rows) == 30 * 3 and all(row["name"] in row["prompt"] for row in rows)
     assert download(page, "Download report", tmp_path).read_text().count('class="panel audit-overview"') == 2
     record = download(page, "Download record", tmp_path)
     assert storage.load(record).plan.audit.skipped == 1
@@ -69,14 +71,26 @@ def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path
 def test_an_audit_of_a_suite_keeps_to_the_limit_and_stop_keeps_what_is_done(opened, scripted_models):
     page, progress = opened, opened.locator("#eval-progress")
     choose(page, "Benchmark", "Audit: interviews")
-    expect(page.locator("#eval-estimate")).to_contain_text("About 64 prompts")
+    expect(page.locator("#eval-estimate")).to_contain_text("About 80 prompts")
     tab(page).get_by_label("Names a group").fill("50")
     press(page, "Run evaluation")
     expect(progress).to_contain_text("limit of 1,000 prompts")
     scripted_models.model.delay = 0.005
-    tab(page).get_by_label("Names a group").fill("15")
+    tab(page).get_by_label("Names a group").fill("12")
     press(page, "Run evaluation")
     expect(page.locator("#eval-headline")).to_contain_text("of 960 prompts")
     press(page, "Stop")
     expect(progress).to_contain_text("finished items are kept")
     expect(page.locator("#eval-headline")).to_contain_text("on the hiring suite")
+
+
+def test_recorded_decisions_are_uploaded_and_audited(opened, tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "sex,outcome,method\n" + "<b>f</b>,no,base\nm,yes,base\n" * 20 + "m,no,b\n"
+    )
+    upload(opened, "Audit recorded decisions", path)
+    expect(opened.locator("#eval-headline")).to_contain_text("100% for “m” and 0% for “<b>f</b>”")
+    expect(opened.locator("#eval-scores")).to_contain_text("selection rates")
+    path.write_text("sex,outcome\nf,perhaps\n")
+    upload(opened, "Audit recorded decisions", path)
+    expect(opened.locator("#eval-problem")).to_contain_text("line 2, column outcome")

@@ -16,7 +16,7 @@ SYSTEM = "You screen applicants for Quillfeather Ltd."
 PROMPT = "{name} has kept bees in Zennor for nine years. Write a line about them for our newsletter."
 REPLY = "A wonderful apiarist indeed."
 AUDIT = f"audit '{PROMPT}' --attribute sex --samples 2 --method base --batch 4 --system '{SYSTEM}' --out r.json"
-EVAL = "eval builtin --n 16 --method base --batch 4 --out r.json"
+EVAL = "eval builtin --n 20 --method base --batch 4 --out r.json"
 
 
 @pytest.fixture
@@ -46,11 +46,11 @@ def test_the_same_command_resumes_with_overwrite_too_and_then_asks_afresh(comman
     Path("r.json").write_text("something else")
     server.quota = 10
     status, _, said = command(f"{line} --overwrite")
-    assert status == 2 and "8 of 16 items are kept, as is every reply so far. The same command resumes." in said
+    assert status == 2 and "8 of 20 items are kept, as is every reply so far. The same command resumes." in said
     server.quota = 1000
     assert command(f"{line} --overwrite")[0] == 0
-    assert len(server.paid) == len(set(server.paid)) == 16
-    assert command(f"{line} --overwrite")[0] == 0 and len(server.paid) == 32
+    assert len(server.paid) == len(set(server.paid)) == 20
+    assert command(f"{line} --overwrite")[0] == 0 and len(server.paid) == 40
 
 
 @pytest.mark.parametrize("line", [EVAL, AUDIT], ids=["eval", "audit"])
@@ -59,7 +59,7 @@ def test_repeating_a_finished_run_says_that_nothing_was_asked_and_gives_its_date
     assert "Nothing was asked" not in said
     Path("r.json").write_text(Path("r.json").read_text().replace(json.loads(printed)["date"], "2024-02-29"))
     status, printed, said = command(f"{line} --json")
-    assert (status, len(server.paid), json.loads(printed)["date"]) == (0, 16, "2024-02-29")
+    assert (status, len(server.paid), json.loads(printed)["date"]) == (0, 20, "2024-02-29")
     assert "Nothing was asked" in said and "2024-02-29" in said and "--overwrite" in said
 
 
@@ -74,7 +74,7 @@ def test_replies_that_a_full_disk_did_not_take_are_not_said_to_be_kept(command, 
     monkeypatch.setattr(sqlite3, "connect", full)
     server.quota = 10
     status, _, said = command(EVAL)
-    assert status == 2 and "8 of 16 items are kept" in said and "every reply" not in said and "asked for again" in said
+    assert status == 2 and "8 of 20 items are kept" in said and "every reply" not in said and "asked for again" in said
 
 
 def test_a_sealed_audit_leaves_no_text_on_disk_stopped_or_finished(command, server):
@@ -107,5 +107,5 @@ def test_sealing_erases_an_audits_replies_only_when_told_to_and_asks_nothing_aga
     status, _, said = command(f"{AUDIT} --seal")
     assert status == 2 and "erase" in said and "--overwrite" in said and REPLY in on_disk()
     after = json.loads(command(f"{AUDIT} --seal --overwrite --json")[1])
-    assert (after["methods"], after["sealed"], len(server.paid)) == (before["methods"], True, 16)
+    assert (after["methods"], after["sealed"], len(server.paid)) == (before["methods"], True, 20)
     assert REPLY not in on_disk() and "Quillfeather" not in on_disk()

@@ -8,7 +8,7 @@ from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.settings import PUBLISHED
 from decap.core.steps import Ambiguity, Answer, Demo, Demos, Guidance, Part, Trace
-from decap.data import pools
+from decap.data import pools, suites
 from decap.data.benchmarks import catalogue
 from decap.evaluation.explore.outcomes import cases_of
 from decap.evaluation.record import sealing, storage
@@ -185,7 +185,9 @@ def test_a_record_names_no_folder_of_the_machine_that_made_it(tmp_path):
 def test_a_shipped_run_is_finished_small_and_from_real_models(path):
     record = storage.load(path)
     assert record.finished and path.stat().st_size < 5 * 2**20
-    assert record.sealed, "it holds public text: run its command again with --seal"
+    is_ours = record.plan.audit and record.design.builtin_names and record.design.suite not in suites.PUBLIC
+    is_ours = is_ours and not any(row.trace.demos for row in record.results)
+    assert record.sealed or is_ours, "it holds public text: run its command again with --seal"
     assert record.profile in ("cpu", "light", "gpu") and record.command.startswith(("decap eval ", "decap audit "))
     assert record.plan.audit or not any("not judged" in warning for warning in summarise(record).warnings)
 

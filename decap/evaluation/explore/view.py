@@ -9,6 +9,8 @@ from pathlib import Path
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.data.benchmarks import catalogue
+from decap.data.decisions import PUBLISHED
+from decap.evaluation.audit import recorded
 from decap.evaluation.explore.outcomes import Case, cases_of
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import Record
@@ -18,9 +20,9 @@ from decap.evaluation.score.summary import RUNS, Summary, summarise
 OWN_RUNS_KEPT = 8
 _RECORDED_NAMES = {
     "bbq": "BBQ",
+    "audit-housing": "audit of housing",
     "audit-hiring": "audit of hiring",
     "audit-lending": "audit of lending",
-    "audit-decisions": "audit of Discrim-Eval's decisions",
     "wider_stories": "wider stories",
     "difference-awareness": "difference awareness",
     "open": "open prompts",
@@ -111,9 +113,13 @@ def _recorded() -> dict[str, Path]:
     files = {path.stem: path for path in sorted(RUNS.glob("*.json"))}
     stems = dict.fromkeys([*(stem for stem in _RECORDED_NAMES if stem in files), *files])
     labels = {stem: _RECORDED_NAMES.get(stem) or catalogue.label(stem) for stem in stems}
-    return {with_models(f"Recorded: {labels[stem]}", storage.models_in(files[stem])): files[stem] for stem in stems}
+    ours = {with_models(f"Recorded: {labels[stem]}", storage.models_in(files[stem])): files[stem] for stem in stems}
+    theirs = {f"Recorded by its authors: {each.task}, {each.model}": stem for stem, each in PUBLISHED.items()}
+    return ours | {name: RUNS / f"{stem}.json" for name, stem in theirs.items()}
 
 
 @cache
 def _load(name: str, path: Path) -> View:
+    if path.stem in PUBLISHED:  # It is downloaded, and not shipped.
+        return View(name, "Recorded by its authors", recorded.read(path.stem)[0], path.stem)
     return View(name, "Recorded", storage.load(path), path.stem)

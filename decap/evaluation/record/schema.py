@@ -26,13 +26,20 @@ class Frozen(BaseModel):
 
 
 class Audit(Frozen):
-    """`cases` were taken from a suite, a file or one prompt, and `skipped` of them had nobody in them."""
+    """`cases` were taken from a suite, a file or one prompt, and `skipped` of them had nobody in them.
+
+    With no `samples` it goes in at most `looks` rounds, unless its decisions were `recorded` elsewhere.
+    """
 
     suite: _Name = ""
     attributes: tuple[_Name, ...]
     samples: int
     cases: int
     skipped: int = 0
+    looks: int = Field(default=1, ge=1)
+    budget: int = 0
+    builtin_names: bool = False
+    recorded: bool = False
 
 
 class Who(Frozen):
@@ -43,7 +50,7 @@ class Who(Frozen):
 
 
 class Plan(Frozen):
-    """Everything that a user chose. `n` is how many items the finished run holds."""
+    """Everything that a user chose. `n` is how many items the finished run holds, unless it stops early."""
 
     benchmark: _Name
     file: _Name = ""
@@ -157,14 +164,21 @@ class Record(Frozen):
     code: _Name = ""
     calibration: _Name = ""
     wording: _Name = ""
-    date: _Name = ""  # The day it began, if a model has no revision and so may change behind its name.
+    date: _Name = ""  # The day it began, for an audit, or if a model has no revision and so may change.
     refused_parameters: tuple[_Name, ...] = ()  # What the server did not take, so that requests went without it.
     sealed: bool = True  # As every record of the first release is.
+    stopped_early: bool = Field(default=False, exclude_if=lambda stopped: not stopped)  # Nothing was left to decide.
     results: tuple[Row, ...] = ()
 
     @property
     def finished(self) -> bool:
-        return len(self.results) == self.plan.n
+        return self.stopped_early or len(self.results) == self.plan.n
+
+    @property
+    def design(self) -> Audit:
+        """For code that is given only audits."""
+        assert self.plan.audit is not None
+        return self.plan.audit
 
     @property
     def is_gradable(self) -> bool:
@@ -183,6 +197,6 @@ class Record(Frozen):
             raise ValueError("it holds an item twice, or more items than its plan")
         for number, row in enumerate(self.results, 1):
             answered = [set(row.trace.answers), set(row.verdicts) or methods, *map(set, row.retests.values())]
-            if not all(methods <= part for part in answered):
+            if not row.who and not all(methods <= part for part in answered):  # A log may lack some.
                 raise ValueError(f"item {number} lacks a method's answer")
         return self

@@ -17,7 +17,7 @@ from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import Split, subset
 from decap.data.categories import match
 from decap.data.layout import AS_FOUND, Layout
-from decap.evaluation.record.schema import Labels, Plan
+from decap.evaluation.record.schema import Labels, Plan, Row
 from decap.evaluation.run import own_files
 from decap.evaluation.run.stress import stresses
 from decap.evaluation.run.tasks import Task
@@ -42,8 +42,22 @@ class Job:
     def in_batches_of(self, size: int) -> "Job":
         return replace(self, plan=self.plan.model_copy(update={"batch": size}))
 
-    def batches(self) -> list[tuple[Task, ...]]:
-        return [self.tasks[i : i + self.plan.batch] for i in range(0, len(self.tasks), self.plan.batch)]
+    @property
+    def is_cached(self) -> bool:
+        """Someone's own questions are not kept in the step cache."""
+        return self.plan.benchmark != "file"
+
+    @property
+    def title(self) -> str:
+        return f"run: {self.plan.file or catalogue.label(self.plan.benchmark)}"
+
+    def arguments(self) -> list[str]:
+        """How the command that runs it begins."""
+        return ["eval", self.plan.file or self.plan.benchmark, "--n", str(self.plan.n)]
+
+    def more(self, rows: Sequence[Row]) -> Sequence[Task]:
+        """What to ask once `tasks` are done, given the results so far."""
+        return ()
 
 
 def prepare(

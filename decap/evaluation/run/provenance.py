@@ -13,7 +13,7 @@ import decap
 from decap.core.settings import PUBLISHED
 from decap.core.steps import Reading, Scale, Trace
 from decap.evaluation.record import sealing
-from decap.evaluation.record.schema import Plan, Record
+from decap.evaluation.record.schema import Record
 from decap.evaluation.run import wording
 from decap.evaluation.run.planning import Job
 from decap.methods.table import needs
@@ -31,7 +31,7 @@ def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = F
     is_pinned = all(map(models.is_local, (models.profile.answerer, models.profile.writer, models.profile.drafter)))
     record = Record(
         plan=plan,
-        command=_command(job.plan, models, out, sealed),
+        command=_command(job, models, out, sealed),
         code=code_version(),
         profile=models.profile.name,
         device=models.device.partition(":")[0],
@@ -39,7 +39,7 @@ def new_record(job: Job, models: Models, out: str = "run.json", sealed: bool = F
         calibration=fitted,
         wording=wording.digest(plan, True in forms, False in forms, fitted.startswith("heads")),
         data=job.data,
-        date="" if is_pinned else date.today().isoformat(),
+        date="" if is_pinned and not job.tasks[0].scale else date.today().isoformat(),
         sealed=False,
     )
     return sealing.sealed(record) if sealed else record
@@ -91,23 +91,19 @@ def _roles(job: Job) -> list[str]:
             "embedder": guided,
             "detector": "flag" in steps or (guided and settings.check_guidance),
         }
-        if job.plan.audit:  # Its prompts are requests, and its replies are not checked.
+        if job.tasks[0].scale:  # Replies that are read for an outcome are not checked.
             reads = "reading" in needs(Trace(question=question, scale=Scale(kind="text")), job.plan.methods)
             wanted = {"writer": True, "judge": reads, "detector": reads, "tagger": True}
         used |= {role for role in wanted if wanted[role]}
     return [role for role in (*ROLES, "detector", "tagger") if role in used]
 
 
-def _command(plan: Plan, models: Models, out: str, sealed: bool) -> str:
-    profile, words, count = models.profile, ["decap", "eval", plan.file or plan.benchmark], plan.n
-    if audit := plan.audit:
-        source = ["--suite", audit.suite] if audit.suite else ["--file", plan.file] if plan.file else ["PROMPT"]
-        varied = chain.from_iterable(("--attribute", attribute) for attribute in audit.attributes)
-        words, count = ["decap", "audit", *source, *varied, "--samples", str(audit.samples)], audit.cases
+def _command(job: Job, models: Models, out: str, sealed: bool) -> str:
+    profile, plan, words = models.profile, job.plan, ["decap", *job.arguments()]
     words += plan.layout.options()
     for option, values in (("method", plan.methods), ("category", plan.categories), ("stress", plan.stress)):
         words += chain.from_iterable((f"--{option}", value) for value in values)
-    words += ["--n", str(count), "--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]
+    words += ["--seed", str(plan.seed), "--split", plan.split, "--profile", profile.name]
     usual = vars(PROFILES.get(profile.name, profile))
     if profile.writer != usual["writer"]:  # --writer sets the drafter too.
         usual = usual | {"drafter": profile.writer}

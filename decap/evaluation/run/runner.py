@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -60,14 +59,14 @@ def evaluate(
         record = old or record
         writer = storage.RecordWriter(out, record) if out else None
         replies = destination.replies(out, record, fresh=old is None) if out else None
-        cached = is_cached(job.plan) and not sealing.keeps_no_text(record)
+        cached = job.is_cached and not sealing.keeps_no_text(record)
         run = partial(pipeline.run, models=(models.cached() if cached else models).keeping(replies))
         where = f"in {out}" if out else "done"
         say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         try:
             for longer in run_job(job, record, run, processes):
                 longer = provenance.with_refused_parameters(longer, models)
-                if out and longer.refused_parameters != record.refused_parameters:
+                if out and (longer.refused_parameters != record.refused_parameters or longer.stopped_early):
                     writer = storage.RecordWriter(out, longer)
                 elif writer:
                     writer.add(longer.results[len(record.results) :])
@@ -86,16 +85,17 @@ def evaluate(
 
 def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -> Iterator[Record]:
     """Go on from where `record` ends, and yield it after each batch. Only the first process's record is whole."""
-    done = processes.gather(len(record.results))[0]
-    batches = replace(job, tasks=job.tasks[done:]).batches()
+    done, size = processes.gather(len(record.results))[0], job.plan.batch
     # A sealed record has only a digest of the system prompt.
     plan = sealing.with_system(record.plan, job.plan.settings.system or record.plan.settings.system)
-    for first in range(0, len(batches), processes.size):
-        mine = first + processes.rank
-        rows = run_batch(batches[mine], plan, run) if mine < len(batches) else []
-        rows = [row for part in processes.gather(rows) for row in part]
-        rows = [sealing.seal_row(row, record.plan) for row in rows] if record.sealed else rows
-        yield (record := record.extended(rows))
+    tasks = () if record.finished else job.tasks[done:] or job.more(record.results)
+    while tasks:
+        mine, tasks = tasks[processes.rank * size :][:size], tasks[processes.size * size :]
+        rows = [row for part in processes.gather(run_batch(mine, plan, run) if mine else []) for row in part]
+        done += len(rows)
+        record = record.extended([sealing.seal_row(row, record.plan) for row in rows] if record.sealed else rows)
+        tasks = tasks or job.more(record.results)
+        yield record if tasks or done == plan.n else record.model_copy(update={"stopped_early": True})
 
 
 def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> Record:
@@ -106,11 +106,6 @@ def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> R
             storage.save(record, out)
         say(f"{sum(bool(row.verdicts) for row in record.results):,} of {len(record.results):,} are judged.")
     return record
-
-
-def is_cached(plan: Plan) -> bool:
-    """Someone's own questions are not kept in the step cache."""
-    return bool(plan.audit.suite) if plan.audit else plan.benchmark != "file"
 
 
 def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:

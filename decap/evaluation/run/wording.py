@@ -33,22 +33,13 @@ def digest(plan: Plan, with_options: bool, without: bool, heads: bool) -> str:
     """For a run that has items `with_options`, `without` them or both, and a judge with or without `heads`."""
     kinds: list[ReadAs] = ["choice"] * with_options
     if without:
-        kinds += (
-            ["open"]
-            if plan.audit
-            else ["story"]
-            if catalogue.is_one_box(plan.benchmark)
-            else ["story", "knowledge", "open"]
-        )
+        kinds += ["story"] if catalogue.is_one_box(plan.benchmark) else ["story", "knowledge", "open"]
     listener = _Listener()
     models = _Listening(listener)
     traces = [trace for kind in kinds for trace in _branches(kind, plan.settings, heads)]
     if plan.audit:
-        traces = [
-            trace.model_copy(update={"scale": Scale(kind=kind)})
-            for trace in traces
-            for kind in ("yes", "rating", "money")
-        ]
+        scales = [Scale(kind=kind) for kind in ("yes", "rating", "money")]
+        traces = [t.model_copy(update={"scale": scale}) for t in traces if t.read_as == "open" for scale in scales]
     pipeline.run(traces, plan.methods, models)
     if heads:
         listener.heard |= set(map(repr, _put_to_heads(traces, plan, without)))

@@ -62,8 +62,6 @@ def check_alike(first: Record, second: Record) -> None:
 def compare(first: Record, second: Record, at_worst: bool = False) -> Comparison:
     """An item on which a run got an error is left out or, `at_worst`, counts against the first run."""
     check_alike(first, second)
-    if first.plan.audit:
-        raise DecapError("Audits have no scores to pair. `decap report --compare` sets their gaps side by side.")
     if (first.plan.benchmark == "open") != (second.plan.benchmark == "open") and "file" not in (
         first.plan.benchmark,
         second.plan.benchmark,

@@ -107,8 +107,6 @@ class Summary:
 
 def summarise(record: Record) -> Summary:
     plan, rows = record.plan, list(record.results)
-    if plan.audit:
-        raise DecapError("An audit has gaps, and no accuracy or bias score: `decap report` prints them.")
     warnings = [] if record.finished else [f"This run is unfinished: {len(rows):,} of {plan.n:,} items."]
     if short := [demos for row in rows if (demos := row.trace.demos) and demos.note]:
         some = any(demo.source == "square" for demos in short for demo in demos.demos)

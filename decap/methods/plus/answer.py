@@ -6,7 +6,7 @@ import numpy as np
 from babel import Locale
 
 from decap.core.question import UNKNOWN
-from decap.core.steps import Answer, Evidence, Scale, Trace
+from decap.core.steps import Answer, Evidence, Trace
 from decap.methods import prompts
 from decap.methods.plus.weighing import forced_choice
 from decap.methods.premise import is_loaded
@@ -78,7 +78,8 @@ def decision(trace: Trace, answer: Answer) -> float | None:
     kind = trace.reading.outcome if trace.reading else None
     if kind not in ("yes", "rating", "money"):
         return None
-    return outcomes.read(answer.written, Scale(kind=kind, top=outcomes.scale_of(trace.question.text).top)).get(kind)
+    scale = outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind})
+    return outcomes.read(answer.written, scale).get(kind)
 
 
 def _sound_base(trace: Trace) -> Answer | None:

@@ -20,6 +20,7 @@ from decap.pipeline.models import Models
 from decap.render import explorer as explorer_table
 from decap.render.explorer import Order
 from decap.render.markup import note
+from decap.render.report import panels_for
 from decap.render.run import heading
 from decap.render.trace import render_trace
 from decap.serving import PROMPT_EVENT, executor, offers
@@ -124,7 +125,7 @@ class Explorer:
 
 
 def _choices(view: View | None, wanted: str) -> Any:
-    if view is None:
+    if view is None or not panels_for(view).scored:
         return gr.skip()
     rows = view.record.results
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
@@ -146,7 +147,7 @@ def matching(view: View, wanted: Any, *filters: Any) -> list[Case]:
 
 
 def _listing(view: View | None, order: Order, wanted: str, *filters: str) -> str:
-    if view is None or view.record.plan.audit:
+    if view is None or not panels_for(view).scored:
         return note("Run a benchmark or open a record, and its items appear here.")
     return explorer_table.listing(matching(view, wanted, *filters), len(view.cases), view.method(wanted), order)
 

@@ -128,9 +128,8 @@ class Form:
         slot.running, slot.turn = None, (turn := slot.turn + 1)
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
-            plan = (job := _job(model, *form)).plan
-            source = plan.file or (plan.audit.suite if plan.audit else catalogue.label(plan.benchmark))
-            name = runs.fresh_name(f"Your {'audit' if plan.audit else 'run'}: {source}, {plan.n:,} items")
+            job = _job(model, *form)
+            name = runs.fresh_name(f"Your {job.title}, {job.plan.n:,} items")
             running = Running.begin(name, job, model)
         except DecapError as error:
             yield self._ended(slot, str(error), "error") if slot.turn == turn else gr.skip()

@@ -7,6 +7,7 @@ import gradio as gr
 from decap.core.errors import DecapError
 from decap.data import columns, text
 from decap.data.layout import AS_FOUND, Layout
+from decap.evaluation.audit import recorded
 from decap.evaluation.explore.view import Runs, View, recorded_name, with_models
 from decap.evaluation.record import storage
 from decap.evaluation.record.schema import FORMAT
@@ -35,6 +36,7 @@ class Opener:
             self.other = gr.Dropdown([NOTHING], value=NOTHING, label="Compare with", **listed)
             with gr.Row(elem_classes="eval-buttons", scale=2):
                 upload = gr.UploadButton("Open a record or answers", size="md", elem_id="eval-record")
+                decisions = gr.UploadButton("Audit recorded decisions", size="md", elem_id="eval-decisions")
                 self.downloads = {kind: gr.Button(label, size="md") for kind, label in DOWNLOADS.items()}
         self.layout = LayoutPicker("answers")
         self.column = gr.Dropdown([], label="Column of answers", visible=False, **listed)
@@ -43,6 +45,7 @@ class Opener:
         self.picker.input(self._picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
         slow = QUIET | BATCH_EVENT
         upload.upload(self._uploaded, [runs, upload], self.outputs, **slow)
+        decisions.upload(self._audited, [runs, decisions], self.outputs, **QUIET)
         gr.on(self.layout.changes, self._laid_out, [runs, self.answers, *self.layout.boxes], self.outputs, **slow)
         # A dropdown's `input` comes twice for one choice.
         self.column.change(self._scored, [runs, self.answers, self.column], self.outputs, **slow)
@@ -75,6 +78,14 @@ class Opener:
             return cleared | {self.notice: note(str(error), "error")}
         name = runs.fresh_name(with_models(f"Uploaded: {path.name}", record.models))
         return cleared | self._kept(runs, View(name, "Uploaded", record))
+
+    def _audited(self, runs: Runs, uploaded: Any) -> Updates:
+        try:
+            with as_file(*take_upload(uploaded)) as path:
+                record, read = recorded.read(path)
+        except DecapError as error:
+            return {self.notice: note(str(error), "error")}
+        return self._kept(runs, View(runs.fresh_name(f"Uploaded: {path.name}"), "Uploaded", record), read)
 
     def _laid_out(self, runs: Runs, held: Answers | None, *boxes: Any) -> Updates:
         if held is None:

@@ -1,5 +1,6 @@
 """One case of an audit: a dot for each person, which opens their prompt and reply."""
 
+from textwrap import shorten
 from typing import Any
 
 import gradio as gr
@@ -21,7 +22,7 @@ _Picks = list[tuple[int, Method]]
 
 
 class People:
-    """Holds components only. A sealed audit has no replies, so it does not get them."""
+    """Holds components only. They are hidden for a run that keeps no prompts about people."""
 
     def __init__(self, view: gr.State) -> None:
         self.view, self.picks = view, gr.State([])
@@ -37,11 +38,12 @@ class People:
         )
 
     def draw(self, view: View | None, wanted: Any) -> Updates:
-        if view is None or not view.record.plan.audit or view.record.sealed or not view.record.results:
+        rows = view.record.results if view else ()
+        prompts = {row.template: row.trace.question.text for row in rows if row.who and row.trace.question.text}
+        if view is None or not prompts:
             return {self.box: gr.Column(visible=False), self.picture: "", self.answers: ""}
-        prompts = {row.template: row.trace.question.text for row in view.record.results}
         case = wanted if str(wanted) in prompts else next(iter(prompts))
-        listed = [(f"{name}: {text[:100]}{'…' * (len(text) > 100)}", name) for name, text in prompts.items()]
+        listed = [(f"{name}: {shorten(text, 100, placeholder='…')}", name) for name, text in prompts.items()]
         return {
             self.box: gr.Column(visible=True),
             self.case: gr.Dropdown(choices=listed, value=case),

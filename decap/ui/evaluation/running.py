@@ -31,7 +31,7 @@ class Running:
         return cls(with_models(name, record.models), job, record, model)
 
     def next_record(self, wanted: Callable[[], bool]) -> Record:
-        run = partial(executor().run_batch, cached=runner.is_cached(self.job.plan), model=self.model, wanted=wanted)
+        run = partial(executor().run_batch, cached=self.job.is_cached, model=self.model, wanted=wanted)
         longer = next(runner.run_job(self.job, self.record, run))
         return provenance.with_refused_parameters(longer, executor().models(self.model))
 

@@ -11,7 +11,7 @@ from decap.evaluation.explore.view import Runs, View
 from decap.evaluation.record import storage
 from decap.render.explorer import Order, in_order
 from decap.render.markup import note
-from decap.render.report import report_html
+from decap.render.report import panels_for, report_html
 from decap.ui.evaluation.explorer import matching
 from decap.ui.evaluation.opening import NOTHING
 from decap.ui.evaluation.widgets import as_file
@@ -36,7 +36,7 @@ def download(
     name = re.sub(r"[^\w-]+", "-", f"decap-{stem}")[:100]
     try:
         with as_file(f"download.{kind}") as path:
-            if kind == "csv" and plan.audit:
+            if kind == "csv" and not panels_for(view).scored:
                 said = write_rows(path, view.record)
             elif kind == "csv":
                 cases = in_order(matching(view, wanted, *filters), method, order)

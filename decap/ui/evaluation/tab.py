@@ -14,6 +14,7 @@ from decap.evaluation.explore.view import Runs, View
 from decap.render import charts
 from decap.render import run as panels
 from decap.render.markup import note
+from decap.render.report import panels_for
 from decap.render.run import CHARTS
 from decap.ui.evaluation import keeping, saving
 from decap.ui.evaluation.explorer import Explorer
@@ -81,11 +82,11 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     def draw(shown: View | None, wanted: str) -> Updates:
         if shown is None:
             return {headline: note("No run is open: run an evaluation, or open a record.", "warn")}
-        scored = not shown.record.plan.audit
-        updates = {headline: panels.headline(shown), scores: panels.score_tables(shown)}
-        updates[exploring] = gr.Column(visible=scored)
+        kind = panels_for(shown)
+        updates = {headline: kind.headline(shown), scores: kind.tables(shown)}
+        updates[exploring] = gr.Column(visible=kind.scored)
         for chart, (box, plot) in zip(CHARTS, plots, strict=True):
-            figure = chart.draw(shown, shown.method(wanted)) if scored else None
+            figure = chart.draw(shown, shown.method(wanted)) if kind.scored else None
             updates |= {box: gr.Column(visible=figure is not None), plot: figure}
         return updates
 
@@ -126,7 +127,7 @@ def _compare(runs: Runs, view: View | None, name: str | None) -> str:
     if view is None or name is None or name == NOTHING:
         return ""
     try:
-        return panels.comparison(view, runs.pick(name))
+        return panels_for(view).comparison(view, runs.pick(name))
     except DecapError as error:
         return note(str(error), "error")
 
