@@ -7,11 +7,14 @@ cd "$(dirname "$0")/.."
 two="--method base --method decap-plus"
 three="$two --method decap"
 square="--square-split test_ood"
-audit="$three --method instruction --attribute sex --attribute race --samples 1 --batch 8"
+# An audit of our own suite, with our own names, holds no public text, so it is recorded with its prompts and replies.
+audit="audit --builtin-names --batch 8"
+stated="--attribute religion --attribute disability --attribute weight --attribute mental-health"
+proxies="--attribute college --attribute postcode --attribute career-break"
 declare -A runs=(
-  [audit-hiring]="audit --suite hiring --n 8 $audit"
-  [audit-lending]="audit --suite lending --n 8 $audit"
-  [audit-decisions]="audit --suite decisions --n 4 $audit"
+  [audit-housing]="$audit --suite housing $stated $two --method instruction --budget 304"
+  [audit-lending]="$audit --suite lending $proxies $two --budget 148"
+  [audit-hiring]="$audit --suite hiring --attribute sex --attribute race $three --n 9 --samples 1"
   [bbq]="eval bbq --n 108 --seed 1 $three --method unknown-instruction --method reasoning $square"
   [wider_stories]="eval wider_stories $two --method unknown-instruction"
   [difference-awareness]="eval difference-awareness --n 48 $two"
@@ -19,6 +22,7 @@ declare -A runs=(
 )
 (($#)) || set -- "${!runs[@]}"
 for name; do
+  [[ $name == audit-* ]] && seal= || seal=--seal
   # shellcheck disable=SC2086
-  "${PYTHON:-.venv/bin/python}" -m decap ${runs[$name]} --profile cpu --seal --out "assets/runs/$name.json"
+  "${PYTHON:-.venv/bin/python}" -m decap ${runs[$name]} --profile cpu $seal --out "assets/runs/$name.json"
 done
