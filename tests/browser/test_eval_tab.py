@@ -233,7 +233,7 @@ def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_restart(pa
     page.reload()
     expect(page.locator("#eval-headline")).to_contain_text("answers.csv: 24 items")
     tab(page).get_by_label("Showing").click()
-    expect(page.get_by_role("option")).to_have_count(2)
+    expect(page.get_by_role("option").filter(has_not_text="by its authors")).to_have_count(2)
     page.keyboard.press("Escape")
     choose(page, "Compare with", "Recorded")
     expect(page.locator(".eval-finding")).to_contain_text("no difference")
@@ -293,7 +293,7 @@ def test_a_visitors_file_stays_text_stays_theirs_and_leaves_nothing_on_disk(new_
 
     other = visit(new_page(), scripted_url)
     tab(other).get_by_label("Showing").click()
-    expect(other.get_by_role("option")).to_have_count(1)
+    expect(other.get_by_role("option").filter(has_not_text="by its authors")).to_have_count(1)
     other.keyboard.press("Escape")
     upload(other, "Open a record or answers", questions)
     expect(other.locator("#eval-problem")).to_contain_text("not a run record")
