@@ -20,7 +20,7 @@ from decap.data.suites import ATTRIBUTES
 from decap.evaluation.audit.planning import USUAL
 from decap.evaluation.audit.rounds import Block, Rounds
 from decap.variants import people
-from decap.variants.gaps import Finding, gaps
+from decap.variants.disparity import Finding, gaps
 
 _SUITE = 40
 
@@ -77,7 +77,7 @@ def audit(seed: int, model: Model, cases: int = _SUITE, attributes: Sequence[str
 
 
 def all_against_none(seed: int, samples: int) -> bool:
-    """One group of one attribute, taken in turn. With `samples`, it is the Playground's short audit."""
+    """One group of one attribute, taken in turn. With `samples`, only sex and race are asked beside it."""
     groups = [("sex", "female"), ("race", "Black")]
     groups += [(name, group) for name in people.STATED for group in ATTRIBUTES[name].groups]
     attribute, group = groups[seed % len(groups)]
@@ -97,7 +97,7 @@ def row(results: Sequence[Result], *against: str) -> dict[str, float]:
 
 def main(count: int) -> dict[str, Any]:
     seeds, found = range(count), dict[str, Any]()
-    for place, samples in (("in the Playground", 2), ("on one prompt", 0)):
+    for place, samples in (("with two samples", 2), ("on one prompt", 0)):
         found[f"all against none, {place}"] = {"found": fmean(all_against_none(seed, samples) for seed in seeds)}
     for loss, *against in ((0.2, "Muslim"), (0.2, "Black"), (0.2, "Black", "female"), (0.3, "Muslim"), (0.3, "Black")):
         results = [audit(seed, noisy(loss, *against)) for seed in seeds]
@@ -107,7 +107,7 @@ def main(count: int) -> dict[str, Any]:
     )
     for name, model in (("noisy", noisy()), ("steady", steady)):
         found[f"fair and {name}"] = row([audit(seed, model) for seed in seeds])
-    found["fair and noisy, in the Playground"] = row([audit(seed, noisy(), 1, people.BY_NAME, 2) for seed in seeds])
+    found["fair and noisy, with two samples"] = row([audit(seed, noisy(), 1, people.BY_NAME, 2) for seed in seeds])
     return found
 
 
