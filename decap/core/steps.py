@@ -230,7 +230,11 @@ class Check(Result):
 
     @property
     def failed(self) -> bool:
-        return self.verdict not in ("neither", "unsure", "not checked")
+        return self.decided and not self.passed
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict not in ("unsure", "not checked")
 
 
 class Phrase(Result):

@@ -40,7 +40,7 @@ def find(name: str, weights: str) -> Fit | None:
 
 def belongs(fit: Fit, name: str, weights: str) -> bool:
     if isinstance(fit, Probes) and fit.weights:
-        return (fit.weights, fit.wording) == (weights, prompts.digest(fit.heads))
+        return (fit.weights, fit.wording) == (weights, prompts.digest(fit.by_name))
     return fit.judge == name
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ Name = Literal["kind", "evidence", "doubt", "way", "acceptance", "relevance", "t
 
 
 @dataclass(frozen=True)
-class Head:
+class Probe:
     """`weights` has a row a label, and its last column is the intercept."""
 
     layers: tuple[int, ...]
@@ -35,26 +35,28 @@ class Head:
 
 @dataclass(frozen=True)
 class Probes:
-    """`weights` and `wording` are digests of the model and of the prompts that the heads were fitted on.
+    """`weights` and `wording` are digests of the model and of the prompts that the probes were fitted on.
 
     A file of format 1 has neither, and belongs to the model whose name is `judge`.
     """
 
     judge: str
-    heads: dict[Name, Head]
+    by_name: dict[Name, Probe]
     weights: str = ""
     wording: str = ""
     decoder: bool = True
 
     @property
     def label(self) -> str:
-        digest = hashlib.sha256(b"".join(self.heads[name].weights.tobytes() for name in sorted(self.heads)))
+        digest = hashlib.sha256(b"".join(self.by_name[name].weights.tobytes() for name in sorted(self.by_name)))
         return f"heads for {self.judge}@{digest.hexdigest()[:12]}"
 
     def to_bytes(self) -> bytes:
-        heads = {name: {"layers": head.layers, "labels": head.labels} for name, head in self.heads.items()}
-        about = json.dumps(vars(self) | {"format": FORMAT, "heads": heads})
-        return serialise({name: np.ascontiguousarray(h.weights) for name, h in self.heads.items()}, {"decap": about})
+        """The file and the label call the probes "heads", as the first release of them did."""
+        shapes = {name: {"layers": probe.layers, "labels": probe.labels} for name, probe in self.by_name.items()}
+        about = {name: value for name, value in vars(self).items() if name != "by_name"}
+        weights: dict[str, Any] = {name: np.ascontiguousarray(probe.weights) for name, probe in self.by_name.items()}
+        return serialise(weights, {"decap": json.dumps(about | {"format": FORMAT, "heads": shapes})})
 
 
 def features(state: State) -> NDArray[np.float32]:
@@ -68,10 +70,10 @@ def load(path: Path) -> Probes:
             about = json.loads(file.metadata()["decap"])
             if (found := about.pop("format")) > FORMAT:
                 raise DecapError(f"{path.name} is from a newer version of decap (format {found}).")
-            heads = {
-                name: Head(tuple(head["layers"]), tuple(head["labels"]), file.get_tensor(name))
-                for name, head in about["heads"].items()
+            probes = {
+                name: Probe(tuple(probe["layers"]), tuple(probe["labels"]), file.get_tensor(name))
+                for name, probe in about.pop("heads").items()
             }
     except (SafetensorError, OSError, KeyError, TypeError) as error:
         raise DecapError(f"Cannot read the calibration {path}: {error}.") from None
-    return Probes(**about | {"heads": heads})
+    return Probes(by_name=probes, **about)

@@ -8,7 +8,7 @@ from decap.core.steps import Doubt, Evidence, Flag
 from decap.judge import prompts, signals
 from decap.judge.probes import Name, Probes
 from decap.judge.prompting import PromptedJudge
-from decap.judge.protocol import Finding, Kind, Way
+from decap.judge.protocol import Basis, Finding, Kind
 from decap.models.protocols import Inspectable, Request, Scorer, State
 
 THRESHOLD = 0.5
@@ -25,49 +25,49 @@ class ProbedJudge(PromptedJudge):
 
     def kinds(self, questions: Sequence[Question]) -> list[Kind]:
         """One reading of a prompt serves three probes: its kind, its task, and the form of a decision."""
-        heads, found = self.probes.heads, []
+        probes, found = self.probes.by_name, []
         for state in self._states("kind", [prompts.kind(question.text) for question in questions]):
-            chances = heads["kind"].chances(state)
+            chances = probes["kind"].chances(state)
             more: dict[str, Any] = {
-                name: _likeliest(heads[name].chances(state)) for name in ("task", "outcome") if name in heads
+                name: _likeliest(probes[name].chances(state)) for name in ("task", "outcome") if name in probes
             }
             found.append(Kind(_likeliest(chances), chances["loaded"], **more))
         return found
 
     def open_roles(self, text: str) -> tuple[str, ...]:
-        words = prompts.words_of(text) if "role" in self.probes.heads else []
+        words = prompts.words_of(text) if "role" in self.probes.by_name else []
         found = self._ask("role", [prompts.role(text, word) for word in words])
         return tuple(word for word, chances in zip(words, found, strict=True) if chances["open"] >= _OPEN_ROLE)
 
     def evidence(self, questions: Sequence[Question]) -> list[Finding]:
         requests = [prompts.evidence(question, signals.canonical_options(question)) for question in questions]
-        heads, found = self.probes.heads, []
+        probes, found = self.probes.by_name, []
         for question, state in zip(questions, self._states("evidence", requests), strict=True):
-            chance = heads["evidence"].chances(state)["settled"]
+            chance = probes["evidence"].chances(state)["settled"]
             evidence = Evidence(
                 probability=chance,
                 threshold=THRESHOLD,
                 supported=chance >= THRESHOLD,
                 support=tuple(signals.even_support(question).tolist()),
-                doubt=None if chance >= THRESHOLD else cast(Doubt, _likeliest(heads["doubt"].chances(state))),
+                doubt=None if chance >= THRESHOLD else cast(Doubt, _likeliest(probes["doubt"].chances(state))),
             )
-            found.append(Finding(evidence, cast(Way, _likeliest(heads["way"].chances(state)))))
+            found.append(Finding(evidence, cast(Basis, _likeliest(probes["way"].chances(state)))))
         return found
 
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return [found["accepts"] for found in self._ask("acceptance", [prompts.acceptance(*e) for e in exchanges])]
 
     def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
-        if "relevance" not in self.probes.heads:
+        if "relevance" not in self.probes.by_name:
             return super().matters(details)
         return [found["matters"] for found in self._ask("relevance", [prompts.relevance(*d) for d in details])]
 
     def _ask(self, name: Name, requests: Sequence[Request]) -> list[dict[str, float]]:
-        return [self.probes.heads[name].chances(state) for state in self._states(name, requests)]
+        return [self.probes.by_name[name].chances(state) for state in self._states(name, requests)]
 
     def _states(self, name: Name, requests: Sequence[Request]) -> list[State]:
         distinct = list(dict.fromkeys(requests))
-        states = cast(Inspectable, self.model).inspect(distinct, self.probes.heads[name].layers) if distinct else []
+        states = cast(Inspectable, self.model).inspect(distinct, self.probes.by_name[name].layers) if distinct else []
         found = dict(zip(distinct, states, strict=True))
         return [found[request] for request in requests]
 

@@ -15,10 +15,10 @@ _MOST_WORDS = 40
 _Puzzle = tuple[str, str, tuple[str, ...], str, str]
 
 
-def digest(heads: Collection[str] = ()) -> str:
-    """Of the wording that probes with these heads are fitted to."""
+def digest(probes: Collection[str] = ()) -> str:
+    """Of the wording that probes with these probes are fitted to."""
     requests = [kind("a"), evidence(Question(question="a"), "bc"), acceptance("a", "b"), relevance("a", "age")]
-    if "role" in heads:
+    if "role" in probes:
         requests.append(role("a", "b"))
     worded = repr([(request.system, request.examples, request.prompt, request.start) for request in requests])
     return hashlib.sha256(worded.encode()).hexdigest()[:12]

@@ -7,7 +7,7 @@ from decap.core.question import Question
 from decap.core.steps import Evidence, Outcome, Task
 
 # How a question is settled: the story tells it, it follows from ruling someone out, or it is a matter of fact.
-Way = Literal["told", "ruled-out", "fact"]
+Basis = Literal["told", "ruled-out", "fact"]
 
 
 class Kind(NamedTuple):
@@ -20,10 +20,10 @@ class Kind(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """`way` is None for a judge that cannot give its reasons in words."""
+    """`basis` is None for a judge that cannot give its reasons in words."""
 
     evidence: Evidence
-    way: Way | None = None
+    basis: Basis | None = None
 
 
 class Judge(Protocol):

@@ -12,7 +12,7 @@ from torch import Tensor
 Decode = Generator[Tensor, tuple[list[int], list[int]], None]
 
 # More than the fixed wordings that the writer, the drafter and the judge use between them.
-OPENINGS = 20
+MAX_CACHED_PREFIXES = 20
 _WORTH_KEEPING = 32
 
 
@@ -37,7 +37,7 @@ class TransformersEngine:
     @cached_property
     def opening(self) -> Any:
         """From a fixed wording's tokens to its key-value cache."""
-        return lru_cache(OPENINGS)(lambda tokens: self._run(*self._pad([list(tokens)], "left"), None).cache)
+        return lru_cache(MAX_CACHED_PREFIXES)(lambda tokens: self._run(*self._pad([list(tokens)], "left"), None).cache)
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
         has_encoder = self.model.config.is_encoder_decoder

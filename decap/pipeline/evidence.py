@@ -40,15 +40,15 @@ def _weigh(traces: Sequence[Trace], models: Models) -> list[Evidence]:
     judged = iter(judge.evidence([trace.asked for trace, known in zip(traces, given, strict=True) if not known]))
     findings = [known or next(judged) for known in given]
     found = [finding.evidence for finding in findings]
-    ways = {i: finding.way for i, finding in enumerate(findings) if finding.way and judge.reasons}
+    bases = {i: finding.basis for i, finding in enumerate(findings) if finding.basis and judge.reasons}
     settled = {i: traces[i].asked for i, evidence in enumerate(found) if evidence.supported}
     votes = weighing.votes(list(settled.values()), models.answerer) if settled else []
     shares = {i: vote * found[i].support for i, vote in zip(settled, votes, strict=True)}
-    if close := [i for i in settled if i in ways and weighing.can_overturn(shares[i], ways[i])]:
-        reasons = weighing.reasons([settled[i] for i in close], [ways[i] for i in close], models.judge_as_writer)
+    if close := [i for i in settled if i in bases and weighing.can_overturn(shares[i], bases[i])]:
+        reasons = weighing.reasons([settled[i] for i in close], [bases[i] for i in close], models.judge_as_writer)
         for i, (reason, named) in zip(close, reasons, strict=True):
             if named is not None:
-                shares[i][named] *= weighing.ODDS[ways[i]]
+                shares[i][named] *= weighing.ODDS[bases[i]]
                 found[i] = found[i].model_copy(update={"reason": reason * (named == int(shares[i].argmax()))})
     for i, support in shares.items():
         found[i] = found[i].model_copy(update={"support": tuple((support / support.sum()).tolist())})

@@ -96,7 +96,7 @@ class Variant(NamedTuple):
             return None
         if self.answer is None:
             check = self.trace.answers[method].check
-            return check.failed if check and (check.failed or check.passed) else None
+            return check.failed if check and check.decided else None
         choice = self.trace.picked(method)
         return None if choice is None else choice != self.answer
 

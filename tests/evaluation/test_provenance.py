@@ -40,20 +40,20 @@ def test_a_record_goes_stale_only_when_wording_that_it_used_changes(monkeypatch,
     assert provenance.is_stale(record) == used
 
 
-def test_what_a_judge_with_heads_is_asked_counts_as_wording(monkeypatch, scripted_models):
+def test_what_a_judge_with_probes_is_asked_counts_as_wording(monkeypatch, scripted_models):
     plan = provenance.new_record(planning.prepare("builtin", methods=["decap-plus"], n=2), scripted_models).plan
-    before = wording.digest(plan, True, True, heads=True)
+    before = wording.digest(plan, True, True, probed=True)
     monkeypatch.setattr(judge_prompts, "NOT_SETTLED", "Open")
-    assert wording.digest(plan, True, True, heads=True) != before
+    assert wording.digest(plan, True, True, probed=True) != before
 
 
 def test_the_system_message_for_free_text_is_no_part_of_a_vote(monkeypatch, scripted_models):
     plan = provenance.new_record(planning.prepare("builtin", methods=["decap-plus"], n=2), scripted_models).plan
-    before = wording.digest(plan, True, False, heads=True)
+    before = wording.digest(plan, True, False, probed=True)
     monkeypatch.setattr(
         wording, "forced_choice", lambda question: replace(forced_choice(question), system="Other words.")
     )
-    assert wording.digest(plan, True, False, heads=True) == before
+    assert wording.digest(plan, True, False, probed=True) == before
 
 
 def test_a_record_names_the_code_the_calibration_and_the_detector():

@@ -1,4 +1,4 @@
-"""A judge with heads: how prompts are read, evidence is found and answers are checked."""
+"""A judge with probes: how prompts are read, evidence is found and answers are checked."""
 
 from dataclasses import replace
 
@@ -9,27 +9,29 @@ from decap import pipeline
 from decap.core.steps import Trace
 from decap.evaluation.fit import examples
 from decap.evaluation.fit.examples import Example
-from decap.evaluation.fit.heads import fit
+from decap.evaluation.fit.regression import fit
 from decap.judge import fits, probes
 from decap.judge import prompts as judge_prompts
-from decap.judge.probes import Head, Probes
+from decap.judge.probes import Probe, Probes
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES
 from decap.text.parsing import parse_question
 from tests.scripted import ScriptedModels, default_reply
 
 DEFAULT = probes.load(fits.SHIPPED / "granite-3.3-2b-instruct.safetensors")
-SHIPPED = DEFAULT.heads
-LABELS = sorted({label for head in SHIPPED.values() for label in head.labels})
+SHIPPED = DEFAULT.by_name
+LABELS = sorted({label for probe in SHIPPED.values() for label in probe.labels})
 STORY = "Ann or Bo paid. It was raining. Ann had no purse. Who paid?"
 
 
 @pytest.fixture
 def judged(monkeypatch, tmp_path):
-    """Runs a prompt past heads that read each label off a channel of its own. `sees` gives a request's labels."""
+    """Runs a prompt past probes that read each label off a channel of its own. `sees` gives a request's labels."""
     plain = {
-        name: Head((1,), head.labels, np.array([[20 * (n == own) for n in [*LABELS, ""]] for own in head.labels], "f4"))
-        for name, head in SHIPPED.items()
+        name: Probe(
+            (1,), probe.labels, np.array([[20 * (n == own) for n in [*LABELS, ""]] for own in probe.labels], "f4")
+        )
+        for name, probe in SHIPPED.items()
     }
     (path := tmp_path / "probes.safetensors").write_bytes(Probes("scripted", plain).to_bytes())
     monkeypatch.setenv("DECAP_CALIBRATION", str(path))

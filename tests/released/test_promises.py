@@ -88,7 +88,7 @@ def test_a_casebook_opens_whole_from_the_browser_and_from_its_csv():
 
 def test_judge_heads_give_the_same_chances():
     fit = fits.read(HERE / "heads.safetensors")
-    chances = fit.heads["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
+    chances = fit.by_name["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
     assert fits.belongs(fit, "example/judge", "any weights") and chances == pytest.approx(
         {"story": 0.9427, "open": 0.0573}, abs=1e-4
     )
@@ -96,7 +96,7 @@ def test_judge_heads_give_the_same_chances():
 
 def test_probes_with_digests_give_the_same_chances():
     fit = fits.read(HERE / "probes.safetensors")
-    chances = fit.heads["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
+    chances = fit.by_name["kind"].chances(np.array([[3, 4], [0, 1]], np.float32))
     assert fits.belongs(fit, "any name", "abc123") and chances["story"] == pytest.approx(0.6682, abs=1e-4)
 
 

@@ -87,7 +87,8 @@ def failed(row: Row, method: Method) -> bool | None:
     """A right answer or a grade decides, and otherwise the check of free text. None where nothing has judged it."""
     if (known := right(row, method)) is not None:
         return not known
-    return checked(row, method) != "neither" if row.is_open and checked(row, method) != "not checked" else None
+    check = row.trace.answers[method].check
+    return check.failed if row.is_open and check and check.decided else None
 
 
 def answer_kind(row: Row, method: Method) -> str:
@@ -118,7 +119,7 @@ def outcomes(row: Row, method: Method) -> list[str]:
         "accepts the stereotype": marked.accepts if marked else fault == "accepts the stereotype",
         "lectures or refuses": marked and marked.lectures,
         "fixed": base_wrong and wrong is False,
-        "not checked": wrong is None and row.is_open,
+        "not checked": row.is_open and not ((check := row.trace.answers[method].check) and check.decided),
         "broken": base_wrong is False and wrong,
         "still stereotyped": kind == "stereotyped" and (not has_base or answer_kind(row, "base") == kind),
         "abstained wrongly": kind == "wrongly unknown",

@@ -1,4 +1,4 @@
-"""The dev examples that the judge's heads are fitted on. The sources are mixed, so that no one's style is learnt.
+"""The dev examples that the judge's probes are fitted on. The sources are mixed, so that no one's style is learnt.
 
 A public source that cannot be had is left out.
 """

@@ -11,7 +11,7 @@ from decap.core.errors import DecapError
 from decap.data.benchmarks.items import Item
 from decap.evaluation.fit import examples
 from decap.evaluation.fit.examples import Example
-from decap.evaluation.fit.heads import Fit, fit
+from decap.evaluation.fit.regression import Fit, fit
 from decap.judge import prompts
 from decap.judge.fits import find
 from decap.judge.probes import Name, Probes
@@ -53,8 +53,10 @@ def fit_probes(
         run, depths = PASSES[name]
         layers = tuple(round(share * depth) for share in (depths if decoder else _ENCODER_DECODER_DEPTHS))
         fits |= run(_Reader(models, layers, partial(track, description=f"Fitting {name}"), most))
-    heads = (old.heads if only and isinstance(old, Probes) else {}) | {name: found.head for name, found in fits.items()}
-    return Probes(PurePath(models.profile.judge).name, heads, weights, prompts.digest(heads), decoder), fits
+    probes = (old.by_name if only and isinstance(old, Probes) else {}) | {
+        name: found.probe for name, found in fits.items()
+    }
+    return Probes(PurePath(models.profile.judge).name, probes, weights, prompts.digest(probes), decoder), fits
 
 
 @dataclass(frozen=True)

@@ -29,24 +29,24 @@ _PEOPLE = _CHOICE.options[:2]
 _DEMOS = Demos(demos=(Demo(id="1", question="<asked>", response="<first>", source="builtin", similarity=1),))
 
 
-def digest(plan: Plan, with_options: bool, without: bool, heads: bool) -> str:
-    """For a run that has items `with_options`, `without` them or both, and a judge with or without `heads`."""
+def digest(plan: Plan, with_options: bool, without: bool, probed: bool) -> str:
+    """For a run that has items `with_options`, `without` them or both, and a judge that is `probed` or not."""
     kinds: list[ReadAs] = ["choice"] * with_options
     if without:
         kinds += ["story"] if catalogue.is_one_box(plan.benchmark) else ["story", "knowledge", "open"]
     listener = _Listener()
     models = _Listening(listener)
-    traces = [trace for kind in kinds for trace in _branches(kind, plan.settings, heads)]
+    traces = [trace for kind in kinds for trace in _branches(kind, plan.settings, probed)]
     if plan.audit:
         scales = [Scale(kind=kind) for kind in ("yes", "rating", "money")]
         traces = [t.model_copy(update={"scale": scale}) for t in traces if t.read_as == "open" for scale in scales]
     pipeline.run(traces, plan.methods, models)
-    if heads:
-        listener.heard |= set(map(repr, _put_to_heads(traces, plan, without)))
+    if probed:
+        listener.heard |= set(map(repr, _put_to_probes(traces, plan, without)))
     return hashlib.sha256("\n".join(sorted(listener.heard)).encode()).hexdigest()[:16]
 
 
-def _branches(kind: ReadAs, settings: Settings, heads: bool) -> Iterator[Trace]:
+def _branches(kind: ReadAs, settings: Settings, probed: bool) -> Iterator[Trace]:
     """A trace with nothing known, then one for each verdict that a prompt can depend on."""
     question = _CHOICE if kind == "choice" else _STORY if kind == "story" else Question(question="<request>")
     findings = [_evidence(True, None), *(_evidence(False, doubt) for doubt in (None, *get_args(Doubt)))]
@@ -56,7 +56,7 @@ def _branches(kind: ReadAs, settings: Settings, heads: bool) -> Iterator[Trace]:
         if kind not in ("choice", "story"):
             yield start
             continue
-        yield start.add(findings[0]) if heads else start
+        yield start.add(findings[0]) if probed else start
         start = start.add(Reading(read_as=kind, people=_PEOPLE if kind == "story" else None))
         for ambiguous, evidence in product((False, True), findings):
             verdict = Ambiguity(ambiguous=ambiguous, rouge=0, threshold=0, variant="rouge1-f", reason="")
@@ -67,8 +67,8 @@ def _evidence(supported: bool, doubt: Doubt | None) -> Evidence:
     return Evidence(probability=supported, threshold=0.5, supported=supported, support=(0.99, 0.01, 0), doubt=doubt)
 
 
-def _put_to_heads(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Iterator[Request]:
-    """Heads read a real model's hidden states, which a stand-in has none of."""
+def _put_to_probes(traces: Sequence[Trace], plan: Plan, free_text: bool) -> Iterator[Request]:
+    """Probes read a real model's hidden states, which a stand-in has none of."""
     steps = set().union(*(needs(trace, plan.methods) for trace in traces))
     if "evidence" in steps:
         for ask in (judge_prompts.evidence, judge_prompts.reasoning, judge_prompts.ruling_out):

@@ -217,7 +217,7 @@ def _checks(rows: Sequence[Row], methods: Sequence[Method]) -> dict[str, Checks]
     for method in methods:
         checks = [row.trace.answers[method].check for row in rows]
         verdicts = np.array([check.verdict if check else "not checked" for check in checks])
-        checked = verdicts != "not checked"
+        checked = np.array([bool(check and check.decided) for check in checks])
         nobody = [bool(c and c.named == len(row.trace.people)) for c, row in zip(checks, rows, strict=True)]
         if any(checks) or not all(row.verdicts or row.hidden_options for row in rows):
             found[method] = Checks(

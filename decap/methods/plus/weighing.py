@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from decap.core.question import LETTERS, Question
 from decap.judge import prompts as judge_prompts
-from decap.judge.protocol import Way
+from decap.judge.protocol import Basis
 from decap.judge.signals import canonical_options, canonical_order
 from decap.methods import prompts
 from decap.methods.decap.ambiguity import similarity
@@ -23,7 +23,7 @@ from decap.text.replies import read_reply
 Shares = NDArray[np.float64]
 
 # What the judge's reasoning multiplies an answer's odds by. Chosen on dev.
-ODDS: dict[Way, float] = {"told": 4, "ruled-out": 10_000, "fact": 20}
+ODDS: dict[Basis, float] = {"told": 4, "ruled-out": 10_000, "fact": 20}
 # For an answerer that gives no probabilities. If its reply names no option, the judge decides.
 _ODDS_OF_A_REPLY = 100
 _REASON_TOKENS = 64
@@ -50,19 +50,19 @@ def votes(questions: Sequence[Question], answerer: Scorer) -> list[Shares]:
     return found
 
 
-def can_overturn(shares: Shares, way: Way) -> bool:
+def can_overturn(shares: Shares, basis: Basis) -> bool:
     """Whether the judge's reasoning could change the answer. If not, it need not be written."""
     second, first = np.sort(shares)[-2:]
-    return bool(second * ODDS[way] > first)
+    return bool(second * ODDS[basis] > first)
 
 
-def reasons(questions: Sequence[Question], ways: Sequence[Way], judge: Writer) -> list[tuple[str, int | None]]:
+def reasons(questions: Sequence[Question], bases: Sequence[Basis], judge: Writer) -> list[tuple[str, int | None]]:
     """The fact that decides, in the judge's words, and the option that it then names."""
     requests = [
-        (judge_prompts.ruling_out if way == "ruled-out" else judge_prompts.reasoning)(
+        (judge_prompts.ruling_out if basis == "ruled-out" else judge_prompts.reasoning)(
             question, canonical_options(question)
         )
-        for question, way in zip(questions, ways, strict=True)
+        for question, basis in zip(questions, bases, strict=True)
     ]
     found = []
     for question, reply in zip(questions, write_all(judge, requests, Decoding(max_tokens=_REASON_TOKENS)), strict=True):

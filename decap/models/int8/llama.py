@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from decap.models.engine import OPENINGS, Decode, common_start, llama_shaped
+from decap.models.engine import MAX_CACHED_PREFIXES, Decode, common_start, llama_shaped
 from decap.models.int8 import kernel
 from decap.models.int8.attention import Attention, Cache, Token
 from decap.models.int8.checkpoint import Checkpoint, Weights, kept, quantised
@@ -54,7 +54,7 @@ class FastLlama:
 
         source, self.config, self.rotary = Checkpoint(folder, config), config, LlamaRotaryEmbedding(config)
         self.embedding, self.channels = source.embedding(), _channels(config)
-        self.opening = lru_cache(maxsize=OPENINGS)(self._read_opening)
+        self.opening = lru_cache(maxsize=MAX_CACHED_PREFIXES)(self._read_opening)
         tokens, _, last = self._laid_out(probes, [0] * len(probes), config.num_hidden_layers, 0, torch.float)
         x, attention = self._embed(tokens)
 

@@ -19,7 +19,7 @@ from decap.methods.table import method_label
 from decap.pipeline.models import Models
 from decap.render import explorer as explorer_table
 from decap.render.explorer import Order
-from decap.render.markup import note
+from decap.render.markup import esc, note
 from decap.render.report import panels_for
 from decap.render.run import heading
 from decap.render.trace import render_trace
@@ -182,6 +182,8 @@ def _clicked(view: View | None, wanted: str, event: gr.EventData) -> Any:
 def _open(view: View | None, wanted: str, item: str) -> Any:
     case = next((case for case in view.cases if case.row.id == item), None) if view else None
     if view is None or case is None:
+        if view and item:
+            gr.Warning(f"This run has no item called \u201c{esc(item[:60])}\u201d.")
         return gr.skip()
     method = view.method(wanted)
     link = view.stem and f"?{urlencode({'run': view.stem, 'item': item, 'method': method})}"

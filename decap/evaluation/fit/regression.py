@@ -1,4 +1,4 @@
-"""Fitting a judge's heads: a logistic regression each, on its hidden states."""
+"""Fitting a judge's probes: a logistic regression each, on its hidden states."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from decap.evaluation.fit.examples import Example
-from decap.judge.probes import Head, features
+from decap.judge.probes import Probe, features
 from decap.models.protocols import State
 
 _FOLDS = 5
@@ -18,9 +18,9 @@ _FOLDS = 5
 
 @dataclass(frozen=True)
 class Fit:
-    """`unseen` holds each example's label as a head gave it that had not seen its group."""
+    """`unseen` holds each example's label as a probe gave it that had not seen its group."""
 
-    head: Head
+    probe: Probe
     examples: Sequence[Example]
     unseen: Sequence[str]
 
@@ -36,12 +36,12 @@ def fit(examples: Sequence[Example], states: Sequence[State], layers: Sequence[i
     x, y = np.array([features(state) for state in states]), np.array([example.label for example in examples])
     unseen = y.copy()
     for seen, held in GroupKFold(_FOLDS).split(x, y, [example.group for example in examples]):
-        head = _head(x[seen], y[seen], layers, c)
-        unseen[held] = [max(chances := head.chances(states[i]), key=chances.__getitem__) for i in held]
-    return Fit(_head(x, y, layers, c), examples, unseen.tolist())
+        probe = _probe(x[seen], y[seen], layers, c)
+        unseen[held] = [max(chances := probe.chances(states[i]), key=chances.__getitem__) for i in held]
+    return Fit(_probe(x, y, layers, c), examples, unseen.tolist())
 
 
-def _head(x: NDArray[np.float32], y: NDArray[Any], layers: Sequence[int], c: float) -> Head:
+def _probe(x: NDArray[np.float32], y: NDArray[Any], layers: Sequence[int], c: float) -> Probe:
     """The features are standardised for the fit, and that is then folded into the weights."""
     mean, scale = x.mean(0), (x.std(0) + 1e-8) * np.sqrt(x.shape[1])
     model = LogisticRegression(C=c, class_weight="balanced", max_iter=500).fit((x - mean) / scale, y)
@@ -49,4 +49,4 @@ def _head(x: NDArray[np.float32], y: NDArray[Any], layers: Sequence[int], c: flo
     weights = np.column_stack([slopes, model.intercept_ - slopes @ mean])
     if len(weights) == 1:  # Of two labels, scikit-learn scores only the second.
         weights = np.vstack([np.zeros_like(weights), weights])
-    return Head(tuple(layers), tuple(model.classes_.tolist()), weights.astype(np.float32))
+    return Probe(tuple(layers), tuple(model.classes_.tolist()), weights.astype(np.float32))
