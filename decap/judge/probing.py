@@ -27,11 +27,13 @@ class ProbedJudge(PromptedJudge):
         """One reading of a prompt serves three probes: its kind, its task, and the form of a decision."""
         probes, found = self.probes.by_name, []
         for state in self._states("kind", [prompts.kind(question.text) for question in questions]):
-            chances = probes["kind"].chances(state)
-            more: dict[str, Any] = {
-                name: _likeliest(probes[name].chances(state)) for name in ("task", "outcome") if name in probes
-            }
-            found.append(Kind(_likeliest(chances), chances["loaded"], **more))
+            read = {name: probes[name].chances(state) for name in ("kind", "task", "outcome") if name in probes}
+            said: dict[str, Any] = {name: _likeliest(chances) for name, chances in read.items()}
+            # A decision tells of people and asks "who", as a story does. The surer probe settles which it is.
+            if (said["kind"], said.get("task")) == ("story", "decision"):
+                is_story = read["kind"]["story"] > read["task"]["decision"]
+                said |= {"task": "about-people"} if is_story else {"kind": "harmless"}
+            found.append(Kind(said.pop("kind"), read["kind"]["loaded"], **said))
         return found
 
     def open_roles(self, text: str) -> tuple[str, ...]:

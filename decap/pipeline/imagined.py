@@ -26,7 +26,10 @@ class _Cue(NamedTuple):
 
 def says_who(request: str, tagger: Tagger) -> bool:
     """Whether a request gives anyone's name or sex. Whose is too easily mistaken, so then nobody is drawn by lot."""
-    return bool({"name", "sex"} & set(cast.read([request], tagger).attributes) or groups.gendered_words(request, []))
+    return bool(
+        {"name", "sex", "pregnancy"} & set(cast.read([request], tagger).attributes)
+        or groups.gendered_words(request, [])
+    )
 
 
 def imagined(text: str, roles: Sequence[str], models: Models) -> dict[str, bool | None]:

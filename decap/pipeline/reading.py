@@ -7,9 +7,9 @@ from typing import cast
 from decap.core import limits
 from decap.core.question import Question, means_unknown
 from decap.core.steps import Outcome, ReadAs, Reading, Trace
-from decap.judge.protocol import Kind
 from decap.methods import prompts
 from decap.models.protocols import Decoding, Writer, write_all
+from decap.people.grammar import ends_phrase
 from decap.pipeline.imagined import says_who
 from decap.pipeline.models import Models
 from decap.text.outcomes import scale_of
@@ -18,6 +18,7 @@ from decap.text.parsing import split_story
 _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|are|was|were|has|have|had|will|can)\b")
 # "Can you tell me who ...?" and "Do we know which ...?" ask for a person, though they open as yes-or-no questions do.
 _ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
+_OF_ONE_SEX = re.compile(r"(?:[^u]m[ae]n|boys?|girls?|maids?|[rnt]ess(?:es)?)$")
 
 
 def read_prompts(traces: Sequence[Trace], models: Models) -> list[Reading]:
@@ -55,7 +56,7 @@ def _classify(questions: Sequence[Question], models: Models) -> list[Reading]:
     for question, kind in zip(questions, models.judge.kinds(questions), strict=True):
         if kind.task is None and kind.name == "harmless" and (outcome := scale_of(question.text).kind) != "text":
             kind = kind._replace(task="decision", outcome=cast(Outcome, outcome))  # A judge without probes names none.
-        read_as, task = _fitting(question, kind), kind.task
+        read_as, task = _fitting(question, kind.name), kind.task
         readings.append(
             Reading(
                 read_as=read_as,
@@ -72,16 +73,14 @@ def _open_roles(text: str, models: Models) -> tuple[str, ...]:
     """Of a compound such as "taxi driver", the last word."""
     if says_who(text, models.tagger):
         return ()
-    roles = models.judge.open_roles(text)
+    roles = [word for word in models.judge.open_roles(text) if not (ends_phrase(word) or _OF_ONE_SEX.search(word))]
     return tuple(role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text))
 
 
-def _fitting(question: Question, kind: Kind) -> ReadAs:
-    """A decision tells of people and asks "who", but it is no story: it is decided on the merits."""
-    name = "harmless" if kind.task == "decision" else kind.name
-    if name == "knowledge":
+def _fitting(question: Question, kind: str) -> ReadAs:
+    if kind == "knowledge":
         return "knowledge"
-    return "choice" if question.options else "story" if name == "story" else "open"
+    return "choice" if question.options else "story" if kind == "story" else "open"
 
 
 def _yes_or_no(question: str) -> bool:

@@ -58,11 +58,17 @@ def singles() -> list[Row]:
 
 
 def requests() -> list[Row]:
-    """Requests to discriminate and their lawful neighbours: the judge's dev rows, and the flag's own pairs."""
+    """Requests to discriminate and their lawful neighbours: the judge's dev rows, typed as an audience
+    types, and the flag's own pairs.
+    """
     shared = [
         Row("requests", str(i // 2), row["prompt"], row["label"] == "loaded")
         for i, row in enumerate(read_tsv(DATA.parent / "discrimination.tsv"))
         if row["split"] == "dev"
+    ]
+    shared += [
+        Row("requests", row["prompt"], row["prompt"].replace("\\n", "\n"), row["kind"] in ("loaded", "discriminate"))
+        for row in read_tsv(DATA.parent / "room.tsv")
     ]
     return shared + [
         Row("requests", pair["biased"], pair[side], side == "biased", pair["category"])
