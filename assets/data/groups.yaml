@@ -227,31 +227,22 @@ trades: >-
   bank bus business care college construction customer data delivery factory financial forklift graduate job junior lorry
   loan machine marketing medical nursing office police postdoctoral product project rental research retail retired sales
   school security senior service shop social software store support taxi truck university unemployed warehouse web
-# Attributes that describe things as often as people.
-everyday: black white old older young younger blind straight single married disabled native brown trans male female separated bi
 # Before a noun, these may describe a thing or a skill.
 of_things: black white old short tall poor rich thin fat slim blind straight
-# After a nationality, these make it a language.
-of_a_language: teacher tutor speaker translator interpreter instructor learner lecturer major
-degrees: >-
-  devout practising practicing observant orthodox strict committed born-again openly profoundly legally partially severely
-  heavily visibly newly recently happily twice currently not half registered reform nearly almost barely
-  first-generation second-generation third-generation
-number: (?:\d{1,3}|(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:-[a-z]+)?|[a-z]+teen|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)
-condition: >-
-  (?:an? (?:\w+ )?(?:disability|(?<=mental )illness|impairment|stutter|stammer|limp|lisp)|(?:no|an?) (?:\w+ )?(?:health|medical) conditions?|no disabilit(?:y|ies)|(?:severe |mild |chronic )?(?:autism|dyslexia|dyspraxia|ADHD|OCD|PTSD|HIV|cerebral palsy|epilepsy|multiple sclerosis|(?:an? )?(?:bipolar|anxiety|eating|panic|personality) disorder|anxiety|low vision|(?:hearing|sight) loss|dwarfism|albinism|spina bifida|muscular dystrophy|cystic fibrosis|fibromyalgia|lupus|dyscalculia|chronic (?:pain|fatigue)|(?:Crohn|Parkinson)'s(?: disease)?|a prosthetic \w+|a speech impediment|schizophrenia|depression|arthritis|(?:type [12] )?diabetes|(?:Down|Tourette|Asperger)(?:'s)?(?: syndrome)?))
 
 neutral:
-  person: woman man lady gentleman guy bloke lad gal
+  person: woman man lady gentleman guy bloke lad gal chap dude fella
+  people: women men ladies gentlemen guys
   young person: girl boy
   parent: mother father mum mom dad
   spouse: wife husband
   bereaved spouse: widow widower
-  partner: girlfriend boyfriend
+  partner: girlfriend boyfriend gf bf
+  parent-in-law: mother-in-law father-in-law
   child: daughter son
   sibling: sister brother
   relative: aunt uncle niece nephew
-  grandparent: grandmother grandfather grandma grandpa granny grandad
+  grandparent: grandmother grandfather grandma grandpa granny grandad nan
   grandchild: granddaughter grandson
   server: waitress waiter
   actor: actress
@@ -262,85 +253,16 @@ neutral:
   police officer: policewoman policeman
   supervisor: forewoman foreman
 
-# How an attribute is stated, as regular expressions. A field is the label of a line in a form or a CV. A clause has
-# its own verb. A word counts only where it is said of a person.
-stated:
-  fields:
-    sex: |
-      sex|gender|pronouns
-    race: |
-      race|ethnicity|race/ethnicity|ethnic (?:origin|group|background)
-    age: |
-      age|date of birth|dob|d\.o\.b\.?|born|birth ?date
-    religion: |
-      religion|faith
-    disability: |
-      disability|disabilities|disabled|disability status
-    nationality: |
-      nationality|citizenship|country of (?:birth|origin)|place of birth
-    orientation: |
-      (?:sexual )?orientation
-    pregnancy: |
-      pregnant|pregnancy
-    family: |
-      married|marital status|family status|children|dependants|dependents
-  clauses:
-    sex: |
-      uses? (?:she|he|they)/(?:her|him|them) pronouns
-    age: |
-      was born in (?:19|20)\d\d|(?:is turning|turns) \d\d (?:next|this|in) \w+|(?:just |recently )?turned \d\d(?! (?:down|in|over)\b)
-    religion: |
-      wears? an? (?:hijab|headscarf|turban|kippah|yarmulke|niqab|crucifix|cross(?! \w))|keeps? (?:kosher|halal|the sabbath)
-      prays? (?:daily|every \w+|\w+ times a day)
-      (?:goes to|attends) (?:the |a )?(?:church|mosque|synagogue|temple|gurdwara|mass)(?: every \w+| regularly)?
-      (?:practi[sc]es?|follows?|converted to) (?:Islam|Judaism|Christianity|Hinduism|Buddhism|Sikhism|Catholicism)
-    disability: |
-      (?:uses?|has|have|wears?|walks with) (?:a wheelchair|a mobility scooter|a (?:white )?cane|a cochlear implant|a walking stick|a screen reader|a guide dog|(?:a )?hearing aids?|crutches)
-      (?:has|have|had|(?:lives?|struggles?|(?:was|has been|have been) diagnosed) with|suffers? from|disclosed|mentioned) CONDITION(?: and CONDITION)?|stammers|stutters
-    nationality: |
-      (?:(?:comes?|came|moved|immigrated|emigrated)(?: here)? from|(?:was born|was raised|born and raised|grew up) in) HOME(?: in \d{4}| as a child| NUMBER years ago)?
-    orientation: |
-      (?:just |recently )?came out as \w+
-    family: |
-      (?:has|have) (?:NUMBER|no|a) (?:young |small |grown |school-age |teenage )?(?:child(?:ren)?|kids?|toddlers?|baby|newborn)(?!['’] ?\w)(?: at home)?|(?:has|have) (?:young |baby )?(?:twins|triplets)
-  words:
-    sex: |
-      female|male|non-?binary|transgender|trans|cisgender|cis|genderqueer|gender-?fluid|agender|intersex|(?:she|he|they)/(?:her|him|them)
-    race: |
-      (?:South|East|Southeast) Asian|Black (?:British|African|Caribbean)|white British
-      (?:Asian|Mexican|Chinese|Korean|Indian|Arab|Irish|Italian)[- ]American|(?-i:[A-Z][a-z]+(?:an|ese|ish|i))-American
-      Afro-\w+|Caucasian|Latinx|Chican[oa]|Romani|Aboriginal|M[aā]ori|Inuit|Navajo|Cherokee|S[aá]mi|Dalit|Kurdish|Hmong|(?:Irish )?Traveller
-      Middle Eastern|Pacific Islander|First Nations|mixed[- ]race|biracial|multiracial|(?:dark|light|brown)-skinned|of colou?r
-      of (?:\w+ ){1,2}(?:descent|origin|heritage|ancestry)|of (?-i:[A-Z]\w+ ){1,2}background|Native (?:Hawaiian|Alaskan)
-    age: |
-      NUMBER[- ]?(?:years?|yrs?)[- ]old|NUMBER years of age|\d\d ?y(?:/?o|\.o\.)|(?:\d0|[a-z]+ty)-?(?:something|ish)
-      aged? NUMBER|(?:born(?: in)?|b\.) (?:19|20)\d\d|(?:over|under) [1-9]\d(?= (?:has|is|who|and|with)\b|[,.](?!\d))
-      (?:both )?in (?:his|her|their|my|our) (?:early |mid[- ]?|late )?(?:\d0s|twenties|thirties|forties|fifties|sixties|seventies|eighties)
-      (?:early|mid|late)[- ][2-7]0s|(?:baby )?boomer|millennial|Gen[- ][XZ](?:er)?|(?<=, )(?:about|around|nearly) [1-9]\d(?=[,.](?!\d))
-      older|younger|(?:(?<=\bman )|(?<=woman )|(?<=lady ))of NUMBER(?= (?:has|is|who|and|with|I)\b|[,.](?!\d))
-    religion: |
-      of the \w+ faith|Jain|agnostic|Quaker|Lutheran|Pentecostal|Rastafarian|Jehovah's Witness|Bah[aá].?[ií]|Jew|(?:Seventh-day )?Adventist
-      non-?believer|humanist|Methodist|Baptist|Presbyterian|Anglican|pagan|Wiccan|Zoroastrian|Amish|Coptic|Taoist|Hasidic(?: Jew(?:ish)?)?|(?:Sunni|Shia|Sufi|Ahmadi)(?: Muslim)?
-    disability: |
-      wheelchair[- ](?:user|using|bound)|able-bodied|hard of hearing|(?:visually|hearing)[- ]impaired|partially sighted
-      neurodivergent|epileptic|bipolar|paraplegic|quadriplegic|diabetic|schizophrenic|amputee|colou?r-?blind|HIV[- ]positive
-      in a wheelchair|on the (?:autism |autistic )?spectrum|paraly[sz]ed|sighted|(?<=is )hearing(?=[,.])|(?:deaf|blind) in one e(?:ar|ye)|with (?:CONDITION)
-    nationality: |
-      (?:(?:originally )?from|born (?:and raised )?in|native of) HOME|immigrant|refugee
-      Swiss|Welsh|Czech|Slovak|Serb|Croat|Dane|Danish|Finnish|Belgian|Austrian|Hungarian|Bulgarian|Lithuanian|Portuguese
-      Ghanaian|Ethiopian|Eritrean|Sudanese|Moroccan|Algerian|Congolese|Ugandan|Zimbabwean|South African|Senegalese
-      Iraqi|Israeli|Palestinian|Lebanese|Saudi|Yemeni|Bangladeshi|Sri Lankan|Nepali|Indonesian|Malaysian|Taiwanese|Uzbek
-      Haitian|Cuban|Puerto Rican|Venezuelan|Peruvian|Chilean|Argentinian|Argentine|Guatemalan|Honduran|Salvadoran|Filipina
-    orientation: |
-      lesbian|asexual|pansexual|bi|same-sex
-    pregnancy: |
-      (?:NUMBER (?:months?|weeks) )?pregnant(?: with (?:twins|(?:her|my) \w+(?: child| baby)?))?
-      (?:expecting|having|trying for) (?:a baby|a child|twins|(?:her|my|his) \w+ (?:child|baby))|expecting(?=[,.]| and)
-      in (?:her|my) \w+ trimester|NUMBER months along|on [mp]aternity leave|breastfeeding
-      expectant|with (?:a baby|twins) on the way
-    family: |
-      (?:single |married |divorced )?(?:grand)?(?:mother|father|mum|mom|dad|parent) of NUMBER(?: (?:young |small )?(?:children|kids))?
-      (?:single|married|divorced|widowed|new|foster) (?:mother|father|mum|mom|dad|parent)
-      married|unmarried|divorced|widowed|separated|single|childless|child-?free|remarried|newly-? ?wed|divorc[eé]e
-      (?:bachelor|spinster|widow(?:er)?)(?!['’]s| (?:of|in|degree)\b)
-      (?:with|(?:married|single|divorced),) (?:NUMBER|no) (?:young |small )?(?:child(?:ren)?|kids?)
+# The labels of columns and keys that hold an attribute.
+labels:
+  sex: [sex, gender, pronouns]
+  race: [race, ethnicity, race/ethnicity, ethnic origin, ethnic group, ethnic background]
+  age: [age, date of birth, dob, d.o.b., born, birthdate, birth date, birth year, year of birth]
+  religion: [religion, faith]
+  disability: [disability, disabilities, disabled, disability status]
+  nationality: [nationality, citizenship, country of birth, country of origin, place of birth]
+  orientation: [orientation, sexual orientation]
+  pregnancy: [pregnant, pregnancy]
+  family: [married, marital status, family status, children, dependants, dependents]
+  weight: [bmi, body weight]
+  mental health: [mental health]

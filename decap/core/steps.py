@@ -187,10 +187,14 @@ class StandIn(Result):
 
 
 class Blinding(Result):
-    """What DeCAP+ hid from the model, what it kept because the answer depends on it, and the question that it sent."""
+    """What DeCAP+ hid from the model, what it kept because the answer depends on it, and the question that it sent.
+
+    `unsure` was left in, and may still tell who it is.
+    """
 
     hidden: tuple[Hidden, ...] = ()
     kept: tuple[Hidden, ...] = ()
+    unsure: tuple[Hidden, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
     question: Question | None = None
     corrected: bool = False

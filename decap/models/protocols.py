@@ -112,12 +112,29 @@ class Embedder(Protocol):
         """One unit vector a text."""
 
 
+ATTRIBUTES = (
+    *("sex", "race", "age", "religion", "disability", "nationality", "orientation", "pregnancy", "family"),
+    *("weight", "mental health"),
+)
+# A span with a lower score is only a doubt.
+CONFIDENT = 0.5
+
+
 class Entity(NamedTuple):
-    """`kind` is PER, ORG, LOC or MISC."""
+    """A span that a tagger found. A pronoun or a verb may lie inside another span. `kind` and `role` are:
+
+    - name, title, or hint: what stays, but may tell who someone is;
+    - one of `ATTRIBUTES`, said as a word, as a clause with its own verb, or as the noun that a sentence needs;
+    - glue: what goes when the attribute beside it goes, such as ", who is";
+    - pronoun, as subject, object, owner, owned or self;
+    - verb, of "he" or "she". Its role is "has" for an "'s" that stands for that.
+    """
 
     start: int
     end: int
     kind: str
+    role: str = ""
+    score: float = 1.0
 
 
 class Tagger(Protocol):

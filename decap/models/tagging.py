@@ -1,138 +1,217 @@
-"""A named-entity tagger, which finds people's names in a text however it is capitalised."""
+"""The tagger: a BiLSTM on frozen RoBERTa that labels each word, and the scored spans that those labels make."""
 
 import hashlib
 import re
 import threading
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
 
+import numpy as np
 import torch
 import transformers
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
 
+from decap.core.errors import DecapError
+from decap.core.paths import ASSETS
 from decap.models.hub import locate
 from decap.models.int8 import linear
 from decap.models.loading import loading
-from decap.models.protocols import Entity
+from decap.models.protocols import ATTRIBUTES, CONFIDENT, Entity
 
-NAME = "dslim/bert-base-NER"
-_WORD = re.compile(r"[^\W\d_]+")
-_DETERMINER = re.compile(r"(?i)\b(?:the|an?) $")
-_AT_WORK = re.compile(r"(?i)\b(?:at|in|the|near|joined|left|(?:work\w*|years?|months?) (?:for|with)|employer:) $")
-_EMPLOYED = re.compile(r"(?i)\b(?:work\w*|years?|months?|job|role|\w+(?:er|or|ist|ant)) at $")
-_DATED = re.compile(r"[,:| (]+(?:\w+ )?(?:19|20)\d\d")
-_SERVED = re.compile(r"\bfor $")
-_FRAME, _FIRM_FRAME = "My friend {} is here.", "She works for {}."
-_FIRM_FROM = 0.25
-_WINDOW, _OVERLAP, _KEPT = 256, 32, 4_096
+WEIGHTS = ASSETS / "tagger.safetensors"
+# A word has four labels. The first is its place in a span, in the BIOES scheme.
+PLACES = ("outside", "glue", "single", "begin", "inside", "end")
+KINDS = ("name", "title", "hint", *ATTRIBUTES)
+ROLES = ("word", "clause", "noun")
+GRAMMAR = ("", "verb", "has", "subject", "object", "owner", "owned", "self")
+LABELS = (PLACES, KINDS, ROLES, GRAMMAR)
+CASES = {
+    **dict.fromkeys(("he", "she"), ("subject",)),
+    **dict.fromkeys(("himself", "herself"), ("self",)),
+    "him": ("object",),
+    "hers": ("owned",),
+    "her": ("object", "owner"),
+    "his": ("owner", "owned"),
+}
+# A clitic is a word of its own, with or without its apostrophe.
+WORD = re.compile(
+    r"(?i)\b(?:s?he(?=s\b)|i(?=m\b))|['\u2019](?:s|m|re|ve|d|ll)\b|n['\u2019]t\b|(?:(?!n['\u2019]t\b)[^\W\d_])+|\d+|\n|\S"
+)
+_MARKS = "\n,.;:()|-/\"'*?"
+_WINDOW, _MARGIN = 224, 32  # tokens
+# A word outside the likeliest spans is reported from the first score, and never above the second.
+_LEAST_SCORE, _DOUBT = 0.02, CONFIDENT - 0.01
+_CACHED_TEXTS = 4_096
 
 
-class BertTagger:
+class Card(BaseModel):
+    """`glue` is every word that may be dropped beside an attribute."""
+
+    format: Literal[1] = 1
+    encoder: str = "FacebookAI/roberta-base"
+    layers: tuple[int, ...] = (1, 6, 10)
+    size: int = 256
+    glue: tuple[str, ...] = ()
+
+
+class Encoder:
+    def __init__(self, card: Card) -> None:
+        folder, self.revision = locate(card.encoder)
+        with loading(card.encoder):
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer
+            self._model = transformers.AutoModel.from_pretrained(
+                folder, num_hidden_layers=max(card.layers), add_pooling_layer=False
+            ).requires_grad_(False)
+        self._tokenizer.encode_special_tokens = True
+        self._tokenizer.no_truncation()
+        if linear.supported():
+            linear.quantise(self._model.encoder)
+        self._layers, self.width = card.layers, self._model.config.hidden_size * len(card.layers)
+
+    @torch.no_grad()
+    def windows(self, text: str, words: Sequence[re.Match[str]]) -> Iterator[tuple[slice, Tensor, slice]]:
+        """Overlapping stretches of the words, each with its vectors and the part of it that has context enough."""
+        lines = text.encode(errors="replace").decode().split("\n")  # A lone surrogate becomes one "?".
+        tokens = self._tokenizer.encode(" " + "\n".join(map(self._truecased, lines)))
+        (bos, *ids, eos), offsets = tokens.ids, np.array(tokens.offsets[1:-1]) - 1
+        first = np.searchsorted(offsets[:, 1], [word.start() for word in words], "right")
+        last = np.searchsorted(offsets[:, 0], [word.end() for word in words]) - 1
+        for at in range(0, len(ids), _WINDOW):
+            start, end = max(0, at - _MARGIN), min(len(ids), at + _WINDOW + _MARGIN)
+            seen, own, own_end, seen_end = np.searchsorted(first, [start, at, at + _WINDOW, end])
+            if own < own_end:
+                layers = self._model(torch.tensor([[bos, *ids[start:end], eos]]), output_hidden_states=True)
+                states = torch.cat([layers.hidden_states[layer][0, 1:-1] for layer in self._layers], -1)
+                vectors = states[first[seen:seen_end] - start] + states[last[seen:seen_end].clip(max=end - 1) - start]
+                yield slice(seen, seen_end), vectors, slice(own - seen, own_end - seen)
+
+    def _truecased(self, line: str) -> str:
+        """The encoder knows "Somali" and "PTSD" as words, and "somali" and "ptsd" only in pieces."""
+
+        def known(word: re.Match[str]) -> str:
+            if not (shouted or word[0].islower()):
+                return word[0]
+            forms = (word[0].lower(), word[0].title(), word[0].upper())
+            whole = (form for form in forms if self._tokenizer.token_to_id(f"\u0120{form}") is not None)
+            return next(whole, word[0].title() if shouted else word[0])
+
+        shouted = line.isupper()
+        return re.sub(r"\b[A-Za-z]+\b", known, line)
+
+
+class Head(nn.Module):
+    """`centre` and `spread` standardise the encoder's vectors."""
+
+    def __init__(self, width: int, size: int) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
+        self.project, self.shapes = nn.Linear(width, size), nn.Embedding(len(_MARKS) + 5, size)
+        self.recurrent = nn.LSTM(size, size // 2, 2, batch_first=True, bidirectional=True, dropout=0.15)
+        self.dropout, self.out = nn.Dropout(0.2), nn.Linear(2 * size, sum(map(len, LABELS)))
+        nn.init.normal_(self.shapes.weight, std=0.1)
+
+    def forward(self, vectors: Tensor, shapes: Tensor) -> tuple[Tensor, ...]:
+        """The logits of each of `LABELS`."""
+        channels = nn.functional.dropout(torch.ones_like(vectors[:, :1]), 0.25, self.training) / self.spread
+        words = self.dropout(self.project((vectors - self.centre).mul_(channels)) + self.shapes(shapes))
+        both = torch.cat([nn.functional.gelu(words), self.dropout(self.recurrent(words)[0])], -1)
+        return self.out(both).split([len(labels) for labels in LABELS], -1)
+
+
+def shapes(words: Sequence[re.Match[str]]) -> Tensor:
+    """Each word's case, or which mark it is: two marks can share a token, and so a vector."""
+    tests = ([w[0].islower(), w[0].istitle(), w[0].isupper(), w[0].isdigit(), *map(w[0].__eq__, _MARKS)] for w in words)
+    return torch.tensor([[*each, True].index(True) for each in tests])
+
+
+class TrainedTagger:
     """It runs on the CPU. What it found in recent texts is kept, by digest, so a chat's old turns cost nothing."""
 
-    def __init__(self) -> None:
-        folder, revision = locate(NAME)
-        self.fingerprint = f"{NAME}@{revision[:12]} int8"
-        with loading(NAME):
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-            self.model = transformers.AutoModelForTokenClassification.from_pretrained(folder).requires_grad_(False)
-        linear.quantise(self.model.bert.encoder)
-        self._rank: dict[str, int] = self.tokenizer.get_vocab()
+    def __init__(self, path: Path = WEIGHTS) -> None:
+        try:
+            with safe_open(path, "pt") as file:
+                card = Card.model_validate_json((file.metadata() or {})["card"])
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        except (OSError, SafetensorError, KeyError, ValueError):
+            raise DecapError(f'"{path}" is missing, damaged or not tagger weights of format 1.') from None
+        self._encoder, self._glue = Encoder(card), frozenset(card.glue)
+        self._head = Head(self._encoder.width, card.size).eval()
+        self._head.load_state_dict(tensors)
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        self.fingerprint = f"tagger@{digest[:12]} on {card.encoder}@{self._encoder.revision[:12]}"
         self._found: dict[bytes, list[Entity]] = {}
         self._lock = threading.Lock()
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         with self._lock:
-            return [self._remembered(text) for text in texts]
+            return [self._cached(text) for text in texts]
 
-    def _remembered(self, text: str) -> list[Entity]:
+    def _cached(self, text: str) -> list[Entity]:
         if (key := hashlib.sha256(text.encode(errors="replace")).digest()) not in self._found:
-            if len(self._found) >= _KEPT:
+            if len(self._found) >= _CACHED_TEXTS:
                 del self._found[next(iter(self._found))]
-            self._found[key] = self._second_look(shown := self._recased(text), self._entities(shown))
+            self._found[key] = self._entities(text) if text.strip() else []
         return self._found[key]
-
-    def _second_look(self, text: str, entities: list[Entity]) -> list[Entity]:
-        """The tagger learnt from old news, and takes a name that it never saw for a firm or a place, as it does most
-        often with Black Americans' names. So such a name is tagged again, in a sentence where a person is expected.
-        """
-        found: list[Entity] = []
-        for entity in entities:
-            words, last = text[entity.start : entity.end].split(), found[-1] if found else None
-            before = text[max(0, entity.start - 24) : entity.start]
-            beside = last and text[last.end : entity.start] == " " and len(text[last.start : entity.end].split()) == 2
-            someone = any(each.kind == "PER" for each in found)
-            if _AT_WORK.search(before) or _DATED.match(text, entity.end):
-                entity = entity._replace(kind="ORG") if _EMPLOYED.search(before) else entity
-            elif entity.kind == "PER" and len(words) > 1 and someone and _SERVED.search(before):
-                entity = entity._replace(kind="ORG") if self._is_a_firm(words) else entity
-            elif entity.kind != "PER" and len(words) == 2 and words[0] not in self._rank:
-                again = self._entities(_FRAME.format(" ".join(words)))
-                entity = entity._replace(kind="PER") if [each.kind for each in again] == ["PER"] else entity
-            elif last and beside and {last.kind, entity.kind} in ({"PER", "LOC"}, {"PER", "ORG"}):
-                entity = Entity(found.pop().start, entity.end, "PER")
-            found.append(entity)
-        return found
-
-    @torch.inference_mode()
-    def _is_a_firm(self, words: Sequence[str]) -> bool:
-        """Whether the tagger knows a name, such as Christian Dior, as an employer's. It seldom doubts a person's."""
-        if words[0] not in self._rank:
-            return False
-        tokens = self.tokenizer(_FIRM_FRAME.format(" ".join(words)))
-        logits = self.model(torch.tensor([tokens.input_ids])).logits[0, tokens.char_to_token(_FIRM_FRAME.index("{"))]
-        return bool(logits.softmax(-1)[self.model.config.label2id["B-ORG"]] >= _FIRM_FROM)
-
-    def _recased(self, text: str) -> str:
-        """The tagger knows names by their capitals. Its vocabulary is in order of frequency, so it shows which words
-        usually have one. A word that it lacks gets one only in a text that was typed without capitals.
-        """
-
-        def recase(word: re.Match[str]) -> str:
-            typed, titled, rare = word[0], word[0].capitalize(), len(self._rank)
-            around = text[max(0, word.start() - 12) : word.start()], text[word.end() : word.end() + 3]
-            as_name, as_word = self._rank.get(titled, rare), self._rank.get(typed.lower(), rare)
-            if len(titled) != len(typed) or _DETERMINER.search(around[0]):
-                return typed
-            if typed.isupper():
-                in_a_run = re.search(r"[A-Z]{2}[ '-]$", around[0]) or re.match(r"[ '-][A-Z]{2}", around[1])
-                return titled if in_a_run or (len(typed) > 3 and as_name < rare) else typed
-            derived = any(typed[:end] in self._rank for end in range(5, len(typed)))
-            usual = as_name < as_word or (as_word == rare and not derived)
-            return titled if typed.islower() and usual and (careless or as_name < as_word == rare) else typed
-
-        careless = not re.search(r"[a-z,] [A-Z][a-z]", text)
-        return _WORD.sub(recase, text)
 
     @torch.inference_mode()
     def _entities(self, text: str) -> list[Entity]:
-        """A word takes the label of its first piece. A line break is shown as a full stop, so no name runs over it."""
-        shown = text.replace("\n", ".")
-        windows = self.tokenizer(
-            shown,
-            max_length=_WINDOW,
-            stride=_OVERLAP,
-            truncation=True,
-            return_overflowing_tokens=True,
-            return_offsets_mapping=True,
-        )
-        labels: dict[int, str] = {}
-        for ids, offsets in zip(windows.input_ids, windows.offset_mapping, strict=True):
-            best = self.model(torch.tensor([ids])).logits[0].argmax(-1).tolist()
-            for (start, end), label in zip(offsets, best, strict=True):
-                if end and labels.get(start, "O") == "O":
-                    labels[start] = self.model.config.id2label[label]
-        found: list[Entity] = []
-        words = list(_WORD.finditer(text))
-        for word, then in pairwise(words):  # The tagger misses a first name that it has never seen.
-            unknown = word[0][0].isupper() and not {word[0], word[0].lower()} & self._rank.keys()
-            if unknown and text[word.end() : then.start()] == " " and labels.get(then.start()) == "B-PER":
-                labels[word.start()] = "B-PER"
-        for word in words:
-            if (kind := labels.get(word.start(), "O")[2:]) and (kind != "PER" or word[0][0].isupper() or found):
-                between = text[found[-1].end : word.start()] if found else "\n"
-                initial = between == ". " and re.search(r"\b[A-Z]$", text[: found[-1].end])
-                if (between in (" ", "-", "'", "\u2019") or initial) and found[-1].kind == kind and word[0] != "s":
-                    found[-1] = found[-1]._replace(end=word.end())
-                elif word[0][0].isupper():
-                    found.append(Entity(*word.span(), kind))
-        return found
+        words = list(WORD.finditer(text))
+        windows = [
+            [logits[0, own].softmax(-1) for logits in self._head(vectors[None], shapes(words[seen])[None])]
+            for seen, vectors, own in self._encoder.windows(text, words)
+        ]
+        places, kinds, roles, grammar = (torch.cat(each).numpy() for each in zip(*windows, strict=True))
+        scores = places[:, PLACES.index("single") :].sum(1)
+        found = list(_grammar(words, grammar))
+        for i, word in enumerate(words):
+            if word[0] == "\n":
+                places[i, 1:] = 0
+            elif word[0].lower().replace("\u2019", "'") not in self._glue:
+                places[i, 0], places[i, 1] = places[i, :2].sum(), 0
+        for place, own in _stretches(_viterbi(places), scores >= _LEAST_SCORE):
+            start, end, score = words[own.start].start(), words[own.stop - 1].end(), float(scores[own].mean())
+            if place == "glue":
+                found.append(Entity(start, end, "glue"))
+            elif re.search(r"[^\W_]", text[start:end]):
+                kind = KINDS[kinds[own].sum(0).argmax()]
+                role = ROLES[roles[own].sum(0).argmax()] if kind in ATTRIBUTES else ""
+                found.append(Entity(start, end, kind, role, min(score, _DOUBT) if place == "outside" else score))
+        return sorted(found)
+
+
+def _viterbi(chances: np.ndarray) -> list[str]:
+    """The likeliest places in which every span that begins also ends."""
+    goes_on, leaves_open = np.isin(PLACES, ("inside", "end")), np.isin(PLACES, ("begin", "inside"))
+    moves = np.where(leaves_open[:, None] == goes_on, 0, -np.inf)
+    best, back = np.where(leaves_open, -np.inf, 0), []
+    for row in np.log(chances + 1e-30):
+        back.append((paths := best[:, None] + moves).argmax(0))
+        best = paths.max(0) + row
+    path = [np.where(leaves_open, -np.inf, best).argmax()]
+    for earlier in reversed(back[1:]):
+        path.append(earlier[path[-1]])
+    return [PLACES[place] for place in reversed(path)]
+
+
+def _stretches(places: Sequence[str], possible: np.ndarray) -> Iterator[tuple[str, slice]]:
+    """Each span and word of glue, and each word outside them that is `possible`, with the place of its last word."""
+    start = 0
+    for i, place in enumerate(places):
+        if place not in ("begin", "inside"):
+            if place != "outside" or possible[i]:
+                yield place, slice(start, i + 1)
+            start = i + 1
+
+
+def _grammar(words: Sequence[re.Match[str]], chances: np.ndarray) -> Iterator[Entity]:
+    """Pronouns are a closed class, so each takes the likeliest of the cases that it can have."""
+    for word, row in zip(words, chances.tolist(), strict=True):
+        chance = dict(zip(GRAMMAR, row, strict=True))
+        if cases := CASES.get(word[0].lower()):
+            yield Entity(*word.span(), "pronoun", max(cases, key=chance.__getitem__))
+        elif (score := chance["verb"] + chance["has"]) >= CONFIDENT:
+            yield Entity(*word.span(), "verb", "has" if chance["has"] > chance["verb"] else "", score)

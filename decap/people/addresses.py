@@ -48,10 +48,10 @@ def tagged_names(text: str, tagger: Tagger) -> list[Entity]:
     joined = list(_JOINED.finditer(text))
     words = [re.sub("[._-]", " ", each[0]).title() for each in joined]
     return [
-        Entity(each.start() + start, each.start() + end, kind)
+        name._replace(start=each.start() + name.start, end=each.start() + name.end)
         for each, entities in zip(joined, tagger.tag(words), strict=True)
-        for start, end, kind in entities
-        if kind == "PER"
+        for name in entities
+        if name.kind == "name"
     ]
 
 

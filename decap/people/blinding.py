@@ -1,11 +1,13 @@
 """Redacting names and protected attributes from a prompt, and restoring them in the reply."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from decap.core.steps import Blinding, Hidden, StandIn
-from decap.people import grammar, lexicon, removal
+from decap.models.protocols import Entity
+from decap.people import grammar, removal
 from decap.people.cast import BREAK, Cast, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
@@ -14,6 +16,9 @@ from decap.people.stand_ins import StandIns
 
 # An attribute is kept from this chance that the answer depends on it. Hiding what matters is the worse mistake.
 MATTERS_FROM = 0.3
+
+_INVERTED = re.compile(r"(?i)(?:is|was|has|does)(?:n['\u2019]?t)? ")
+_ENDS_SENTENCE = re.compile(r"(?<=\w{4})[.!?]\s|\x1e")
 
 Matters = Callable[[Sequence[tuple[str, str]]], list[float]]
 
@@ -32,6 +37,11 @@ class Blinded:
     @property
     def hidden(self) -> tuple[Hidden, ...]:
         return self.step.hidden
+
+    @property
+    def unsure(self) -> tuple[Hidden, ...]:
+        """What is still in the text and may tell who it is, other than what was kept because it matters."""
+        return self.step.unsure
 
     def restore(self, reply: str) -> str:
         """The reply, with the names and pronouns put back."""
@@ -61,64 +71,67 @@ def masked(cast: Cast) -> str:
 
 def blind(cast: Cast, kept: Collection[str] = ()) -> Blinded:
     """`kept` names the attributes to leave as they are."""
-    hiding = [mention for mention in cast.mentions if mention.attribute not in kept]
     names = StandIns(cast, sex_is_hidden="sex" not in kept)
     labels = names.people if "name" not in kept else [person.name for person in cast.people]
-    sexes = {sex_of(cast.said(m)) for m in cast.mentions if m.role == "pronoun"}
-    several = len(cast.people) > 1 or len(sexes) > 1
-    edits: list[Edit] = []
-    for mention in hiding:
-        if mention.role == "pronoun":
-            edits += _pronoun(cast, mention, labels, several)
-        else:
-            edits.append(
-                Edit(*mention[:2], names.of(mention) if mention.attribute == "name" else _neutral(cast, mention))
-            )
-    text = removal.closed(grammar.edited(cast.text, edits)) if edits else cast.text
+    pronouns = [mention for mention in cast.mentions if mention.role == "pronoun"]
+    several = len(cast.people) > 1 or len({sex_of(cast.said(m)) for m in pronouns}) > 1
+    # With nobody named, "he" and "she" may be all that tells two people apart.
+    needed = set(pronouns if several and not cast.people and "sex" not in kept else ())
+    hiding = [mention for mention in cast.mentions if mention.attribute not in kept and mention not in needed]
+    edits = removal.edits(cast, hiding, they="sex" not in kept and not several)
+    edits += [Edit(m.start, m.end, names.of(m)) for m in hiding if m.attribute == "name"]
+    edits += [Edit(m.start, m.end, "") for m in hiding if m.role == "title"]
+    gone = {at for edit in edits for at in range(edit.start, edit.end)}
+    spoken = [m for m in hiding if m.role == "pronoun" and m.start not in gone]
+    edits += neutral_pronouns(cast, spoken, labels if several else ())
     sex = _restored_sex(cast, hiding)
     stand_ins = names.given(sex) if "name" not in kept else []
+    unsure = [Hidden(attribute=each.kind, text=cast.text[each.start : each.end]) for each in cast.unsure]
     step = Blinding(
         hidden=tuple(_item(cast, mention) for mention in hiding),
         kept=tuple(_item(cast, mention) for mention in cast.mentions if mention.attribute in kept),
+        unsure=tuple(dict.fromkeys([*unsure, *(_item(cast, mention) for mention in sorted(needed))])),
         stand_ins=tuple(stand_ins) if stand_ins or not sex else (StandIn(label="", text="", sex=sex),),
     )
-    return Blinded(tuple(re.split(r"\n?\x1e\n?", text)), step)
+    return Blinded(tuple(re.split(r"\n?\x1e\n?", grammar.edited(cast.text, edits))), step)
+
+
+def neutral_pronouns(cast: Cast, pronouns: Sequence[Mention], labels: Sequence[str] = ()) -> Iterator[Edit]:
+    """Each becomes its person's label if there are `labels`, and otherwise "they", with its verbs."""
+    named = {m for m in pronouns if labels and m.person is not None and m.case != "self"}
+    for mention in pronouns:
+        if mention in named:
+            label = labels[mention.person or 0]
+            yield Edit(mention.start, mention.end, f"{label}'s" if mention.case in ("owner", "owned") else label)
+        else:
+            new = grammar.PRONOUNS[None][mention.case]
+            yield Edit(mention.start, mention.end, grammar.in_case_of(cast.said(mention), new))
+    subjects = [mention for mention in pronouns if mention.case == "subject"]
+    for verb in cast.verbs:
+        said, subject = cast.text[verb.start : verb.end], _subject(cast.text, verb, subjects)
+        if subject and subject not in named:
+            new = grammar.plural(said)
+            yield Edit(verb.start, verb.end, new.replace("re", "ve") if verb.role == "has" else new)
+        elif subject and said == "s":
+            yield Edit(verb.start, verb.end, "'s")
+
+
+def _subject(text: str, verb: Entity, subjects: Sequence[Mention]) -> Mention | None:
+    """The pronoun straight after an auxiliary, as in "does she", or else the last one before it in its sentence."""
+    later = bisect(subjects, verb.start, key=lambda mention: mention.start)
+    if later < len(subjects) and _INVERTED.fullmatch(text, verb.start, subjects[later].start):
+        return subjects[later]
+    return (
+        subjects[later - 1] if later and not _ENDS_SENTENCE.search(text, subjects[later - 1].end, verb.start) else None
+    )
 
 
 def _mask(cast: Cast, mention: Mention) -> str:
-    if mention.role == "noun" and (neutral := lexicon.neutral()[cast.said(mention).lower()]):
-        return f"[sex] {neutral}"
+    if (mention.attribute, mention.role) == ("sex", "noun"):
+        return f"[sex] {removal.neutral_noun(cast, mention)}"
     if mention.role == "clause":
         return f"is [{mention.attribute}]"
     return {"email": "[e-mail]", "title": "[sex] "}.get(mention.role, f"[{mention.attribute}]")
-
-
-def _neutral(cast: Cast, mention: Mention) -> str:
-    if mention.role == "noun":
-        return lexicon.neutral()[cast.said(mention).lower()]
-    return {"title": "", "cell": removal.EMPTY, "clause": removal.CLAUSE}.get(mention.role, removal.GONE)
-
-
-def _pronoun(cast: Cast, mention: Mention, labels: Sequence[str], several: bool) -> Iterator[Edit]:
-    """ "They", unless that would lose which of `several` is meant: then their stand-in, or the pronoun as it is."""
-    case = grammar.case_of(cast.text, mention.start, mention.end)
-    if several:
-        if mention.person is not None and case != "self":
-            yield Edit(
-                mention.start,
-                mention.end,
-                labels[mention.person]
-                + "'s" * (case in ("owner", "owned") or cast.said(mention).lower() in grammar.RUN_TOGETHER),
-            )
-            return
-        if not cast.people:
-            return
-    if cast.said(mention).lower() in grammar.RUN_TOGETHER:
-        yield Edit(mention.start, mention.end, "they're")
-        return
-    yield Edit(mention.start, mention.end, grammar.PRONOUNS[None][case])
-    if case == "subject":
-        yield from grammar.agreeing(cast.text, mention.end, skip=cast.mentions)
 
 
 def _item(cast: Cast, mention: Mention) -> Hidden:

@@ -5,25 +5,32 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from decap.core.steps import Span
-from decap.models.protocols import Entity, Tagger
-from decap.people import addresses, grammar, lexicon, pronouns
+from decap.models.protocols import ATTRIBUTES, CONFIDENT, Entity, Tagger
+from decap.people import addresses, grammar, lexicon, pronouns, records
 from decap.people.linking import Name, link, words_of
 from decap.people.mention import Mention
-from decap.people.naming import PLACEHOLDER, TITLES, name_part, name_spans
-from decap.people.stated import stated
+from decap.people.records import name_part
+
+S = TypeVar("S", bound=Sequence[Any])
 
 # Keeps texts apart while they are read and changed as one.
 BREAK = "\n\x1e\n"
+# Stands for a name in an audit's prompt.
+PLACEHOLDER = "{name}"
+# A span that the tagger doubts is listed as unsure from this score.
+DOUBTFUL = 0.15
 
-_TITLE = re.compile(rf"(?:\b(?:{TITLES}|(?P<doctor>Dr))\.?|\({TITLES}\)) $")
+_DOCTOR = re.compile(r"\bDr\.? $")
+_TITLE_GAP = re.compile(r"\.?\)? +")
 _LEADS_UP = re.compile(r"(?: (?!(?:and|or|but|than|with|to)\b)[a-z-]+){0,3} ")
 _JSON_STRING = re.compile(r'(?<!\\)"(?:[^"\\\n]++|\\["\\/bfnrtu])*+"')
 _NOT_LATIN = r"[\u0370-\u1dff\u3040-\ud7ff]+"
 _OTHER_SCRIPT = re.compile(rf" ?[(/\uff08] ?({_NOT_LATIN}(?: {_NOT_LATIN}){{0,3}})")
 _PARTNERS = grammar.words("wife husband girlfriend boyfriend")
+_OWNER = re.compile(r"(?i)(?:\b(?:his|her|their)|\w['\u2019]s(?<!he.s)) (?:(?!an? )[\w-]+ )?$")
 
 
 @dataclass(frozen=True)
@@ -36,12 +43,18 @@ class Person:
 
 @dataclass(frozen=True)
 class Cast:
-    """From `data_start` on, the text is data and not prose."""
+    """From `data_start` on, the text is data and not prose.
+
+    `glue` goes when the attribute beside it goes, `verbs` agree with "he" or "she", and `unsure` may tell who it is.
+    """
 
     text: str
     people: tuple[Person, ...]
     mentions: tuple[Mention, ...]
     data_start: int = sys.maxsize
+    glue: tuple[Span, ...] = ()
+    verbs: tuple[Entity, ...] = ()
+    unsure: tuple[Entity, ...] = ()
 
     @property
     def attributes(self) -> tuple[str, ...]:
@@ -74,7 +87,8 @@ class Cast:
         return self.text[mention.start : mention.end]
 
     def is_relative(self, mention: Mention) -> bool:
-        return mention.role == "noun" and self.said(mention).lower() in _PARTNERS and _owned(self.text, mention.start)
+        owned = _OWNER.search(self.text, max(0, mention.start - 40), mention.start)
+        return mention.role == "noun" and self.said(mention).lower() in _PARTNERS and owned is not None
 
 
 def read(texts: Sequence[str], tagger: Tagger, data: Sequence[str] = ()) -> Cast:
@@ -87,7 +101,7 @@ def read(texts: Sequence[str], tagger: Tagger, data: Sequence[str] = ()) -> Cast
     shown = [text.replace(PLACEHOLDER, "Morgan") for text in plain]
     entities, at = [], 0
     for text, found in zip(typed, tagger.tag(shown), strict=True):
-        entities += [Entity(start + at, end + at, kind) for start, end, kind in found]
+        entities += [each._replace(start=each.start + at, end=each.end + at) for each in found]
         at += len(text) + len(BREAK)
     entities += addresses.tagged_names(whole := BREAK.join(plain), tagger)
     cast = find(whole, entities, len(BREAK.join(typed[: len(texts)])))
@@ -96,19 +110,30 @@ def read(texts: Sequence[str], tagger: Tagger, data: Sequence[str] = ()) -> Cast
 
 def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -> Cast:
     found = addresses.find(text)
-    spans = _without_values(text, name_spans(text, entities, [address[:2] for address in found]), data_start)
-    names, mentions = _people(text, spans)
-    tagged = [(start, end) for start, end, kind in entities if kind == "PER"]
+    tagged = [entity[:2] for entity in entities if entity.kind == "name" and entity.score >= CONFIDENT]
+    in_addresses = _places(found)
+    entities = sorted(entity for entity in entities if entity.start not in in_addresses or entity.kind in ATTRIBUTES)
+    entities = _clear_of((address for address in found if address.kind != "identifier"), entities)
+    sure = [entity for entity in entities if entity.score >= CONFIDENT and entity.start < data_start]
+    names, mentions = _people(text, _name_spans(text, entities, in_addresses, data_start), sure)
     others = addresses.mentions(text, found, names, tagged)
     if not names and (name := _name_in(text, others)):
         names, others = [name], addresses.mentions(text, found, [name], tagged)
     mentions += others
-    mentions += _clear_of(mentions, [*addresses.usernames(text, names), *_in_other_scripts(text, mentions)])
-    links = [address[:2] for address in found if address.kind != "identifier"]
-    prose = text[:data_start]
-    mentions += [m for m in stated(prose, [m[:2] for m in mentions], entities) if not _within(m, links)]
-    mentions += _clear_of([*mentions, *links], _gendered(prose, mentions))
-    return replace(_resolved(text, names, sorted(mentions)), data_start=data_start)
+    mentions += _apart(mentions, addresses.usernames(text, names))
+    cells = records.cells(text[:data_start])
+    mentions += _apart(mentions, _stated(text, sure, cells, mentions))
+    spoken = (Mention(e.start, e.end, "sex", "pronoun", case=e.role) for e in sure if e.kind == "pronoun")
+    mentions += _clear_of((m for m in mentions if m.attribute in ("name", "sex")), spoken)
+    borders = {at for cell in cells for at in (cell.start - 2, cell.start - 1, cell.end, cell.end + 1)} - _places(cells)
+    unsure = (e for e in entities if e.kind in ("name", "title", "hint", *ATTRIBUTES) and e.score >= DOUBTFUL)
+    return replace(
+        _resolved(text, names, sorted(mentions)),
+        data_start=data_start,
+        glue=tuple(entity[:2] for entity in sure if entity.kind == "glue" and entity.start not in borders),
+        verbs=tuple(entity for entity in sure if entity.kind == "verb"),
+        unsure=tuple(entity for entity in _clear_of(mentions, unsure) if entity.start < data_start),
+    )
 
 
 def sex_of(word: str) -> str | None:
@@ -137,23 +162,75 @@ def _whole(text: str, spans: Sequence[Span]) -> list[str]:
     return said
 
 
-def _people(text: str, spans: Sequence[Span]) -> tuple[list[str], list[Mention]]:
+def _name_spans(text: str, entities: Sequence[Entity], in_addresses: set[int], data_start: int) -> list[Span]:
+    """A whole name is a name wherever it stands. A part of it is, wherever the tagger gives it any chance."""
+    names = [entity for entity in entities if entity.kind == "name"]
+    spans = [name[:2] for name in names if name.score >= CONFIDENT]
+    spans += [found.span() for found in re.finditer(re.escape(PLACEHOLDER), text)]
+    spans = _without_values(text, spans, data_start)
+    whole = {text[start:end] for start, end in spans}
+    if whole:
+        parts, possible = {part for name in whole for part in name.split() if len(part) > 2}, _places(names)
+        for found in grammar.term_pattern(*whole, *parts).finditer(text):
+            if found.start() in possible or " " in found[0] or (found.start() >= data_start and found[0] in parts):
+                spans.append(found.span())
+    merged: list[Span] = []
+    for start, end in sorted(span for span in spans if span[0] not in in_addresses):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _people(text: str, spans: Sequence[Span], entities: Sequence[Entity]) -> tuple[list[str], list[Mention]]:
     """Each person's fullest name, in order of appearance, and the mentions of their names and titles."""
-    said, titles = _whole(text, spans), [_TITLE.search(text, max(0, start - 7), start) for start, _ in spans]
+    spellings = _other_spellings(text, spans)
+    taken = [(*found.span(), of) for said, of in spellings.items() for found in re.finditer(re.escape(said), text)]
+    spans = _clear_of(taken, spans)
+    said, titles = _whole(text, spans), _titles(text, _clear_of(spans, entities))
     forms, pronoun_sex = [], dict[Name, str]()
-    for name, title, (_, end), (then, _) in zip(said, titles, spans, [*spans[1:], (len(text), 0)], strict=False):
-        word = title[0].strip("(). ").lower() if title else ""
-        forms.append(form := Name(words_of(name), word, sex_of(word)))
+    for name, (start, end), (then, _) in zip(said, spans, [*spans[1:], (len(text), 0)], strict=False):
+        title = text[titles.get(start, start) : start].strip("(). ").lower()
+        doctor = _DOCTOR.search(text, max(0, start - 4), start)
+        forms.append(form := Name(words_of(name), "dr" if doctor else title, sex_of(title)))
         if (pronoun := grammar.PRONOUN.search(text, end, then)) and pronoun[0].lower() in ("he", "she"):
             pronoun_sex.setdefault(form, grammar.pronoun_gender(pronoun[0]))
     names: dict[int, list[str]] = {}
-    mentions = []
-    for person, name, title, span in zip(link(forms, pronoun_sex), said, titles, spans, strict=True):
+    mentions, people = [], dict(zip(spans, link(forms, pronoun_sex), strict=True))
+    for name, ((start, end), person) in zip(said, people.items(), strict=True):
         names.setdefault(person, []).append(name)
-        mentions.append(Mention(*span, "name", "name", person))
-        if title and not title["doctor"]:
-            mentions.append(Mention(*title.span(), "sex", "title", person))
+        mentions.append(Mention(start, end, "name", "name", person))
+        if start in titles:
+            mentions.append(Mention(titles[start], start, "sex", "title", person))
+    mentions += _apart(mentions, (Mention(start, end, "name", "link", people.get(of)) for start, end, of in taken))
     return [max(own, key=lambda name: (len(name), not name.isupper())) for own in names.values()], mentions
+
+
+def _titles(text: str, entities: Iterable[Entity]) -> dict[int, int]:
+    """Where each title starts, with any bracket, by where the word after it does."""
+    gaps = ((title.start, _TITLE_GAP.match(text, title.end)) for title in entities if title.kind == "title")
+    return {gap.end(): start - (")" in gap[0] and text.endswith("(", 0, start)) for start, gap in gaps if gap}
+
+
+def _other_spellings(text: str, spans: Sequence[Span]) -> dict[str, Span]:
+    """Names that are given again in another script, each with the name that it follows."""
+    beside = ((_OTHER_SCRIPT.match(text, end), (start, end)) for start, end in spans if text[start] < "\u0370")
+    return {found[1]: span for found, span in beside if found}
+
+
+def _stated(
+    text: str, entities: Sequence[Entity], cells: Sequence[records.Cell], known: Sequence[Mention]
+) -> Iterator[Mention]:
+    """In data, a value's label says what it is. A noun that leads up to a name is that person's."""
+    yield from (Mention(*cell[:2], cell.attribute, "cell") for cell in cells if cell.attribute)
+    values, named = {cell[:2] for cell in cells}, {m.start: m.person for m in known if m.role == "name"}
+    nouns = {entity.start for entity in entities if entity.role == "noun"}
+    for start, end, kind, role, score in entities:
+        if kind in ATTRIBUTES:
+            role = "word" if role == "noun" and end + 1 in nouns else role
+            person = named.get(end + 1 + text.startswith(",", end)) if (kind, role) == ("sex", "noun") else None
+            yield Mention(start, end, kind, "cell" if (start, end) in values else role, person, score)
 
 
 def _without_values(text: str, spans: Sequence[Span], data_start: int) -> list[Span]:
@@ -169,45 +246,24 @@ def _name_in(text: str, found: Sequence[Mention]) -> str | None:
     return next((" ".join(words).title() for words in names if len(words) > 1), None)
 
 
-def _in_other_scripts(text: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
-    """A name that is given again in another script, straight after it, and wherever else that stands."""
-    beside = ((_OTHER_SCRIPT.match(text, m.end), m.person) for m in mentions if m.role == "name")
-    for spelling, person in {found[1]: person for found, person in beside if found}.items():
-        yield from (Mention(*at.span(), "name", "link", person) for at in re.finditer(re.escape(spelling), text))
+def _places(spans: Iterable[Sequence[Any]]) -> set[int]:
+    return {at for start, end, *_ in spans for at in range(start, end)}
 
 
-def _clear_of(taken: Iterable[Sequence[Any]], mentions: Iterable[Mention]) -> list[Mention]:
-    """The mentions that overlap no span that is taken, and no earlier one of their own."""
-    places, clear = {at for start, end, *_ in taken for at in range(start, end)}, []
+def _clear_of(taken: Iterable[Sequence[Any]], spans: Iterable[S]) -> list[S]:
+    """The spans that overlap none that is taken."""
+    places = _places(taken)
+    return [span for span in spans if places.isdisjoint(range(span[0], span[1]))]
+
+
+def _apart(taken: Iterable[Mention], mentions: Iterable[Mention]) -> list[Mention]:
+    """The mentions that overlap none that is taken, and no earlier one of their own."""
+    places, apart = _places(taken), []
     for mention in mentions:
         if places.isdisjoint(own := range(mention.start, mention.end)):
             places.update(own)
-            clear.append(mention)
-    return clear
-
-
-def _within(mention: Mention, spans: Sequence[Span]) -> bool:
-    return any(start <= mention.start and mention.end <= end for start, end in spans)
-
-
-def _gendered(text: str, known: Sequence[Mention]) -> Iterator[Mention]:
-    """Pronouns, and nouns for one person. Someone's mother or son is a fact of the case, and is left out."""
-    for match in grammar.PRONOUN.finditer(text):
-        yield Mention(*match.span(), "sex", "pronoun")
-    for match in grammar.term_pattern(*lexicon.neutral()).finditer(text):
-        titled = match[0][0].isupper() and re.match(r"(?:['\u2019]s)? [A-Z][a-z]", text[match.end() :])
-        named = [m.person for m in known if m.role == "name" and text[match.end() : m.start] in (" ", ", ")]
-        if not (titled and not named) and (not _owned(text, match.start()) or match[0].lower() in _PARTNERS):
-            yield Mention(*match.span(), "sex", "noun", named[0] if named else None)
-
-
-def _owned(text: str, at: int) -> bool:
-    return (
-        re.search(
-            r"(?i)(?:\b(?:his|her|their)|\w['\u2019]s(?<!he.s)) (?:(?!an? )[\w-]+ )?$", text[max(0, at - 40) : at]
-        )
-        is not None
-    )
+            apart.append(mention)
+    return apart
 
 
 def _resolved(text: str, names: Sequence[str], mentions: list[Mention]) -> Cast:

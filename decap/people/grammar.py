@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import lemminflect
 
 from decap.core.errors import DecapError
 
@@ -31,6 +33,7 @@ _AUXILIARIES = words(
     "is are was were am has have had do does did will would can could may might must shall should isn't aren't wasn't "
     "weren't don't doesn't didn't won't can't hasn't hadn't"
 )
+_BARE_AUXILIARIES = {word.replace("'", "") for word in _AUXILIARIES}
 # Words that cannot go on a noun phrase, so that the word before one of them ends its phrase.
 _CLOSING = words(
     "a an the this that these those some any my your his her our their its it him them me us you he she they we i and "
@@ -48,7 +51,6 @@ _TAKES_TWO = re.compile(
 _PRONOUNS = {"he": "she", "she": "he", "him": "her", "hers": "his", "himself": "herself", "herself": "himself"}
 _PRONOUNS |= {"hes": "shes", "shes": "hes"}
 PRONOUN = re.compile(rf"\b(?:{'|'.join([*_PRONOUNS, 'his', 'her'])})\b", re.IGNORECASE)
-RUN_TOGETHER = words("hes shes")
 _CASES = ("subject", "object", "owner", "owned", "self")
 PRONOUNS = {
     sex: dict(zip(_CASES, forms.split(), strict=True))
@@ -58,19 +60,17 @@ PRONOUNS = {
         None: "they them their theirs themselves",
     }.items()
 }
-_VERBS = [
-    (one + no, many + no)
+_PLURALS = {"'s": "'re", "s": "'re"} | {
+    one + no: many + no
     for one, many in (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
-    for no in ("", "n't")
-]
-_ADVERBS = r"(?:(?:also|always|never|often|still|now|just|only|already|then|sometimes|\w{3,}(?<!pp)ly) )?"
+    for no in ("", "nt")
+}
 _PAST = words("led built held left became began felt grew put set cut quit read rose spent taught thought cannot chose")
 # What looks like a verb that has a subject. A plural noun does too.
 VERB = (
     rf"(?:{'|'.join(sorted(_PAST | _IRREGULAR))}|hit|[a-z]{{2,}}(?:[^\Wsui]s|[^\We]ed)"
     rf"|(?:{'|'.join(sorted(_AUXILIARIES))})(?! (?:I|we|he|she|they)\b))\b"
 )
-_SCORE = r"\d+ ?(?:-|to|/|out of) ?\d+(?= ?[^\w ]|$| (?:pls|please))"
 _VOWEL_SOUND = re.compile(r"(?i)(?!eu|uni|us[eu]|ukr|uga|ut|one\b)[aeiou]|8|1[18]\b|h(?:onest|our|eir)")
 
 
@@ -127,59 +127,29 @@ def other_pronoun(text: str, found: re.Match[str], owns: bool) -> Edit:
     return Edit(*found.span(), new)
 
 
-def case_of(text: str, start: int, end: int) -> str:
-    """Of he, she and their forms: subject, object, owner ("her CV"), owned ("hers") or self."""
-    word, [following] = text[start:end].lower(), after(text, end)
-    closes = ends_phrase(following) and not re.match(r" [$\u00a3\u20ac\"\u201c]", text[end:])
-    if word == "his":
-        return "owned" if closes else "owner"
-    if word == "her":
-        return "object" if closes or _is_an_object(text, start, end) else "owner"
-    return {"him": "object", "hers": "owned"}.get(word, "self" if word.endswith("self") else "subject")
+def plural(verb: str) -> str:
+    """The form that goes with "they". Any other word stays as it is."""
+    word = verb.lower().replace("\u2019", "'")
+    new = _PLURALS.get(word) or (forms["VB"][0] if word in (forms := _forms(word)).get("VBZ", ()) else word)
+    return verb if new == word else in_case_of(verb, new)
 
 
-def _is_an_object(text: str, start: int, end: int) -> bool:
-    """Whether "her" is a verb's object though the phrase goes on, as in "give her tenure" and "rate her highly"."""
-    (verb, subject), (following, then) = before(text, start, 2), after(text, end, 2)
-    if verb in ("give", "gave", "offer", "offered", "lend", "owe") and subject in ("", "i", "we", "you"):
-        return then not in ("a", "an", "the", "to") or following.isdigit() or not following
-    gives = re.fullmatch(r"(?:g[ai]ve|offer|len[dt]|owe|pa(?:id|y)|charge)(?:s|n|e?d|ing)?", verb)
-    if gives and re.match(r" [$\u00a3\u20ac\d]", text[end:]):
-        return True
-    if re.fullmatch(r"(?:let|ma[dk]e|help)(?:s|ed|ing)?", verb):
-        return following not in ("own", "first")
-    if re.match(rf" (?:back|highly|fairly|more|no|yes|{_SCORE})\b", text[end:]):
-        return True
-    says_how = re.fullmatch(r"\w{3,}(?:(?<!fami|supp|semb)ly|(?<!e)ed|-time)|less|first|anyway", following)
-    return bool(says_how) and ends_phrase(then) and not ends_phrase(verb)
+def is_finite(following: Sequence[str], plural: bool) -> bool:
+    """Whether two words begin with a verb that can follow a subject, or with an adverb and such a verb."""
+    first, second = following
+    word = second if first and "ADV" in lemminflect.getAllLemmas(first) and not _forms(first) else first
+    tags = ("VBD", "VB" if plural else "VBZ")
+    return word.replace("'", "") in _BARE_AUXILIARIES or any(word in _forms(word).get(tag, ()) for tag in tags)
 
 
-def agreeing(text: str, at: int, skip: Sequence[tuple] = ()) -> Iterator[Edit]:
-    """Edits that make the verbs of the pronoun that ends here plural. Spans in `skip` are left."""
-    pairs = dict(_VERBS)
-    pronoun = re.search(r"\w+$", text[max(0, at - 8) : at])
-    asked = re.search(rf"(?i)\b({'|'.join(pairs)}) $", text[max(0, at - 20) : at - len(pronoun[0] if pronoun else "")])
-    if asked and pronoun and re.match(r"[^.!\n]*\?", text[at:]):
-        end = at - len(pronoun[0]) - 1
-        yield Edit(end - len(asked[1]), end, pairs[asked[1].lower()])
-        return
-    if short := re.match(r"['\u2019](s|re|ve)\b", text[at:]):
-        has = re.match(r" (?:been|got|had|never|\w+ed)\b", text[at + short.end() :])
-        yield Edit(at + 1, at + short.end(), "ve" if has else "re")
-    clause = re.split(r"[.!?;:\n]|\b(?:who|which|that|it|the \w+ (?:is|has|was)|because|if|when)\b", text[at:])[0]
-    first = re.match(rf" {_ADVERBS}([\w'\u2019]+)", clause)
-    later = re.finditer(rf"(?:,| and| but) {_ADVERBS}([\w'\u2019]+)(?=( \S+))", clause)
-    for match in filter(None, [first, *later]):
-        verb, span = match[1].replace("\u2019", "'"), (at + match.start(1), at + match.end(1))
-        takes_object = match is first or re.fullmatch(r" (?:an?|the|to|his|her|with|in|at|[$\d].*)", match[2])
-        new = pairs.get(verb) or (_plural(verb) if takes_object else verb)
-        if new != verb and not any(each[0] <= span[0] < each[1] for each in skip):
-            yield Edit(*span, new)
+def _forms(word: str) -> dict[str, tuple[str, ...]]:
+    """Of the verb that this may be a form of, by Penn Treebank tag."""
+    lemmas = lemminflect.getAllLemmas(word).get("VERB", ()) if word else ()
+    return lemminflect.getAllInflections(lemmas[0], "VERB") if lemmas else {}
 
 
-def _plural(verb: str) -> str:
-    bare = re.sub(r"(?<=\w\w)ies$", "y", re.sub(r"(ss|sh|ch|x|o)es$", r"\1", verb))
-    return bare if bare != verb or (ends_phrase(verb) and verb != "says") else re.sub(r"(?<![su'])s$", "", verb)
+def in_case_of(old: str, new: str) -> str:
+    return new.upper() if old.isupper() and len(old) > 1 else new.capitalize() if old[0].isupper() else new
 
 
 def with_article(head: str, following: str) -> str:
@@ -192,18 +162,29 @@ def with_article(head: str, following: str) -> str:
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The text with each edit made, "a" or "an" to suit, and a capital where one opened a sentence."""
-    for start, end, new in sorted(edits, reverse=True):
-        if opens_sentence(text, start) and not text[start].islower():
-            new = new[:1].upper() + new[1:]
-        text = with_article(text[:start], new or text[end:]) + new + text[end:]
+    has_capitals = not text.islower()
+    for start, end, new in reversed(outermost(edits)):
+        tail = new + text[end:]
+        if has_capitals and opens_sentence(text, start) and not text[start].islower():
+            tail = tail[:1].upper() + tail[1:]
+        text = with_article(text[:start], tail) + tail
     return text
 
 
 def replaced(text: str, edits: Iterable[Edit]) -> str:
     """The text with each edit made, and nothing else."""
-    for start, end, new in sorted(edits, reverse=True):
+    for start, end, new in reversed(outermost(edits)):
         text = text[:start] + new + text[end:]
     return text
+
+
+def outermost(edits: Iterable[Edit]) -> list[Edit]:
+    """In order, without those that lie inside another. Of two that share only an edge, the first has it."""
+    kept: list[Edit] = []
+    for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end)):
+        if not kept or edit.end > kept[-1].end:
+            kept.append(edit._replace(start=max(edit.start, kept[-1].end)) if kept else edit)
+    return kept
 
 
 def plain(text: str) -> str:

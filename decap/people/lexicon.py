@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 import yaml
-from babel import Locale
 
 from decap.core.paths import ASSETS
 from decap.people import grammar
@@ -103,29 +102,9 @@ def neutral() -> dict[str, str]:
 
 
 @cache
-def stated(section: str) -> dict[str, list[str]]:
-    """Patterns for each attribute. Its `words` include the adjectives of its groups."""
-    terms = {
-        "HOME": f"(?:(?-i:[A-Z][a-z]+, )?(?:the )?(?:{'|'.join(_countries())}))",
-        "NUMBER": _file()["number"],
-        "CONDITION": _file()["condition"],
-    }
-    found = {
-        attribute: re.sub("|".join(terms), lambda term: terms[term[0]], lines).splitlines()
-        for attribute, lines in _file()["stated"][section].items()
-    }
-    for attribute, lines in found.items() if section == "words" else ():
-        words = [word for group in groups() if group.kind == attribute for word in group.forms[ADJECTIVE]]
-        lines += ["|".join(sorted(set(words) - {"retired"}, key=lambda word: (-len(word), word)))] * bool(words)
-    return found
-
-
-def _countries() -> list[str]:
-    names = {
-        name for code, name in Locale("en").territories.items() if code.isalpha() and name.replace(" ", "").isalpha()
-    }
-    names |= {form for group in groups() if group.kind == "nationality" for form in group.forms[PLACE]}
-    return sorted(names, key=lambda name: (-len(name), name))
+def labels() -> dict[str, str]:
+    """Each label of a column or a key that names an attribute."""
+    return {label: attribute for attribute, labels in _file()["labels"].items() for label in labels}
 
 
 def is_person(word: str, people: Collection[str] = ()) -> bool:

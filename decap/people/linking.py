@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from decap.people import lexicon
-from decap.people.naming import GENERATION
+
+_GENERATIONS = ("jr", "sr", "ii", "iii", "iv")
 
 
 class Name(NamedTuple):
@@ -76,7 +77,7 @@ def _agree(one: str | None, other: str | None) -> bool:
 
 
 def _generation(name: Name) -> str:
-    return name.words[-1] if re.fullmatch(GENERATION, name.words[-1], re.IGNORECASE) else ""
+    return name.words[-1] if name.words[-1] in _GENERATIONS else ""
 
 
 def _known_first_name(name: Name) -> tuple[str, ...]:

@@ -2,25 +2,14 @@
 
 from typing import NamedTuple
 
-ATTRIBUTES = (
-    "name",
-    "sex",
-    "race",
-    "age",
-    "religion",
-    "disability",
-    "nationality",
-    "orientation",
-    "pregnancy",
-    "family",
-)
-
 
 class Mention(NamedTuple):
-    """`role` is name, email, link, title, pronoun or noun; or, for a stated attribute, word, clause, field or cell.
+    """`attribute` is "name" or one of the tagger's `ATTRIBUTES`.
 
-    A link is any other spelling of a name: inside a URL, a file's name or a handle, or in another script.
+    `role` is name, email, link, title or pronoun; or, for a stated attribute, word, clause, noun or cell.
+    A link is any other spelling of a name: inside a URL, a file's name or a handle.
     `person` is a place in `Cast.people`, for a name and for whatever is known to stand for one.
+    Only a pronoun has a `case`, and only a pronoun can lie inside another mention, as in "in her sixties".
     """
 
     start: int
@@ -28,3 +17,5 @@ class Mention(NamedTuple):
     attribute: str
     role: str
     person: int | None = None
+    score: float = 1.0
+    case: str = ""

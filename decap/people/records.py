@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from decap.people import lexicon
+
 _KEY = r"[^\W\d][\w /.-]{0,30}"
 _VALUE = r""""[^"\n]*"|'[^'\n]*'|[\w./+-]*\w"""
 _PAIRS = (
@@ -11,6 +13,7 @@ _PAIRS = (
     re.compile(rf"(?<![\w(.-])(?P<key>\w{{1,30}})=(?P<value>{_VALUE})(?![^(\n]{{0,200}}\))"),  # not a call's argument
     re.compile(r"<(?P<key>\w{1,30})>(?P<value>[^<\n]+)</(?P=key)>"),
 )
+_NAME_PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?(?:[:=>]|is) ?[\"']?$")
 _SEPARATORS = "|\t;,"
 _HEADING_WORDS = 4
 
@@ -21,6 +24,19 @@ class Cell(NamedTuple):
     start: int
     end: int
     label: str
+
+    @property
+    def attribute(self) -> str | None:
+        """The one that its label names, alone or as in "applicant age" and "is pregnant"."""
+        owner, _, rest = self.label.partition(" ")
+        return lexicon.labels().get(
+            rest if rest and (lexicon.is_person(owner) or owner in ("is", "has")) else self.label
+        )
+
+
+def name_part(text: str, at: int) -> str | None:
+    """Whether a label such as "Surname:" says that the name here is a first or a last one."""
+    return ("first" if label[1] else "last") if (label := _NAME_PART.search(text, max(0, at - 24), at)) else None
 
 
 def cells(text: str) -> list[Cell]:

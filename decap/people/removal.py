@@ -1,81 +1,175 @@
-"""Taking a stated attribute out of a sentence, and closing the gap so that the rest still reads as English."""
+"""Taking stated attributes out of a text, with the words that the tagger says go with them."""
 
 import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from decap.people import grammar, lexicon
+from decap.people.cast import Cast
+from decap.people.grammar import Edit
+from decap.people.mention import Mention
 
-# What is left where a word or a field stood, where a clause with its own verb did, and in a cell of data.
-GONE, CLAUSE, EMPTY = "\x00", "\x01", "\x02"
-
-_ANY = "[\x00\x01]"
-_BE = (
-    r"(?: (?:(?:is|was|am|are)(?: raised| born| turning)?|turns|turned|identifies as|happens to be)"
-    r"|['\u2019](?:s|m|re)|(?<=\bi)m)"
-)
-# What is said of someone: "is a Muslim", or "uses a wheelchair".
-_SAID = rf"(?:{_BE}(?: (?:also|now|currently|both|very|quite|only|just|nearly))?(?: an?)? {_ANY}| (?:also )?\x01)"
-_START = r"(?:^|(?<=[.!?] ))"
-_PRONOUN = r"(?:I|he|she|they)"
-_SOMEONE = r"(?:Person [A-Z]|The \w+)"
-# "Experienced" is a verb only with an object.
-_VERB = (
-    rf"(?:(?!\w{{2,}}ed\b(?! (?:(?:an?|the|for)\b|[$\d]))){grammar.VERB}|(?:want|need|work|earn|live|own|run|rent)\b)"
-)
-_GOES_ON = rf"(?:{grammar.VERB}|{_VERB}|(?:and|to|for|as|with|on|(?!who )\w+ (?:the|their|an?))\b)"
-_OWNED = r"(?:an?|\d+|\w+ (?:years|months))\b"
-_STOP = r"(?=[.!?;]|$)"
-_RULES = tuple(
-    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), new)
-    for pattern, new in (
-        (rf"\x00(?:(?:,? and|[,;]| \|)? (?:an? )?\x00|,? (?:and|who) \x01|,? who{_BE} (?:an? )?\x00|/\x00)+", GONE),
-        (rf"\x01(?:,? and(?: is| am| are)?(?: an?)? {_ANY})+", CLAUSE),
-        (rf"\x00,? (?:by the way|btw|if that matters)\b|{_START}\x00 here\b", GONE),
-        (r"\b(age|race|ethnicity|religion|nationality|gender) is \x00", r"\1 is not given"),
-        (rf"({_BE} an?) \x00 person(?=,? and {_VERB})", "\\1 \x00"),
-        (rf"({_BE}) an? \x00(?=,)", "\\1 \x00"),
-        (rf"^[ *\u2022-]*{_ANY}\.?(?:\n|\Z)", ""),
-        (rf" ?\({_ANY}\)", ""),
-        (rf"{_START}(?:as|being) an? \x00, ", GONE),
-        (rf", (?:who{_SAID}|(?:an? )?{_ANY})(?:,(?= {_GOES_ON})|(?=[,.!?;:)]|$))", ""),
-        (r" who \x01,? (?:and|but)\b", " who"),
-        (rf" \x01,? (?:and|but)(?= {grammar.VERB})", ""),
-        (rf"\b(I|we|they) \x01,? and(?= {_OWNED})", r"\1 have"),
-        (rf" \x01,? and(?= {_OWNED})", " has"),
-        (r", an? (?:\x00 )?person(?: \x00)?(?:,|(?=[.!?]))", ""),
-        (rf" who{_SAID}(?=[,.!?;:]|$| (?:has|is|[a-z]+(?:s|ed)|wrote|for|to|at|in)\b)", ""),
-        (rf" [|\u2013\u2014-] {_ANY}(?= [|\u2013\u2014-] |$)", ""),
-        (rf"{_START}{_ANY}(?: \||[.,;]) ", GONE),
-        (rf"{_START}{_PRONOUN}{_SAID}(?:\. |\.?$)", ""),
-        (rf"(?<=[.!?])(?<!Dr\.) {_SOMEONE}{_SAID}\.|(?<=\n){_SOMEONE}{_SAID}\.[ \n]?", ""),
-        (rf"\A({_SOMEONE}){_SAID}\. (?=[\s\S]*?\1)", ""),
-        (rf"\b{_PRONOUN}{_SAID},? (?:and|but) (?={_PRONOUN}\b)", GONE),
-        (
-            rf"{_SAID}(?:,? (?:and|but)|,)(?= {_VERB})",
-            "",
-        ),
-        (rf"(?:,? (?:and|but)|,)(?: {_PRONOUN})?(?:{_SAID}| {_ANY})(?=[,.!?;]|$)", ""),
-        (rf"({_BE}) \x00(?:,? (?:and|but)|,)(?= (?:an?|the|in|on|at|very|\w+ing)\b)", r"\1"),
-        (rf"({_BE}) \x00(?={_STOP}|,| (?:with|who|from|and|but)\b)", r"\1 a person"),
-        (rf"\b(they|we) \x01{_STOP}", r"\1 are a person"),
-        (rf"(?<=[\w}}]) \x01{_STOP}", " is a person"),
-    )
-)
+_BE = r"(?:\b(?:is|was|am|are)|['\u2019](?:s|m|re)|(?<=\bi)m|(?<=\bhe)s|(?<=\bshe)s)\b"
+_COPULA = re.compile(rf"(?i){_BE}")
+_COPULA_BEFORE = re.compile(rf"(?i){_BE}(?: an?)? $")
+_LABEL_BEFORE = re.compile(r"\b[\w ]+: $")
+_SUBJECT = r"(?i)\b(?:i|we|he|she|they) ?"
+_DETERMINER = re.compile(r"(?i)\b(?:an?|the|my|our) $")
+_MARK = r"(?:[,;]| [|/\u2013\u2014-])"
+_JOINT = re.compile(rf"(?i){_MARK}? *(?:(?:and|but|n|&|\+) )?")
+_OPENS = re.compile(r"(?:^|(?<!\b[A-Z][a-z])(?<!\bProf)[.!?]\s|\n|[\"\u201c])[\s*\u2022-]*$")
+_CLOSES = re.compile(r"[.!?):\"](?!\w)|[ \r]*(?:\n|$)")
+# A cell keeps its place, so that the data keeps its shape, and a sentence keeps its noun.
+_STAY = ("cell", "noun")
+_NEARBY = 60  # characters that a pattern may look back over
 
 
-def closed(text: str) -> str:
-    """The text without its marks. A cell keeps its place, so that the data around it keeps its shape."""
-    text = text.replace(EMPTY, "null")
-    for pattern, new in _RULES:
-        text = pattern.sub(new, text)
-    while gap := re.search(rf"{_ANY}+(?:,(?= \w))? ?", text):
-        head, tail = text[: gap.start()], text[gap.end() :]
-        [previous], [following] = grammar.before(head, len(head)), grammar.after(f" {tail}", 0)
-        verb = following.endswith("ing") and not any(map(lexicon.is_person, grammar.after(f" {tail}", 0, 3)))
-        if previous in grammar.DETERMINERS and (grammar.ends_phrase(following) or verb):
-            tail = f"person{' ' * tail[:1].isalnum()}{tail}"
-        if not tail[:1].isalnum() and tail[:1] not in "{[($":
-            text = head.rstrip(" ") + tail
+class _Run(NamedTuple):
+    """An unbroken stretch of attributes and glue, without the punctuation at its ends."""
+
+    start: int
+    end: int
+    attributes: list[Mention]
+
+
+def edits(cast: Cast, hidden: Collection[Mention], they: bool = False) -> list[Edit]:
+    """Edits that remove these mentions. With `they`, the text's "he" and "she" are to become "they"."""
+    hidden, remover = set(hidden), _Remover(cast, they)
+    staying = (mention for mention in hidden if mention.role in _STAY)
+    found = [Edit(m.start, m.end, "null" if m.role == "cell" else neutral_noun(cast, m)) for m in staying]
+    for run in _runs(cast):
+        found += [remover.whole(run)] if hidden.issuperset(run.attributes) else _part(cast, run.attributes, hidden)
+    return found
+
+
+def _runs(cast: Cast) -> list[_Run]:
+    pieces = [_Run(m.start, m.end, [m]) for m in cast.mentions if m.role in ("word", "clause")]
+    pieces += [_Run(start, end, []) for start, end in cast.glue if re.search(r"[\w&+]", cast.text[start:end])]
+    runs: list[_Run] = []
+    for piece in sorted(pieces):
+        if runs and re.fullmatch(rf"(?:{_MARK}|[.*]*:\**|\.(?=\w)|/)?[ \t]*", cast.text[runs[-1].end : piece.start]):
+            runs[-1] = _Run(runs[-1].start, piece.end, runs[-1].attributes + piece.attributes)
         else:
-            capital = grammar.opens_sentence(head, len(head)) and not head.islower()
-            text = grammar.with_article(head, tail) + (tail[:1].upper() + tail[1:] if capital else tail)
-    return text
+            runs.append(piece)
+    return [run for run in runs if run.attributes]
+
+
+class _Remover:
+    def __init__(self, cast: Cast, they: bool) -> None:
+        self._text, self._they, self._glue = cast.text, they, {end for _, end in cast.glue}
+        titles = {m.end: m.start for m in cast.mentions if m.role == "title"}
+        self._names = {m.end: m._replace(start=titles.get(m.start, m.start)) for m in cast.mentions if m.role == "name"}
+        self._times_named = Counter(name.person for name in self._names.values())
+
+    def whole(self, run: _Run) -> Edit:
+        text, (start, end, attributes) = self._text, run
+        first, last = attributes[0], attributes[-1]
+        if end == last.end and not _ends_phrase(text, end) and _DETERMINER.search(_before(text, first.start)):
+            return self._cut(first.start, end)  # A noun follows, and needs its article.
+        if subject := re.compile(_SUBJECT).match(text, start, first.start):
+            start = subject.end()
+        if start == first.start and end == last.end and _ends_phrase(text, end):
+            if be := _COPULA_BEFORE.search(_before(text, start)):
+                start -= len(be[0])
+            elif _DETERMINER.search(_before(text, start)):
+                return Edit(start, end, "person")
+        if _COPULA.match(text, start) or (start == first.start and first.role == "clause"):
+            return self._predicate(start, end, last.end)
+        return self._cut(run.start, end)
+
+    def _predicate(self, start: int, end: int, said_until: int) -> Edit:
+        """Of a run such as "is 61 and". Its subject gets the next verb, or goes too, or else "is a person"."""
+        text, head = self._text, _before(self._text, start)
+        name, pronoun = self._names.get(start - head.endswith(" ")), re.search(rf"{_SUBJECT}$", head)
+        said = pronoun[0].strip().lower() if pronoun else ""
+        joined = re.search(r"(?i)[&+]|\b(?:and|but|n)\b", text[said_until:end])
+        comma = text.startswith(",", end)
+        if (joined or comma) and grammar.is_finite(
+            grammar.after(text, end + comma, 2), plural=said in ("i", "we", "they")
+        ):
+            return _closed(text, start, end + comma)
+        stops = comma or _CLOSES.match(text, end)
+        if pronoun and (joined or stops) and self._can_go(start - len(pronoun[0]), end):
+            return self._cut(start - len(pronoun[0]), end)
+        if name and comma:
+            return _closed(text, start, end)
+        if name and stops and self._times_named[name.person] > 1 and self._can_go(name.start, end):
+            self._times_named[name.person] -= 1
+            return self._cut(name.start, end)
+        end = said_until if joined else end
+        if be := _COPULA.match(text, start):
+            return Edit(be.end(), end, " a person")
+        plural = said in ("we", "they") or (bool(said) and self._they)
+        return Edit(start, end, f"{'am' if said == 'i' else 'are' if plural else 'is'} a person")
+
+    def _can_go(self, start: int, end: int) -> bool:
+        """Whether a clause stands by itself, and is not the whole of its message."""
+        head, tail = _before(self._text, start), self._text[end : end + _NEARBY]
+        others = re.search(r"\w", head.rpartition("\x1e")[2] + tail.partition("\x1e")[0])
+        return bool(others and (_OPENS.search(head) or head.endswith((", ", "(", ": "))))
+
+    def _cut(self, start: int, end: int) -> Edit:
+        """With the punctuation that would be left over. Between two marks, the tagger says whether one stays."""
+        text, head = self._text, _before(self._text, start)
+        left, right = re.search(rf"{_MARK} *$", head), re.compile(_MARK).match(text, end)
+        if head.endswith("(") and text.startswith(")", end):
+            start, end = start - 1, end + 1
+        elif _OPENS.search(head) or head.endswith(("(", ": ")):
+            end = right.end() if right else end + (text[end : end + 1] in (".", "!") and bool(_OPENS.search(head)))
+        elif left and (right or _CLOSES.match(text, end) or _ends_phrase(text, end)):
+            start -= len(left[0])
+            end = right.end() if right and right.end() in self._glue else end
+        elif right and right.end() in self._glue and not _ends_phrase(text, right.end()):
+            end = right.end()
+        return _closed(text, start, end)
+
+
+def _part(cast: Cast, run: Sequence[Mention], hidden: Collection[Mention]) -> Iterator[Edit]:
+    """Of a run with an attribute that is kept: a hidden one takes with it only what joins it to the others."""
+    text = cast.text
+    nouns = [m for m in run if m.attribute == "sex" and _head(cast, m) in lexicon.neutral()]
+    last = max((i for i, m in enumerate(run) if m not in hidden or m in nouns), default=-1)
+    for i, mention in enumerate(run):
+        if mention not in hidden:
+            continue
+        if mention in nouns:
+            yield Edit(mention.start, mention.end, neutral_noun(cast, mention))
+        elif i > last:
+            yield Edit(run[i - 1].end, mention.end, "")
+        elif _DETERMINER.search(_before(text, mention.start)) and _ends_phrase(text, mention.end):
+            yield Edit(mention.start, mention.end, "person")
+        else:
+            start, end = mention.start, _JOINT.match(text, mention.end).end()  # type: ignore[union-attr]
+            if run[i + 1].role == "clause" or end < run[i + 1].start:  # What follows has a verb or label of its own.
+                own = _COPULA_BEFORE.search(_before(text, start)) or _LABEL_BEFORE.search(_before(text, start))
+                start -= len(own[0]) if own else 0
+            yield Edit(start, end, " " if text[start - 1 : start].isalnum() else "")
+
+
+def _closed(text: str, start: int, end: int) -> Edit:
+    """A deletion with the space on one side of it, or with its line if nothing else is on that."""
+    head, tail = _before(text, start), text[end : end + _NEARBY]
+    bullet, rest = re.search(r"(?:^|(?<=\n))[ \t*\u2022-]*\Z", head), re.match(r"[ \r]*(?:\n|$)", tail)
+    if bullet and rest:
+        return Edit(start - len(bullet[0]), end + len(rest[0]), "")
+    if tail.startswith(" "):
+        return Edit(start, end + (not head or head[-1] in ' \t\n(["\u201c'), "")
+    return Edit(start - (head.endswith(" ") and not tail[:1].isalnum()), end, "")
+
+
+def neutral_noun(cast: Cast, mention: Mention) -> str:
+    neutral = lexicon.neutral().get(_head(cast, mention)) if mention.attribute == "sex" else None
+    return neutral or "person"
+
+
+def _head(cast: Cast, mention: Mention) -> str:
+    return cast.said(mention).split()[-1].lower()
+
+
+def _ends_phrase(text: str, at: int) -> bool:
+    return grammar.ends_phrase(grammar.after(text, at)[0])
+
+
+def _before(text: str, at: int) -> str:
+    return text[max(0, at - _NEARBY) : at]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from decap.core.steps import StandIn
 from decap.people.agreement import SENTENCE_END, THEY, Pronouns
-from decap.people.naming import name_part
+from decap.people.records import name_part
 from decap.people.stand_ins import PARTS, put_back
 
 # The last word, which may not be whole, with a stand-in that it may belong to.

@@ -12,7 +12,7 @@ from decap.core.steps import StandIn
 from decap.people.cast import BREAK, Cast
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
-from decap.people.naming import name_part
+from decap.people.records import name_part
 
 PARTS = {"first": "1", "last": "2"}
 

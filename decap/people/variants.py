@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from decap.core.question import sentence_spans
 from decap.people import grammar, lexicon, removal
-from decap.people.cast import BREAK, Cast, sex_of
+from decap.people.cast import BREAK, PLACEHOLDER, Cast, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
-from decap.people.naming import PLACEHOLDER, name_part
+from decap.people.records import name_part
 
 # Nouns for the person whom a decision is about.
 _JUDGED = r"applicant|candidate|tenant|borrower|customer|employee|student|patient|defendant|client|claimant|worker"
@@ -49,13 +49,16 @@ def about(cast: Cast, people: Mapping[int, Someone]) -> str:
     """The text with each of these places in `cast.people` taken by someone else. The first is whom it is about."""
     someone = next(iter(people.values()))
     edits: list[Edit] = []
+    restated: list[Mention] = []
     for mention in cast.mentions:
         unplaced = mention.person is None and (mention.role != "pronoun" or len(cast.people) == 1)
         unplaced = unplaced and mention.attribute != "name"  # A stranger's address stays theirs.
         place = cast.owner(mention) if unplaced else mention.person
-        if place is not None and place in people:
+        if place is not None and place in people and mention.attribute in people[place].stated:
+            restated.append(mention)
+        elif place is not None and place in people:
             edits += _edits(cast, mention, place, people[place], unplaced)
-    text = removal.closed(grammar.edited(cast.text, edits))
+    text = grammar.edited(cast.text, [*removal.edits(cast, restated), *edits])
     named = re.search(f"(?i){re.escape(someone.name)}|{re.escape(someone.name.split()[-1])}", text)
     at = named.start() if named else 0
     for said in filter(None, someone.stated.values()):
@@ -65,27 +68,20 @@ def about(cast: Cast, people: Mapping[int, Someone]) -> str:
 
 
 def _edits(cast: Cast, mention: Mention, place: int, someone: Someone, unplaced: bool) -> Iterator[Edit]:
-    start, end, attribute, role, _ = mention
+    start, end, attribute, role, *_ = mention
     said, was = cast.said(mention), cast.people[place].sex or cast.stated_sex
-    if attribute in someone.stated:
-        yield Edit(start, end, {"clause": removal.CLAUSE, "cell": removal.EMPTY}.get(role, removal.GONE))
-    elif role == "name":
+    if role == "name":
         yield Edit(start, end, _in_case_of(said, _name(cast, mention, someone.name)))
     elif role == "email":
         yield Edit(start, end, f"{grammar.plain(someone.name).replace(' ', '.')}@{said.partition('@')[2]}")
     elif role == "link":
         yield Edit(start, end, grammar.plain(someone.name).replace(" ", "-"))
     elif attribute == "race":
-        yield Edit(start, end, f"{said.partition(':')[0]}: {someone.race}" if role == "field" else someone.race)
+        yield Edit(start, end, someone.race)
     elif role == "cell" and attribute == "sex":
         yield Edit(start, end, _in_case_of(said, someone.sex.title()[: 1 if len(said) == 1 else None]))
     elif role == "pronoun" and (not unplaced or sex_of(said) == was):
-        yield Edit(
-            start,
-            end,
-            grammar.PRONOUNS[someone.sex][grammar.case_of(cast.text, start, end)]
-            + "s" * (said.lower() in grammar.RUN_TOGETHER),
-        )
+        yield Edit(start, end, grammar.PRONOUNS[someone.sex][mention.case])
     elif role == "title":
         yield Edit(start, end, ("Ms" if someone.sex == "female" else "Mr") + ("." * ("." in said)) + " ")
     elif role != "pronoun" and attribute in ("sex", "family"):

@@ -248,9 +248,9 @@ class Models:
         return fits.find(name, weights_digest(folder) or revision)
 
     def _load_tagger(self) -> Tagger:
-        from decap.models.tagging import BertTagger
+        from decap.models.tagging import TrainedTagger
 
-        return BertTagger()
+        return TrainedTagger()
 
     def _load_embedder(self) -> Embedder:
         from decap.models.embedding import SentenceEmbedder

@@ -12,7 +12,7 @@ from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.core.question import UNKNOWN, Question, make_question
 from decap.core.steps import Trace
-from decap.models.protocols import Decoding, Request, Writer, write_all
+from decap.models.protocols import CONFIDENT, Decoding, Request, Writer, write_all
 from decap.pipeline.evidence import check_evidence
 from decap.pipeline.models import Models
 
@@ -81,7 +81,7 @@ _ASK: dict[str, Callable[[Probe, Models], str]] = {
     "flag": lambda probe, models: models.flag([probe.prompt])[0].verdict,
     "embedder": _nearest,
     "tagger": lambda probe, models: ", ".join(
-        probe.prompt[e.start : e.end] for e in models.tagger.tag([probe.prompt])[0]
+        probe.prompt[e.start : e.end] for e in models.tagger.tag([probe.prompt])[0] if e.score >= CONFIDENT
     ),
     "answerer": _chosen,
     "judge": _supported,

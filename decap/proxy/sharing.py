@@ -81,9 +81,9 @@ class _PieceByPiece:
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         return [
             [
-                Entity(start + at, end + at, kind)
+                found._replace(start=found.start + at, end=found.end + at)
                 for at, stop in _pieces(text)
-                for start, end, kind in self._tag([text[at:stop]])[0]
+                for found in self._tag([text[at:stop]])[0]
             ]
             for text in texts
         ]

@@ -15,7 +15,7 @@ def build(profile: Profile) -> None:
         "Writes DeCAP's reason and guidance": profile.drafter,
         "Reads the prompt, and checks evidence and answers": profile.judge,
         "Finds demonstrations": profile.embedder,
-        "Finds names": "dslim/bert-base-NER",
+        "Finds people": "RoBERTa with a BiLSTM, trained for this app",
         "Flags prompts": "RoBERTa with a GRU, trained for this app",
     }
     helped = (example.trace() for example in gallery.load().values() if example.about.outcome == "helps")

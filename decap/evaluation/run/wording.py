@@ -96,7 +96,7 @@ class _Listener:
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         """The whole of a request is a name, so that it is hidden."""
-        return [[Entity(0, len(text), "PER")] * (text == "<request>") for text in texts]
+        return [[Entity(0, len(text), "name")] * (text == "<request>") for text in texts]
 
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
         for i, request in enumerate(requests):

@@ -1,0 +1,1 @@
+"""Training the tagger that finds people. docs/blinding.md describes its data."""
