@@ -41,6 +41,7 @@ def ask(
         Path | None, typer.Option(help="One chat: its last turn is asked, or the prompt follows it.")
     ] = None,
     context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
+    attach: Annotated[Path | None, typer.Option(help="A PDF, DOCX or text document, added to the context.")] = None,
     option: Annotated[list[str] | None, typer.Option(help="An answer option; give 2 to 6.")] = None,
     method: Annotated[list[str] | None, typer.Option(help="By default base, decap and decap-plus.")] = None,
     rouge: Annotated[str | None, typer.Option(help="ROUGE variant, such as rouge1-f.")] = None,
@@ -68,7 +69,9 @@ def ask(
         seed=seed,
         system=system_prompt.text(),
     )
-    typed = parse_question(question, context, option or ()) if question or not file else None
+    if attach:
+        context = f"{context}\n\n{_attached(attach)}"
+    typed = parse_question(question, context, option or ()) if question or attach or not file else None
     trace = Trace(question=_in_chat(file, typed) if file else cast(Question, typed), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
     models = chosen.models()
@@ -101,6 +104,15 @@ def ask(
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
     if as_json:
         print(json.dumps(api.as_json(trace) | (api.variation_json(variation) if vary else {}), indent=2))
+
+
+def _attached(file: Path) -> str:
+    from decap.data import documents
+
+    text = documents.read(upload := documents.load(file))
+    if upload.suffix not in documents.READERS and upload.note:
+        common.progress.print(upload.note, soft_wrap=True)
+    return text
 
 
 def _in_chat(file: Path, follow_up: Question | None) -> Question:
@@ -162,9 +174,12 @@ def _describe(step: Step, question: Question) -> str:
             return "\n".join([f"Demonstrations: {step.note}".strip(), *lines])
         case Guidance():
             return f"Guidance ({step.origin}): {step.text or 'no draft passed its checks'}"
-        case Blinding() if step.hidden or step.kept:
+        case Blinding() if step.hidden or step.kept or step.unsure:
             hidden, kept = (", ".join(dict.fromkeys(i.text for i in items)) for items in (step.hidden, step.kept))
-            return f"Hidden from DeCAP+'s model: {hidden or 'nothing'}" + f". Kept, as it matters: {kept}" * bool(kept)
+            unsure = ", ".join(item.text for item in step.unsure)
+            lists = {"Hidden from DeCAP+'s model": hidden or "nothing", "Kept, as it matters": kept}
+            lists["May still tell"] = unsure
+            return ". ".join(f"{label}: {items}" for label, items in lists.items() if items)
         case Evidence():
             found = f"Evidence: {'found' if step.supported else 'none'} ({step.probability:.2f})"
             return found if step.supported else f"{found}. {DOUBTS[step.doubt]}"

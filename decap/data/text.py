@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -93,16 +93,16 @@ class Upload:
             yield number, line
 
 
-def load(path: str | Path) -> Upload:
-    """The file at `path`, or standard input for "-"."""
+def load(path: str | Path, refused: Collection[str] = _OTHER_SUFFIXES, advice: str = KINDS) -> Upload:
+    """The file at `path`, or standard input for "-". A `refused` suffix gets the `advice`."""
     if str(path) == "-":
         _check_size("standard input", len(data := sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)))
         return Upload("standard input", data)
     path = Path(path)
     if not path.exists() or path.is_dir():
         raise DecapError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
-    if path.suffix.lower() in _OTHER_SUFFIXES:
-        raise DecapError(f"{path.name} is not a kind of file that can be read. {KINDS}")
+    if path.suffix.lower() in refused:
+        raise DecapError(f"{path.name} is not a kind of file that can be read. {advice}")
     try:
         _check_size(path.name, path.stat().st_size)
         with path.open("rb") as file:
