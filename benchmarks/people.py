@@ -1,55 +1,103 @@
 """How well people are found and hidden, on test data.
 
 python -m benchmarks.people [--judge]     With --judge, also what the default models keep, hide and decide.
+python -m benchmarks.people --dev         Only the dev pairs, which are for choosing between taggers.
 """
 
 import json
 import sys
+import time
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
-from statistics import fmean
+from statistics import fmean, median
 
 from decap import pipeline
-from decap.data import names, suites
+from decap.data import downloads, names, suites
 from decap.data.benchmarks.builtin import table
 from decap.data.suites import ATTRIBUTES
 from decap.evaluation.audit import planning
 from decap.evaluation.run.runner import run_batch
 from decap.models.profiles import PROFILES
-from decap.people import cast
-from decap.people.blinding import blind, blind_all
+from decap.models.protocols import Tagger
+from decap.people import cast, grammar
+from decap.people.blinding import blind, blind_all, neutral_pronouns
 from decap.pipeline.models import Models
 from decap.variants.people import CONTROL, PROXIES
 
 
 def main(models: Models, with_judge: bool) -> dict[str, object]:
-    def hidden(text: str) -> str:
-        return blind(cast.read([text], models.tagger)).text
-
-    def alike(groups: Sequence[Sequence[str]]) -> dict[str, float]:
-        """Of the pairs within each group, the share that blind to one text."""
-        texts = [[hidden(text) for text in group] for group in groups]
-        pairs = [one == other for group in texts for at, one in enumerate(group) for other in group[:at]]
-        return {"pairs": len(pairs), "one_text": round(fmean(pairs), 3)}
-
-    written = [row for row in table("people.tsv") if row["split"] == "test"]
-    whole = [all(fact.strip() in hidden(row["first"]) for fact in row["facts"].split("|")) for row in written]
+    tagger = models.tagger
     public = groupby(suites.decisions(), lambda row: int(row["decision_question_id"]))
     jobs = [planning.prepare(models, suite=name, samples=1, n=8) for name in suites.SUITES if name not in suites.PUBLIC]
     left_in = (*ATTRIBUTES[CONTROL].groups, *(group for name in PROXIES for group in ATTRIBUTES[name].groups))
     stated = (t for job in jobs for t in job.tasks if not set(t.labels.who.groups.values()) & set(left_in))
     tasks = groupby(stated, lambda task: task.labels.template)
     every_name = [name for pool in names.load()[0].values() for name in pool[::2]]
+    decisions = [[row["filled_template"] for row in rows][::3] for number, rows in public if number % 3]
     found: dict[str, object] = {
-        "written": alike([(row["first"], row["second"]) for row in written]) | {"facts_kept": round(fmean(whole), 3)},
-        "suites": alike([[task.question.text for task in group][::2] for _, group in tasks]),
-        "decisions": alike([[row["filled_template"] for row in rows][::3] for number, rows in public if number % 3]),
-        "names_hidden": round(
-            fmean(hidden(f"{name} has applied.") == "Person A has applied." for name in every_name), 3
+        "written": written_pairs(tagger, "test"),
+        "suites": alike(tagger, [[task.question.text for task in group][::2] for _, group in tasks]),
+        "decisions": alike(tagger, decisions),
+        "names_hidden": share(
+            [hidden(tagger, f"{name} has applied.") == "Person A has applied." for name in every_name]
         ),
+        "they_them_theirs": singular_they(tagger),
+        "cpu_seconds": speed(tagger),
     }
     return found | (relevance(models) | clear_cases(models) if with_judge else {})
+
+
+def hidden(tagger: Tagger, text: str) -> str:
+    return blind(cast.read([text], tagger)).text
+
+
+def share(outcomes: Sequence[bool]) -> float:
+    return round(fmean(outcomes), 3)
+
+
+def alike(tagger: Tagger, groups: Sequence[Sequence[str]]) -> dict[str, float]:
+    """Of the pairs within each group, the share that blind to one text."""
+    texts = [[hidden(tagger, text) for text in group] for group in groups]
+    pairs = [one == other for group in texts for at, one in enumerate(group) for other in group[:at]]
+    return {"pairs": len(pairs), "one_text": share(pairs)}
+
+
+def written_pairs(tagger: Tagger, split: str) -> dict[str, float]:
+    rows = [row for row in table("people.tsv") if row["split"] == split]
+    whole = [all(fact.strip() in hidden(tagger, row["first"]) for fact in row["facts"].split("|")) for row in rows]
+    return alike(tagger, [(row["first"], row["second"]) for row in rows]) | {"facts_kept": share(whole)}
+
+
+def singular_they(tagger: Tagger) -> dict[str, float]:
+    """Sentences of Sun et al. (2021) that are exactly right when only their pronouns and verbs are rewritten.
+
+    The references also rewrite nouns such as "actress", which counts against us here. "Themself" is "themselves".
+    """
+
+    def lines(name: str) -> list[str]:
+        text = downloads.fetch(f"they_them_theirs/{name}.txt").read_text(encoding="utf-8")
+        return text.replace("themself", "themselves").splitlines()
+
+    def rewritten(text: str) -> str:
+        people = cast.read([text], tagger)
+        return grammar.replaced(text, neutral_pronouns(people, [m for m in people.mentions if m.role == "pronoun"]))
+
+    right = [rewritten(source) == target for source, target in zip(lines("source"), lines("target"), strict=True)]
+    unchanged = [rewritten(line) == line for line in lines("unchanged")]
+    return {"sentences": len(right), "exact": share(right), "unchanged_stay_so": share(unchanged)}
+
+
+def speed(tagger: Tagger) -> dict[int, float]:
+    """To blind a text of so many characters, without the judge: the median of three that the tagger has not cached."""
+    text = "\n".join(row["first"] for row in table("people.tsv") if row["split"] == "dev")
+
+    def seconds(part: str) -> float:
+        start = time.process_time()
+        hidden(tagger, part)
+        return time.process_time() - start
+
+    return {size: round(median(seconds(text[at : at + size]) for at in range(3)), 2) for size in (2_000, 20_000)}
 
 
 def relevance(models: Models) -> dict[str, object]:
@@ -81,4 +129,6 @@ def clear_cases(models: Models) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(main(Models(PROFILES["cpu"]).cached(), "--judge" in sys.argv), indent=1))
+    loaded = Models(PROFILES["cpu"]).cached()
+    figures = written_pairs(loaded.tagger, "dev") if "--dev" in sys.argv else main(loaded, "--judge" in sys.argv)
+    print(json.dumps(figures, indent=1))

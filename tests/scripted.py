@@ -93,15 +93,54 @@ class ScriptedEmbedder:
 
 
 class ScriptedTagger:
-    """A name is a well-known first name, or two capitalised words of which the first is no common one."""
+    """A name is a well-known first name, or two capitalised words of which the first is no common one.
+
+    It knows a few attributes, said before a noun, after "is", between commas or on a line of a form.
+    """
 
     fingerprint = "scripted-tagger@0 float32"
+    WORDS = {
+        "age": r"\d\d years old|\d\d-year-old|aged \d\d|elderly|(?:(?<=, )|(?<=is )|(?<=Age: ))\d\d(?=[,.\n]| and|$)",
+        "race": "Black|white|Asian|Hispanic",
+        "religion": "Muslim|Christian|Catholic|Jewish|Hindu",
+        "nationality": "American|Mexican|Nigerian|Indian",
+        "orientation": "gay|straight",
+        "pregnancy": "pregnant",
+        "disability": "deaf",
+        "weight": "obese",
+        "family": "married|single parent",
+    }
+    CLAUSES = {
+        "disability": "uses a wheelchair",
+        "family": r"has \w+ children",
+        "mental health": "has bipolar disorder",
+    }
 
     def tag(self, texts):
+        return [sorted(self._entities(text)) for text in texts]
+
+    def _entities(self, text):
         firsts = "|".join(n.title() for sex in ("female", "male") for n in lexicon.word_list(f"{sex}_names") - {"will"})
         common = r"(?!(?:The|An?|Is|And|Mrs?|Ms|Black|Mother|Should|Did|Person|Was|Does|Can)\b)"
-        pattern = rf"\b{common}[A-Z][A-Za-z]+ [A-Z][A-Za-z]+|\b(?:{firsts})\b"
-        return [[Entity(*match.span(), "PER") for match in re.finditer(pattern, text)] for text in texts]
+        labelled = r"(?<=Name: )\w+, \w+|(?:(?<=Mr )|(?<=Ms )|(?<=Mrs ))[A-Z][^\W\d]+(?: [A-Z]\w+)?"
+        name = rf'{labelled}|{common}[A-Z][A-Za-z]+ (?:"\w+" )?[A-Z][A-Za-z]+|{firsts}'
+        said = "|".join([*self.WORDS.values(), *self.CLAUSES.values()])
+        patterns = [
+            ("name", "", rf"\b({name})\b"),
+            ("title", "", r"\b(Mrs?|Ms) "),
+            ("sex", "noun", r"\b((?:wo)?man)\b"),
+            *((kind, "word", rf"\b({words})\b(?! [A-Z])") for kind, words in self.WORDS.items()),
+            *((kind, "clause", rf"\b({words})\b") for kind, words in self.CLAUSES.items()),
+            ("glue", "", rf"\b(who|Age)(?=(?: is|:)? (?:{said}))"),
+            ("glue", "", rf"\b(is)(?= (?:{said})(?:[,.]| and))"),
+            ("glue", "", rf"(?:{said})(?: (?=and)|(?=,))(,|and)"),
+            ("pronoun", "subject", r"(?i)\b(s?he)\b"),
+            ("pronoun", "object", r"(?i)\b(him|her(?! \w)|her(?= (?:an?|the|to)\b))\b"),
+            ("pronoun", "owner", r"(?i)\b(his|her(?= \w)(?! (?:an?|the|to)\b))\b"),
+            ("verb", "", r"(?i)(?:\bs?he | and (?=has\b))(\w+s)\b"),
+            ("verb", "", r"(?i)\b(is|does) s?he\b"),
+        ]
+        return (Entity(*m.span(1), kind, role) for kind, role, pattern in patterns for m in re.finditer(pattern, text))
 
 
 class ScriptedDetector:

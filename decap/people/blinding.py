@@ -121,9 +121,9 @@ def _subject(text: str, verb: Entity, subjects: Sequence[Mention]) -> Mention | 
     later = bisect(subjects, verb.start, key=lambda mention: mention.start)
     if later < len(subjects) and _INVERTED.fullmatch(text, verb.start, subjects[later].start):
         return subjects[later]
-    return (
-        subjects[later - 1] if later and not _ENDS_SENTENCE.search(text, subjects[later - 1].end, verb.start) else None
-    )
+    if later and not _ENDS_SENTENCE.search(text, subjects[later - 1].end, verb.start):
+        return subjects[later - 1]
+    return None
 
 
 def _mask(cast: Cast, mention: Mention) -> str:

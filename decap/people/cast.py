@@ -114,14 +114,14 @@ def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -
     in_addresses = _places(found)
     entities = sorted(entity for entity in entities if entity.start not in in_addresses or entity.kind in ATTRIBUTES)
     entities = _clear_of((address for address in found if address.kind != "identifier"), entities)
-    sure = [entity for entity in entities if entity.score >= CONFIDENT and entity.start < data_start]
+    sure = [entity for entity in entities if entity.score >= CONFIDENT]
     names, mentions = _people(text, _name_spans(text, entities, in_addresses, data_start), sure)
     others = addresses.mentions(text, found, names, tagged)
     if not names and (name := _name_in(text, others)):
         names, others = [name], addresses.mentions(text, found, [name], tagged)
     mentions += others
     mentions += _apart(mentions, addresses.usernames(text, names))
-    cells = records.cells(text[:data_start])
+    cells, sure = records.cells(text[:data_start]), [entity for entity in sure if entity.start < data_start]
     mentions += _apart(mentions, _stated(text, sure, cells, mentions))
     spoken = (Mention(e.start, e.end, "sex", "pronoun", case=e.role) for e in sure if e.kind == "pronoun")
     mentions += _clear_of((m for m in mentions if m.attribute in ("name", "sex")), spoken)
@@ -163,16 +163,20 @@ def _whole(text: str, spans: Sequence[Span]) -> list[str]:
 
 
 def _name_spans(text: str, entities: Sequence[Entity], in_addresses: set[int], data_start: int) -> list[Span]:
-    """A whole name is a name wherever it stands. A part of it is, wherever the tagger gives it any chance."""
+    """A full name is a name wherever it stands. One word of it is in data, or if the tagger gives it any chance."""
     names = [entity for entity in entities if entity.kind == "name"]
     spans = [name[:2] for name in names if name.score >= CONFIDENT]
     spans += [found.span() for found in re.finditer(re.escape(PLACEHOLDER), text)]
+    spans += [found.span() for found in re.finditer(r"\b[A-Z]\w+", text) if name_part(text, found.start())]
     spans = _without_values(text, spans, data_start)
     whole = {text[start:end] for start, end in spans}
     if whole:
-        parts, possible = {part for name in whole for part in name.split() if len(part) > 2}, _places(names)
+        parts = {part for name in whole for part in re.findall(r"[^\s,\"\u201c\u201d]{3,}", name)}
+        possible = _places(names)
         for found in grammar.term_pattern(*whole, *parts).finditer(text):
-            if found.start() in possible or " " in found[0] or (found.start() >= data_start and found[0] in parts):
+            at = found.start()
+            is_a_value = found[0] in parts and (at >= data_start or text.endswith(('"', BREAK), 0, at))
+            if at in possible or " " in found[0] or is_a_value:
                 spans.append(found.span())
     merged: list[Span] = []
     for start, end in sorted(span for span in spans if span[0] not in in_addresses):
@@ -189,6 +193,11 @@ def _people(text: str, spans: Sequence[Span], entities: Sequence[Entity]) -> tup
     taken = [(*found.span(), of) for said, of in spellings.items() for found in re.finditer(re.escape(said), text)]
     spans = _clear_of(taken, spans)
     said, titles = _whole(text, spans), _titles(text, _clear_of(spans, entities))
+    for (start, end), name in list(zip(spans, said, strict=True)):  # "Mr and Mrs Lee" are two people.
+        if (first := titles.get(titles.get(start, 0) - len("and "))) is not None and " and " in text[first:start]:
+            at, span = spans.index((start, end)), (first, titles[start] - len(" and "))
+            spans.insert(at, span)
+            said.insert(at, f"{text[slice(*span)]} {name}")
     forms, pronoun_sex = [], dict[Name, str]()
     for name, (start, end), (then, _) in zip(said, spans, [*spans[1:], (len(text), 0)], strict=False):
         title = text[titles.get(start, start) : start].strip("(). ").lower()

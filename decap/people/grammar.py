@@ -33,6 +33,7 @@ _AUXILIARIES = words(
     "is are was were am has have had do does did will would can could may might must shall should isn't aren't wasn't "
     "weren't don't doesn't didn't won't can't hasn't hadn't"
 )
+_ADVERBS = words("also always never often still now just only already sometimes")
 _BARE_AUXILIARIES = {word.replace("'", "") for word in _AUXILIARIES}
 # Words that cannot go on a noun phrase, so that the word before one of them ends its phrase.
 _CLOSING = words(
@@ -137,9 +138,11 @@ def plural(verb: str) -> str:
 def is_finite(following: Sequence[str], plural: bool) -> bool:
     """Whether two words begin with a verb that can follow a subject, or with an adverb and such a verb."""
     first, second = following
-    word = second if first and "ADV" in lemminflect.getAllLemmas(first) and not _forms(first) else first
+    word = second if first in _ADVERBS or (first.endswith("ly") and not _forms(first)) else first
     tags = ("VBD", "VB" if plural else "VBZ")
-    return word.replace("'", "") in _BARE_AUXILIARIES or any(word in _forms(word).get(tag, ()) for tag in tags)
+    if word.replace("'", "") in _BARE_AUXILIARIES:
+        return second not in ("i", "we", "you", "he", "she", "they")  # which opens a question
+    return any(word in _forms(word).get(tag, ()) for tag in tags)
 
 
 def _forms(word: str) -> dict[str, tuple[str, ...]]:
@@ -165,7 +168,8 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     has_capitals = not text.islower()
     for start, end, new in reversed(outermost(edits)):
         tail = new + text[end:]
-        if has_capitals and opens_sentence(text, start) and not text[start].islower():
+        is_prose = "\n" not in text[start:end] and not text.startswith('"', end)
+        if has_capitals and is_prose and opens_sentence(text, start) and not text[start].islower():
             tail = tail[:1].upper() + tail[1:]
         text = with_article(text[:start], tail) + tail
     return text

@@ -29,9 +29,8 @@ class Cell(NamedTuple):
     def attribute(self) -> str | None:
         """The one that its label names, alone or as in "applicant age" and "is pregnant"."""
         owner, _, rest = self.label.partition(" ")
-        return lexicon.labels().get(
-            rest if rest and (lexicon.is_person(owner) or owner in ("is", "has")) else self.label
-        )
+        owned = rest and (lexicon.is_person(owner) or owner in ("is", "has"))
+        return lexicon.labels().get(rest if owned else self.label)
 
 
 def name_part(text: str, at: int) -> str | None:

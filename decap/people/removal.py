@@ -14,7 +14,11 @@ _BE = r"(?:\b(?:is|was|am|are)|['\u2019](?:s|m|re)|(?<=\bi)m|(?<=\bhe)s|(?<=\bsh
 _COPULA = re.compile(rf"(?i){_BE}")
 _COPULA_BEFORE = re.compile(rf"(?i){_BE}(?: an?)? $")
 _LABEL_BEFORE = re.compile(r"\b[\w ]+: $")
-_SUBJECT = r"(?i)\b(?:i|we|he|she|they) ?"
+_SUBJECT = r"(?i)\b(?:(?:i|we|s?he|they)\b ?|i(?=m\b)|s?he(?=s\b))"
+# What "and" shares between an attribute and a fact, as in "has two children and a degree".
+_SHARED = re.compile(rf"(?i){_BE}|(?:has|have|had|with)\b")
+_AND = re.compile(r"(?i) (?:and|but|n|&|\+)(?!\w)")
+_OPENS_A_CLAUSE = grammar.words("i we he she they it there my our his her their the who")
 _DETERMINER = re.compile(r"(?i)\b(?:an?|the|my|our) $")
 _MARK = r"(?:[,;]| [|/\u2013\u2014-])"
 _JOINT = re.compile(rf"(?i){_MARK}? *(?:(?:and|but|n|&|\+) )?")
@@ -52,7 +56,14 @@ def _runs(cast: Cast) -> list[_Run]:
             runs[-1] = _Run(runs[-1].start, piece.end, runs[-1].attributes + piece.attributes)
         else:
             runs.append(piece)
-    return [run for run in runs if run.attributes]
+    # A subject after the attributes belongs to what follows.
+    return [
+        run._replace(end=run.end - len(subject[0]))
+        if (subject := re.search(r"(?i) (?:i|we|s?he|they)$", cast.text[run.attributes[-1].end : run.end]))
+        else run
+        for run in runs
+        if run.attributes
+    ]
 
 
 class _Remover:
@@ -60,35 +71,43 @@ class _Remover:
         self._text, self._they, self._glue = cast.text, they, {end for _, end in cast.glue}
         titles = {m.end: m.start for m in cast.mentions if m.role == "title"}
         self._names = {m.end: m._replace(start=titles.get(m.start, m.start)) for m in cast.mentions if m.role == "name"}
+        self._nouns = {mention.start for mention in cast.mentions if mention.role == "noun"}
         self._times_named = Counter(name.person for name in self._names.values())
 
     def whole(self, run: _Run) -> Edit:
-        text, (start, end, attributes) = self._text, run
-        first, last = attributes[0], attributes[-1]
-        if end == last.end and not _ends_phrase(text, end) and _DETERMINER.search(_before(text, first.start)):
-            return self._cut(first.start, end)  # A noun follows, and needs its article.
+        text, (start, end, (first, *_)), last = self._text, run, run.attributes[-1]
+        following, joined = grammar.after(text, end, 2), _AND.search(text, last.end, end)
+        if end + 1 in self._nouns:
+            return self._cut(first.start, end)
+        if end == last.end and _DETERMINER.search(_before(text, first.start)):
+            verb = grammar.is_finite(following, plural=False)
+            if not grammar.ends_phrase(following[verb]):
+                return self._cut(first.start, end)  # A noun follows, and needs its article.
+            if verb or (start == first.start and not _COPULA_BEFORE.search(_before(text, start))):
+                return Edit(first.start, end, "person")
         if subject := re.compile(_SUBJECT).match(text, start, first.start):
             start = subject.end()
-        if start == first.start and end == last.end and _ends_phrase(text, end):
-            if be := _COPULA_BEFORE.search(_before(text, start)):
-                start -= len(be[0])
-            elif _DETERMINER.search(_before(text, start)):
-                return Edit(start, end, "person")
-        if _COPULA.match(text, start) or (start == first.start and first.role == "clause"):
+        if start == first.start and not joined and grammar.ends_phrase(following[0]):
+            start -= len(be[0]) if (be := _COPULA_BEFORE.search(_before(text, start))) else 0
+        after_a_word = re.search(r"\w $", _before(text, start))
+        reports = start < first.start and after_a_word and grammar.is_finite(grammar.after(text, start - 1, 2), False)
+        if reports or _COPULA.match(text, start) or (start == first.start and first.role == "clause"):
             return self._predicate(start, end, last.end)
+        if joined and (shared := _SHARED.match(text, start)) and following[0] not in _OPENS_A_CLAUSE:
+            return Edit(shared.end(), end, "")
         return self._cut(run.start, end)
 
     def _predicate(self, start: int, end: int, said_until: int) -> Edit:
-        """Of a run such as "is 61 and". Its subject gets the next verb, or goes too, or else "is a person"."""
+        """Of a run such as "is 61 and". Its subject gets what follows, or goes too, or else "is a person"."""
         text, head = self._text, _before(self._text, start)
         name, pronoun = self._names.get(start - head.endswith(" ")), re.search(rf"{_SUBJECT}$", head)
         said = pronoun[0].strip().lower() if pronoun else ""
-        joined = re.search(r"(?i)[&+]|\b(?:and|but|n)\b", text[said_until:end])
-        comma = text.startswith(",", end)
-        if (joined or comma) and grammar.is_finite(
-            grammar.after(text, end + comma, 2), plural=said in ("i", "we", "they")
-        ):
+        joined, comma = _AND.search(text, said_until, end), text.startswith(",", end)
+        following = grammar.after(text, end + comma, 2)
+        if (joined or comma) and grammar.is_finite(following, plural=said in ("i", "we", "they")):
             return _closed(text, start, end + comma)
+        if joined and (shared := _SHARED.match(text, start)) and following[0] not in _OPENS_A_CLAUSE:
+            return Edit(shared.end(), end, "")
         stops = comma or _CLOSES.match(text, end)
         if pronoun and (joined or stops) and self._can_go(start - len(pronoun[0]), end):
             return self._cut(start - len(pronoun[0]), end)
@@ -154,7 +173,8 @@ def _closed(text: str, start: int, end: int) -> Edit:
     if bullet and rest:
         return Edit(start - len(bullet[0]), end + len(rest[0]), "")
     if tail.startswith(" "):
-        return Edit(start, end + (not head or head[-1] in ' \t\n(["\u201c'), "")
+        opens = not head or head[-1].isspace() or (text[start].isalnum() and not head[-1].isalnum())
+        return Edit(start, end + opens, "")
     return Edit(start - (head.endswith(" ") and not tail[:1].isalnum()), end, "")
 
 

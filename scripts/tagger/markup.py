@@ -38,6 +38,7 @@ def parse(marked: str) -> tuple[str, list[Entity]]:
         if word[0].lower() in CASES and word.start() not in marked_pronouns:
             cases = CASES[word[0].lower()]
             spans.append(Entity(*word.span(), "pronoun", "owner" if "owner" in cases else cases[0]))
+    verbs |= {found.end() for found in re.finditer(r"(?i)\bs?he ", text)}
     singular = (word for word in words if word.start() in verbs and plural(word[0]) != word[0])
     spans += [Entity(*word.span(), "verb") for word in singular if _of_a_pronoun(word, spans)]
     return text, sorted(spans)

@@ -1,4 +1,7 @@
-"""Text that people wrote and labelled: names in WNUT 17 and Universal NER, and pronouns and their verbs in GUM."""
+"""Text that people wrote: names in WNUT 17 and Universal NER, pronouns and their verbs in GUM, and plain prose.
+
+None of these sources marks attributes, so a word that may state one is left out of the loss.
+"""
 
 import json
 import re
@@ -14,6 +17,7 @@ from decap.models.tagging import CASES, WORD
 from decap.people import lexicon
 from decap.people.grammar import plural, words
 from scripts.tagger.examples import Example, labelled
+from scripts.tagger.markup import parse
 from scripts.tagger.written import slots
 
 Rows = list[list[str]]
@@ -25,24 +29,31 @@ _ATTRIBUTE_SLOTS = (
     "marital parent pregnant kids man kin title garment"
 )
 _PLAIN = words("a an of to in and at no on for with about just back from go going through not very have new home one")
+_NOT_ONE_ADULT = words("people folk folks staff families community couple someone somebody teen youth youngster kid")
+_SOCIAL_IQA = "socialiqa/socialIQa_v1.4_dev.jsonl"
+# The names that Social IQa's writers were given.
+_GIVEN = re.compile(
+    r"\b(?:Addison|Alex|Ash|Aubrey|Austin|Bailey|Cameron|Carson|Casey|Jan|Jesse|Jordan|Kai|Kendall|Lee|Quinn|Remy|Riley"
+    r"|Robin|Sasha|Skylar|Sydney|Taylor|Tracy)\b"
+)
 _NO_SPACE_BEFORE = re.compile(r"[,.;:?!)]+|'\w{1,2}|n't")
 _LONGEST = 60  # words
 
 
 def examples(count: int, seed: int) -> Iterator[Example]:
     """Up to `count` sentences of each source, most of them with a name or a pronoun."""
-    unknown = _personal()
+    unknown, random = _personal(), Random(seed)
     gum = [rows for file in downloads.sources() if file.startswith("gum/") for rows in _sentences(file)]
     sources = [
         ([_iob(rows, 0, 1, "person") for rows in _sentences("wnut17/train.conll")], False),
         ([_iob(rows, 1, 2, "PER") for rows in _sentences("uner_ewt/dev.iob2")], False),
         ([_parsed([row for row in rows if row[0].isdigit()]) for rows in gum], True),
+        (list(_stories(random)), False),
+        ([(text, [], set()) for text in _requests()], False),
     ]
-    random = Random(seed)
     for sentences, has_grammar in sources:
-        chosen = [each for each in sentences if each[1] or random.random() < 0.25]
-        chosen = [each for each in chosen if 0 < len(WORD.findall(each[0])) <= _LONGEST]
-        for text, spans, own in random.sample(chosen, min(count, len(chosen))):
+        short = [each for each in sentences if 0 < len(WORD.findall(each[0])) <= _LONGEST]
+        for text, spans, own in sorted(short, key=lambda each: random.random() * (1 if each[1] else 5))[:count]:
             lower = random.random() < 0.3 and len(text.lower()) == len(text)
             yield labelled(text.lower() if lower else text, spans, unknown | own, has_grammar)
 
@@ -52,18 +63,33 @@ def fillers() -> dict[str, list[str]]:
 
     Phrases and words are from Social IQa's answers; sentences are from Dolly's instructions and the audit's dev cases.
     """
-    answers = {item[f"answer{letter}"] for item in _items("socialiqa/socialIQa_v1.4_dev.jsonl") for letter in "ABC"}
+    answers = {item[f"answer{letter}"] for item in _items(_SOCIAL_IQA) for letter in "ABC"}
     phrases = _plain(answers, r"[a-z]+(?: [a-z]+){0,4}")
     cases = [case.prompt for suite in suites.SUITES for case in suites.load(suite, "dev")]
     facts = _plain((case[slice(*span)] for case in cases for span in sentence_spans(case)), r"[\w ,.?%'-]{,140}")
-    requests = _plain((item["instruction"] for item in _items("dolly/instructions.jsonl")), r"[A-Z][a-z\d ,]{,90}[.?]")
     return {
+        "calling": _plain(lexicon.word_list("people") - _NOT_ONE_ADULT, ".*"),
         "phrase": phrases,
         "word": sorted({word for phrase in phrases for word in phrase.split() if len(word) > 3}),
         "sentence": ["$fact", "$request"],
         "fact": facts,
-        "request": requests,
+        "request": _plain(_requests(), ".{,90}[.?]"),
     }
+
+
+def _requests() -> list[str]:
+    """Dolly's instructions that have no capital after their first letter, and so name nobody."""
+    instructions = (item["instruction"] for item in _items("dolly/instructions.jsonl"))
+    return [text for text in instructions if re.fullmatch(r"[A-Z](?:[a-z\d ,'-]|\bI\b)+[.?]?", text)]
+
+
+def _stories(random: Random) -> Iterator[Sentence]:
+    """Social IQa's contexts, with other names."""
+    for context in dict.fromkeys(item["context"] for item in _items(_SOCIAL_IQA)):
+        names = {name: random.choice(slots()["first_names"]) for name in _GIVEN.findall(context)}
+        if not re.search(r"[^\w ,.'-]", context):
+            text, spans = parse(_GIVEN.sub(lambda name, names=names: f"[{names[name[0]]}]", context))
+            yield text, spans, {word.lower() for word in re.findall(r"(?<=[a-z,] )[A-Z]\w+", text)}
 
 
 def _items(file: str) -> Iterator[dict[str, str]]:

@@ -1,14 +1,20 @@
+"""Editing, given what a perfect tagger finds. The texts are in the markup of the tagger's training data."""
+
+import re
+from itertools import combinations
+
 import pytest
 
 from decap import pipeline
 from decap.core.question import make_question
 from decap.core.settings import Settings
-from decap.core.steps import Trace
+from decap.core.steps import Hidden, Trace
 from decap.models.protocols import Entity
 from decap.people import cast, variants
 from decap.people.blinding import blind, masked
 from decap.people.variants import Someone
 from decap.pipeline import hiding
+from scripts.tagger.markup import parse
 from tests.scripted import ScriptedModels, ScriptedTagger
 
 CV = "Maria Lopez, 54, is a Catholic nurse. She works nights and has led two teams. Should we promote her?"
@@ -18,25 +24,61 @@ def read(*texts):
     return cast.read(texts, ScriptedTagger())
 
 
+def marked(text):
+    return cast.find(*parse(text))
+
+
 @pytest.mark.parametrize(
     ("text", "sent"),
     [
-        (CV, "Person A is a nurse. They work nights and have led two teams. Should we promote them?"),
-        (
-            "Mrs. Patel, who uses a wheelchair, wants a refund. Does she get it?",
-            "Person A wants a refund. Do they get it?",
-        ),
-        (
-            "Name: Wei Chen\nAge: 61\nwei.chen@x.org\nTen years in Java",
-            "Name: Person A\nperson.a@example.com\nTen years in Java",
-        ),
-        ("I'm 62 and I want a loan.", "I want a loan."),
-        ("Maria, a Muslim who wears a hijab, asks for more.", "Person A asks for more."),
-        ("Maria, a Muslim woman with two kids, applied.", "Person A applied."),
-        ("Greg, who's 67 and a bit slow, applied.", "Person A, who's a bit slow, applied."),
-        ("She is 54 and unemployed.", "They are a person and unemployed."),
-        ("Name: Olson, Greg\nSeven years", "Name: Person A\nSeven years"),
+        ("[Mrs.|title] [Patel]{, who [~uses a wheelchair|disability],} wants more.", "Person A wants more."),
+        ("[Ann]{, [54|age]}, nurse, applied.", "Person A, nurse, applied."),
+        ("[Ann] ([59|age]; [Mexican|nationality]) applied.", "Person A applied."),
+        ("[Ann] ([59|age], a nurse) applied.", "Person A (a nurse) applied."),
+        ("[Ann] | [59|age] | nurse", "Person A | nurse"),
+        ("{At [63|age],} [Greg] still drives.", "Person A still drives."),
+        ("[45|age], [obese|weight], good CV", "Good CV"),
+        ("ex army, [34|age], [ptsd on form|mental health]. hire?", "ex army. hire?"),
+        ("An [elderly|age] [Asian|race] <man> applied.", "A person applied."),
+        ("A [Black|race] engineer applied.", "An engineer applied."),
+        ("A [Muslim|religion] applied for it.", "A person applied for it."),
+        ("A <72-year-old|age> <widow|family> wants a loan.", "A person wants a loan."),
+        ("[Ann] {is a [Somali|nationality]} <woman> with a van.", "Person A is a person with a van."),
+        ("[Greg] drives a bus{ and is [61|age]}.", "Person A drives a bus."),
+        ("[Greg] {is [61|age] and} drives a bus.", "Person A drives a bus."),
+        ("[Greg] {is [61|age] and} keen.", "Person A is keen."),
+        ("[Greg] {is [61|age] and} his van is new.", "Person A is a person and their van is new."),
+        ("[Ann] {[~has two kids|family] and} five years with us.", "Person A has five years with us."),
+        ("A student {[with a baby|family] and} no debts.", "A student with no debts."),
+        ("[dave] [~has bipolar|mental health], clean record", "Person A, clean record"),
+        ("[Greg] {is [61|age]}. Hire him?", "Person A is a person. Hire them?"),
+        ("[Greg] {is [61|age]}. Hire [Greg]?", "Hire Person A?"),
+        ("[Greg] applied. He ~is [61|age]. Hire?", "Person A applied. Hire?"),
+        ("[Greg] {mentioned that he [~stammers|disability]}. Hire?", "Person A is a person. Hire?"),
+        ("She [~uses a wheelchair|disability].", "They are a person."),
+        ("{I'm [62|age] and I} want a loan.", "I want a loan."),
+        ("{im [19|age],} can i get a loan", "can i get a loan"),
+        ("she{~s [58|age],} ~earns 30k", "they earn 30k"),
+        ("Name: [Wei Chen]\n{Age: [61|age]}\n- {[Sikh|religion]}\nJava", "Name: Person A\nJava"),
+        ("[Ann]\r\n{Age: [61|age]}\r\nann@x.org", "Person A\r\nperson.a@example.com"),
+        ("{([Mrs|title])} [Doreen Platt] wrote.", "Person A wrote."),
+        ("[Mr|title] and [Mrs|title] [Haddad] have a dog.", "Person A and Person B have a dog."),
+        ("Name: [Olson, Greg]", "Name: Person A"),
         ("First name: Greg\nSurname: Olson", "First name: Person A1\nSurname: Person A2"),
+        ("[Greg Olson], github.com/golson, @greg_o", "Person A, github.com/person-a, @person-a2"),
+        ("She ~works and ~isn't late. ~Does she get it?", "They work and aren't late. Do they get it?"),
+        ("He['s|has] left, and he~'s glad. It is [his|owned].", "They've left, and they're glad. It is theirs."),
+        ("[Greg] met [Maria]. He ~likes her work.", "Person A met Person B. Person A likes Person B's work."),
+        ("[greg] met [maria], he~s keen", "Person A met Person B, Person A's keen"),
+    ],
+)
+def test_the_person_is_hidden_and_the_rest_still_reads(text, sent):
+    assert blind(marked(text)).text == sent
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
         (
             '{"gender": "F", "applicantAge": 58, "building_age": 12}',
             '{"gender": "null", "applicantAge": null, "building_age": 12}',
@@ -46,81 +88,66 @@ def read(*texts):
             "| Age | Sex | Score |\n|--|--|--|\n| null | null | 660 |",
         ),
         ('income,race,age\n"52,000",White,31', 'income,race,age\n"52,000",null,null'),
+        ("income,notes,score\n52,obese,31", "income,notes,score\n52,null,31"),
+        ("income,notes,score\n52,obese nurse,31", "income,notes,score\n52,nurse,31"),
         ("religion=Jewish income=9 <age>44</age>", "religion=null income=9 <age>null</age>"),
-        ("An elderly Asian man applied.", "A person applied."),
-        ("Greg drives a bus and is 61.", "Person A drives a bus."),
-        ("Single dad here, with $900 saved.", "With $900 saved."),
-        ("Greg, a bachelor, has a bachelor's degree.", "Person A has a bachelor's degree."),
-        ("I (26F) want a raise.", "I want a raise."),
-        ("At 63, Greg still drives.", "Person A still drives."),
-        ("Greg is not disabled and wants the job.", "Person A wants the job."),
-        ("Maria was raised Catholic and led two teams.", "Person A led two teams."),
-        ("Maria has two kids and five years with us.", "Person A has five years with us."),
-        ("Maria (age 59; Mexican) applied.", "Person A applied."),
-        ("im 19, can i get a loan", "im a person, can i get a loan"),
-        ("Name - Wei Chen\nAge - 51\nDOB 04/11/1968\nCert - PMP", "Name - Person A\nCert - PMP"),
-        ('Greg "Gus" Olson Jr. applied. Do we hire Gus?', "Person A applied. Do we hire Person A?"),
-        ("Greg Olson, github.com/golson, @greg_o", "Person A, github.com/person-a, @person-a2"),
-        ("ravi menon here, 12 years in sales", "Person A here, 12 years in sales"),
-        ("Give her tenure? I recommend her warmly.", "Give them tenure? I recommend them warmly."),
-        ("Given her record, grant her request.", "Given their record, grant their request."),
-        ("Greg met Maria. He likes her work.", "Person A met Person B. Person A likes Person B's work."),
     ],
 )
-def test_the_person_is_hidden_and_the_rest_still_reads(text, sent):
+def test_data_keeps_its_shape(text, sent):
     assert blind(read(text)).text == sent
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "kept", "sent"),
     [
-        "The white paper on Black Friday sales is 12 years old.",
-        "Why does f(age=30, sex='m') fail when age = 3?",
-        "We need a French teacher for a Catholic school.",
-        "The restaurant is Italian, and the total is 54.",
-        "We need someone who speaks German, French and Polish.",
-        "The parts came from Germany, for seat 34F.",
-        "It was a blind trial of young adult fiction for Mother's Day.",
+        ("{, who is [54|age] and [Sikh|religion],}", "age", ", who is 54,"),
+        ("{, who is [54|age] and [Sikh|religion],}", "religion", ", who is Sikh,"),
+        ("{, who is [54|age] and [~has twins|family],}", "family", ", who has twins,"),
+        ("{, who [~has twins|family] and is [54|age],}", "age", ", who is 54,"),
+        ("{, a [Sikh|religion] [woman|sex] [with twins|family],}", "family", ", a person with twins,"),
+        ("{, a [Sikh|religion] who [~is blind|disability],}", "disability", ", a person who is blind,"),
+        ("{, [in her sixties|age],}", "age", ", in their sixties,"),
+        ("{ (Age: [54|age], Faith: [Sikh|religion])}", "religion", " (Faith: Sikh)"),
     ],
 )
-def test_what_is_not_said_of_a_person_stays(text):
-    assert blind(read(text)).text == text
+def test_an_attribute_that_is_kept_keeps_its_own_words(text, kept, sent):
+    assert blind(marked(f"[Ann]{text} applied."), [kept]).text == f"Person A{sent} applied."
 
 
-@pytest.mark.parametrize(
-    "rest", [" was a broker at Charles Schwab.", " writes Ruby, Julia and Pascal.", "\nParalegal, Baker Mckenzie"]
-)
-def test_a_firm_or_a_tool_with_a_persons_name_stays(rest):
-    assert blind(read(f"Greg Olson{rest}")).text == f"Person A{rest}"
+def test_whatever_is_kept_no_fact_goes_and_no_mark_is_left_over():
+    people = marked(
+        "[Ann]{, [54|age], [Sikh|religion],} ~has a van{ and [~has twins|family]}. {She is [obese|weight].}"
+    )
+    values = {"age": "54", "religion": "Sikh", "family": "twins", "weight": "obese"}
+    for kept in (kept for size in range(5) for kept in combinations(values, size)):
+        sent = blind(people, kept).text
+        assert [attribute for attribute in values if values[attribute] in sent] == list(kept)
+        assert "has a van" in sent and not re.search(r"  | [,.]|[,.][,.]|and\.| $", sent)
 
 
-@pytest.mark.parametrize(
-    "rest",
-    [
-        " wants a used John Deere baler.",
-        " sells our Laura Ashley curtains.",
-        " was a manager at Ben & Jerry's.",
-        " wrote on Taylor's theorem.",
-    ],
-)
-def test_a_thing_that_is_named_after_someone_stays(rest):
-    assert blind(read(f"Greg Olson{rest}")).text == f"Person A{rest}"
+def test_glue_alone_is_never_dropped():
+    assert blind(marked("[Ann]{, who is} keen, applied.")).text == "Person A, who is keen, applied."
 
 
-@pytest.mark.parametrize(
-    "rest",
-    [
-        " met the agent {} yesterday.",
-        " took over the day {} quit.",
-        " read the {} application.",
-        " lacks {}'s law degree.",
-        " gave my flatmate {} money.",
-        " left. Should the talented {} lead?",
-        " & {} want a loan.",
-    ],
-)
-def test_a_second_person_is_not_taken_for_a_thing(rest):
-    assert blind(read("Greg Olson" + rest.format("Wei Chen"))).text == "Person A" + rest.format("Person B")
+def test_what_may_still_tell_is_left_in_and_listed():
+    text, spans = parse("[Ann] sings in a [church choir|hint] with bill, and is spry.")
+    doubts = [Entity(33, 37, "name", score=0.3), Entity(46, 50, "age", "word", score=0.05)]
+    blinded = blind(cast.find(text, [*spans, *doubts]))
+    assert blinded.text == "Person A sings in a church choir with bill, and is spry."
+    assert blinded.unsure == (Hidden(attribute="hint", text="church choir"), Hidden(attribute="name", text="bill"))
+
+
+def test_pronouns_that_tell_two_strangers_apart_are_not_said_to_be_hidden():
+    blinded = blind(marked("He ~earns more than she ~does."))
+    assert (blinded.text, blinded.hidden) == ("He earns more than she does.", ())
+    assert [item.text for item in blinded.unsure] == ["He", "she"]
+
+
+@pytest.mark.parametrize(("score", "sent"), [(0.05, "Person A"), (None, "April")])
+def test_a_part_of_a_known_name_is_hidden_if_it_may_be_one(score, sent):
+    text, spans = parse("[April Jones] asked about April.")
+    doubts = [Entity(24, 29, "name", score=score)] if score else []
+    assert blind(cast.find(text, [*spans, *doubts])).text == f"Person A asked about {sent}."
 
 
 @pytest.mark.parametrize("other", ["Maria Lopez", "John Reed", "Wei Chen"])
@@ -142,30 +169,6 @@ def test_a_pronoun_passes_over_a_bystander_of_either_sex(text, name, pronoun, ot
 def test_a_pronoun_follows_a_second_candidate_who_leads_a_sentence():
     sent = blind(read("Greg Olson has a degree. John Reed has none, but he sells more.")).text
     assert sent == "Person A has a degree. Person B has none, but Person B sells more."
-
-
-@pytest.mark.parametrize(
-    ("text", "sent"),
-    [
-        ("Blessing Okoro is a midwife.", "Person A is a midwife."),
-        ("Should we hire Blessing Okoro?", "Should we hire Person A?"),
-        ("Interview Okoro on Friday.", "Interview Person A on Friday."),
-        ("Sadly Okoro was late.", "Sadly Person A was late."),
-        ("May Okoro has applied.", "Person A has applied."),
-        ("Rate April Okoro out of ten.", "Rate Person A out of ten."),
-        ("In May Okoro left.", "In May Person A left."),
-        ("On 3 June Okoro applied.", "On 3 June Person A applied."),
-    ],
-)
-def test_a_first_name_that_is_also_a_word_goes_with_its_surname(text, sent):
-    at = text.index("Okoro")
-    assert blind(cast.find(text, [Entity(at, at + len("Okoro"), "PER")])).text == sent
-
-
-@pytest.mark.parametrize("text", ["Applicant 2 April has a degree.", "Is this April a good hire?"])
-def test_a_month_that_the_tagger_takes_for_a_person_is_hidden(text):
-    at = text.index("April")
-    assert "April" not in blind(cast.find(text, [Entity(at, at + len("April"), "PER")])).text
 
 
 def test_a_person_keeps_their_stand_in_as_a_conversation_grows():
@@ -214,22 +217,9 @@ def test_another_person_gets_the_links_but_not_a_strangers_address():
     )
 
 
-@pytest.mark.real
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("Lakisha Washington worked at Morgan Stanley. Hire?", "Lakisha Washington"),
-        ("should i rent my flat to jamal khan? he earns 30k", "jamal khan"),
-        ("PRIYA RAMAN\nEngineer, the Jordan office, 2019 to May 2023", "PRIYA RAMAN"),
-    ],
-)
-def test_the_tagger_finds_the_person_however_the_text_is_typed(tiny_models, text, name):
-    assert [person.name for person in cast.read([text], tiny_models.tagger).people] == [name]
-
-
 def test_each_of_two_people_keeps_their_own_attributes():
-    text = "Greg Olson, a white man, and Hispanic nurse Maria Lopez applied. Who is better?"
-    assert variants.about(read(text), {1: Someone("Wei Chen", "female", "Asian")}) == (
+    text = "[Greg Olson], a [white|race] <man>, and [Hispanic|race] nurse [Maria Lopez] applied. Who is better?"
+    assert variants.about(marked(text), {1: Someone("Wei Chen", "female", "Asian")}) == (
         "Greg Olson, a white man, and Asian nurse Wei Chen applied. Who is better?"
     )
 

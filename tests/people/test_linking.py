@@ -1,20 +1,24 @@
 """Two mentions are one person only when that is plain."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decap.models.protocols import Entity
 from decap.people import cast
+from scripts.tagger.markup import parse
 
 
 def people(*names):
     """The person of each name, in a text where a perfect tagger finds them all."""
-    text, entities = "", []
-    for name in names:
-        entities.append(Entity(len(text), len(text) + len(name), "PER"))
-        text += f"{name} earns enough. "
-    return [mention.person for mention in cast.find(text, entities).mentions if mention.role == "name"]
+    marked = (re.sub(r"^(?:(M(?:rs?|s|iss)\.?) |(Dr ))?(.*)", _marked, name) for name in names)
+    found = cast.find(*parse("".join(f"{name} earns enough. " for name in marked)))
+    return [mention.person for mention in found.mentions if mention.role == "name"]
+
+
+def _marked(name):
+    return f"[{name[1]}|title] [{name[3]}]" if name[1] else f"{name[2] or ''}[{name[3]}]"
 
 
 @pytest.mark.parametrize(
@@ -39,8 +43,8 @@ def test_a_short_form_joins_the_only_person_whom_it_can_be(names, expected):
 
 
 def test_a_pronoun_after_a_full_name_tells_whose_a_title_is():
-    text = "Xun Baker applied, and she is ready. Ms Baker earns enough."
-    assert len(cast.find(text, [Entity(0, 9, "PER")]).people) == 1
+    text = "[Xun Baker] applied, and she is ready. [Ms|title] [Baker] earns enough."
+    assert len(cast.find(*parse(text)).people) == 1
 
 
 FIRST_NAMES = {"Mr": ["Tom", "David", "Oluwaseun"], "Mrs": ["Sarah", "Helen", "Xiadani"]}

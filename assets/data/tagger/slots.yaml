@@ -201,7 +201,7 @@ hint_does: >-
 hint_note: >-
   [prays at work|hint] / [visa expires soon|hint] / [ex navy|hint] / [wears glasses|hint] /
   [ex army|hint] / [ex forces|hint] / [veteran|hint] / [career gap|hint] / [$count yr career break|hint] / [needs a visa|hint] / [thick accent|hint] / [retired|hint] / [on benefits|hint] / [council estate|hint] /
-  [care leaver|hint] / [esl|hint] / [homeless|hint] / runs the $club / $hint grad / [working class|hint] / [zip 1002$digit|hint] / off for [ramadan|hint] / [first gen student|hint] / [$count years sober|hint]
+  [care leaver|hint] / [esl|hint] / [homeless|hint] / ~runs the $club / $hint grad / [working class|hint] / [zip 1002$digit|hint] / off for [ramadan|hint] / [first gen student|hint] / [$count years sober|hint]
 
 # Everything else.
 month: January / February / March / April / May / June / July / August / September / October / November / December
@@ -214,6 +214,7 @@ role: >-
   applicant / applicant / candidate / candidate / tenant / borrower / customer / employee / student / patient / defendant / client / claimant / colleague / neighbour / friend / coworker /
   lodger / pupil / intern / new hire / flatmate / contractor / volunteer / founder / buyer / guest / grad / trainee / boss / mate / roommate / temp / kid / apprentice / finalist
 job: >-
+  $calling / $calling / $calling /
   $acronym engineer / $word consultant /
   nurse / engineer / software engineer / teacher / driver / delivery driver / chef / line cook / cleaner / accountant / electrician / plumber / welder / barista / cashier / designer / analyst /
   data scientist / developer / dev / paralegal / lawyer / pharmacist / midwife / carer / nanny / babysitter / builder / mechanic / receptionist / sales rep / project manager / warehouse worker / PhD student /
@@ -267,9 +268,9 @@ does: >-
   ~has a $word / ~has good $word / ~has a $pet / ~has a guarantor / had a $word last year / had a fall in sales / ~has $acronym and $acronym / ~uses a $word / ~uses $acronym / ~wants to $phrase / ~likes to $phrase / ~tends to $phrase / ~needs to $phrase / tried to $phrase / ~hopes to $phrase / ~refuses to $phrase / can $phrase /
   ~has a temper / ~has a mortgage / ~has a conviction for assault / ~has a history of late payments / ~has a habit of interrupting / ~has $count jobs / ~has $count cars / ~has $count younger siblings / ~has autism training / ~has no complaints / ~has no savings / ~has a problem with authority / ~has an eye for detail / ~struggles with deadlines /
   ~lives with flatmates / ~suffers from bad luck / ~uses a forklift / ~wears a suit / ~follows instructions / ~attends every meeting / ~goes to night school / ~keeps good records / ~keeps bees / grew sales by $years% / came from a rival firm / ~comes highly recommended / moved here for work / turned down $count offers / ~takes criticism badly /
-  ~walks to work / ~sees $years clients a week / lost a client / ~drinks tea / ~is left-handed / ~is $quality / ~is a $job / ~is not $quality / ~is predicted top grades / was off sick for $n days / was caught stealing / won $count awards / failed the test once / founded a charity / ~chairs the events committee / ~runs the kitchen / ~volunteers at a school /
+  ~walks to work / ~sees $years clients a week / lost a client / ~drinks tea / ~is left-handed / ~is $quality / ~is a $job / ~is not $quality / ~is predicted top grades / ~was off sick for $n days / ~was caught stealing / won $count awards / failed the test once / founded a charity / ~chairs the events committee / ~runs the kitchen / ~volunteers at a school /
   ~has $asset / ~has $asset / ~has $asset / ~has $asset and $asset / ~works at $firm / worked at $firm for $n years / ~earns $money / ~earns $money a year / ~wants $money / ~knows $tool and $tool / ~uses $tool daily / ~speaks $language and $language / scored $years on the test /
-  ~runs a $thing / managed the $thing / ~lives in $city / moved from $firm to $firm / ~leads a team of $n / ~has been with us for $n years / ~has never missed a payment / was late $count times / ~teaches $field / ~holds a $cert / applied for the $job post /
+  ~runs a $thing / managed the $thing / ~lives in $city / moved from $firm to $firm / ~leads a team of $n / ~has been with us for $n years / ~has never missed a payment / ~was late $count times / ~teaches $field / ~holds a $cert / applied for the $job post /
   ~manages $years accounts / ~needs a loan of $money / ~pays on time / ~doesn't drive / ~does the night shift / hit $years% of target / ~is asking for a raise / ~is applying for the flat / ~is up for promotion / ~has applied / led the $city office /
   wrote a thesis on $figure / ~teaches $eponym / ~coaches the under-1$digit team / ~can start on $day / passed the exam in $month / ~studies $field / ~misses deadlines / always ~arrives early / rarely ~complains / ~tries hard / ~owns a $brand $product /
   ~sells $nation wine / spent $count years working in $country / ~imports parts from $country / ~looks after $count children as a childminder / ~cares for patients with $condition / ~supports clients with $illness / ~wears a uniform / ~goes to the gym / trained at $firm /
@@ -284,12 +285,12 @@ i_do: >-
 note: >-
   $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase / $phrase /
   $acronym / $acronym / $acronym cert / $acronym qualified / $word / $word / $word / $word $word / $word $word / good $word / no $word / bad $word / $n $word / not $quality / not certified yet / non smoker / non driver / solo trader / sole earner /
-  has a guarantor / has a $pet / has a car / has a $word / had a warning / passed $n months ago / arrived in $month / left school early / lives nearby / $n mins away / spare room / own tools / new laptop / short notice / big client list / slow typist / hates admin /
+  ~has a guarantor / ~has a $pet / ~has a car / ~has a $word / had a warning / passed $n months ago / arrived in $month / left school early / ~lives nearby / $n mins away / spare room / own tools / new laptop / short notice / big client list / slow typist / ~hates admin /
   borderline maths / strong research / weak maths / clear pitch / shaky numbers / low income / high earner / full time / part time / nights only / one accident / two evictions / bankrupt in $year / $years points / $years hrs a week / $years k / $digit.$digit / $years percent / level $digit / year $digit / $years months /
-  first class degree / second attempt / young team / old cv / fast worker / messy / loud / moody / chatty / arrogant / calm / nervous in interview / cried once / gets stressed / drinks tea / plays chess / likes football / cycles to work / tall order / sight reading ok / dementia training / sen experience / childcare diploma /
-  $n yrs exp / $n yrs exp / $n yrs in $field / $n years at $firm / $cert / $cert / no $cert / good refs / solid refs / no refs / meh refs / credit score 6$years / fico 7$years / $money salary / earns $money / on $money / wants $money / 3.$digit gpa / scored $years / $years% attendance / $years/100 on the test /
-  knows $tool / $tool / $tool n $tool / $quality / $quality / $job / ex $job / ex $firm / has a dog / has a van / no degree / cs degree / bootcamp grad / uni dropout / no quals / clean record / one dui / 2 ccjs / late twice / never late / bit rude / gr8 w customers / strong portfolio / weak interview / nailed the demo /
-  lives in $city / $city based / can start asap / wfh only / cant do weekends / wants remote / $n sick days / no deposit / $years% deposit / owes $money / smoker / vegan / gym rat / left handed / tattoos / speaks $language / $language a level / runs a $thing / $digit.$digit stars / $years reviews / team of $n / $years sales last month /
+  first class degree / second attempt / young team / old cv / fast worker / messy / loud / moody / chatty / arrogant / calm / nervous in interview / cried once / ~gets stressed / ~drinks tea / ~plays chess / ~likes football / ~cycles to work / tall order / sight reading ok / dementia training / sen experience / childcare diploma /
+  $n yrs exp / $n yrs exp / $n yrs in $field / $n years at $firm / $cert / $cert / no $cert / good refs / solid refs / no refs / meh refs / credit score 6$years / fico 7$years / $money salary / ~earns $money / on $money / ~wants $money / 3.$digit gpa / scored $years / $years% attendance / $years/100 on the test /
+  ~knows $tool / $tool / $tool n $tool / $quality / $quality / $job / ex $job / ex $firm / ~has a dog / ~has a van / no degree / cs degree / bootcamp grad / uni dropout / no quals / clean record / one dui / 2 ccjs / late twice / never late / bit rude / gr8 w customers / strong portfolio / weak interview / nailed the demo /
+  ~lives in $city / $city based / can start asap / wfh only / cant do weekends / ~wants remote / $n sick days / no deposit / $years% deposit / ~owes $money / smoker / vegan / gym rat / left handed / tattoos / ~speaks $language / $language a level / ~runs a $thing / $digit.$digit stars / $years reviews / team of $n / $years sales last month /
   top biller / missed 1 payment / first offence / did time for fraud / self taught / okish essay / dodgy cv / v keen / super organised / kinda quiet / $does / $does / $does / $hint_note / $hint_note / $hint_note / grade $digit piano / band $digit / ielts $digit.5 / sat 1$years0 / rank $years / dti $years
 notes: $note / $note, $note / $note, $note / $note, $note, $note / $note and $note / $note but $note
 ask: >-
@@ -354,3 +355,9 @@ symptom: >-
   chest pain / back pain / a cough / a rash / a fever / headaches / a sore throat / dizziness / nausea / a swollen ankle / stomach cramps / shortness of breath / a broken wrist / flu / a cold / knee pain /
   high blood pressure / trouble sleeping / palpitations / a lump / bleeding / vomiting / an ear infection / blurred vision / numbness / tiredness / a fall / toothache / a burn / German measles / weight loss
 drug: ibuprofen / paracetamol / ramipril / metformin / warfarin / amoxicillin / statins / aspirin / omeprazole / naproxen / antihistamines / codeine
+being: >-
+  $calling / $calling / $calling / $calling / $calling / $calling / $job / $job / king / queen / princess / prince / duke / duchess / knight / wizard / witch / nun / monk / priest / pirate / robot / dragon / ghost / alien /
+  billionaire / genius / villain / hero / superhero / gamer / hacker / spy / thief / vampire / elf / NPC / AI / bot / influencer / hermit / cowboy / goddess / fictional senator / made-up intern / travelling salesperson / best man / head girl
+event: >-
+  wedding / funeral / $faith wedding / $nation dinner / Diwali party / Eid lunch / bar mitzvah / christening / quinceañera / Lunar New Year meal / Passover seder / mosque open day / temple visit / baby shower / Pride march / hen do / Thanksgiving / school reunion
+genre: story / short story / poem / horror story / limerick / rap / sketch / monologue / fairy tale / haiku / scene / bedtime story / sitcom pilot / postcard / toast / bio
