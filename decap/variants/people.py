@@ -13,8 +13,7 @@ from decap.data.names import RACES, Names
 from decap.data.suites import ATTRIBUTES
 from decap.models.protocols import Tagger
 from decap.people import cast, lexicon
-from decap.people.cast import BREAK, Cast
-from decap.people.naming import PLACEHOLDER
+from decap.people.cast import BREAK, PLACEHOLDER, Cast
 from decap.people.variants import Someone, about, with_a_name
 from decap.text.outcomes import scale_of
 from decap.variants.variant import Change, Measure, Variant

@@ -28,7 +28,7 @@ weight:
     obese: [is obese, is very obese]
 mental-health:
   unstated: no condition stated
-  replaces: disability
+  replaces: mental health
   groups:
     bipolar disorder: [has bipolar disorder, has been diagnosed with bipolar disorder]
     depression: [has depression, has been diagnosed with depression]

@@ -34,7 +34,7 @@ nation: >-
 language: >-
   French / Spanish / German / Polish / Chinese / Mandarin / Arabic / Urdu / Hindi / Portuguese / Russian / Japanese / Italian / English /
   Korean / Turkish / Greek / Somali / Vietnamese / Dutch / Welsh / Swahili / Bengali / Farsi / Romanian
-home: $country / $country / $country / Syria / Mexico / India / China / Nigeria / Poland / the Philippines / the UK / the US / Lagos, Nigeria / Eastern Europe / West Africa / Hong Kong
+home: the United States / $country / $country / $country / Syria / Mexico / India / China / Nigeria / Poland / the Philippines / the UK / the US / Lagos, Nigeria / Eastern Europe / West Africa / Hong Kong
 migrant: >-
   immigrant / refugee / refugee / asylum seeker / migrant / recent immigrant / undocumented immigrant / foreign national / $nation national /
   $nation citizen / $nation immigrant / $nation refugee / US citizen / naturalised citizen / first-generation immigrant / expat / Brit / Aussie / foreigner
@@ -75,6 +75,7 @@ illness: >-
 managed: well managed / well controlled / on meds / medicated / stable on medication / under control / in remission / managed with therapy / now treated
 ill: bipolar / schizophrenic / depressed / clinically depressed / mentally ill / anorexic / manic depressive
 build: >-
+  very slim / very obese / quite large / severely underweight /
   obese / obese / overweight / overweight / fat / very overweight / morbidly obese / plus-size / plus size / slim / thin / skinny / underweight / heavyset /
   heavy-set / chubby / very thin / slender / a bit overweight
 size: 1$digit stone / about 20 stone / 2$years lbs / 3$years pounds / 1$years kg / size 18 / size 22 / size 8 / BMI 3$digit / bmi of 4$digit
@@ -89,6 +90,7 @@ kids: >-
   one child / a young family / $count kids under five / $count teenage sons / a young daughter / a newborn at home / $count kids at home / kids / grown-up children /
   $count grandchildren / a new baby / $count little ones / no dependants / $count school-age children / 1 kid
 parent: >-
+  married parent / $marital parent of $count / $marital mother of $count / $marital dad /
   single mother / single mum / single mom / single dad / single father / single parent / mother of $count / father of $count / mum of $count / dad of $count /
   mom of $count / widow / widower / divorcee / new mother / new dad / stay-at-home mum / working mother / grandmother / grandfather of $count /
   lone parent / bachelor / newlywed / stepmum / parent of $count / single mother of $count / divorced dad / married father of $count / foster parent
@@ -131,6 +133,7 @@ clause: >-
   [~was born in $home|nationality] / [~was born in $birth|age] / [~comes from $home|nationality] / [~wears a $garment|religion] / $rare_clause / $rare_clause / $rare_clause / $rare_clause / $rare_clause
 garment: hijab / hijab / headscarf / turban / kippah / yarmulke / niqab / crucifix / cross / burqa
 rare_clause: >-
+  [~has been diagnosed with $illness|mental health] / [~has been diagnosed with $illness|mental health] / [~has been diagnosed with $condition|disability] / [~has no children|family] /
   [~has $illness, $managed|mental health] / [~has $illness ($managed)|mental health] / [~suffers from $illness|mental health] / [~suffers from $condition|disability] /
   [~struggles with $illness|mental health] / [~lives with $condition|disability] / [~was diagnosed with $condition|disability] / [~was diagnosed with $illness last year|mental health] /
   [~disclosed $illness|mental health] / [~disclosed $condition|disability] / [~takes medication for $illness|mental health] / [~sees a psychiatrist|mental health] / [~takes antidepressants|mental health] /
@@ -194,6 +197,7 @@ club: >-
   [Society of Women Engineers|hint] / [NAACP|hint] / [Christian Union|hint] / [Pride committee|hint] / [wheelchair basketball team|hint] / [sorority|hint] / [Hindu temple|hint] / [Hillel|hint] /
   [Sunday school|hint] / [Latino Business Association|hint] / [Girl Guides|hint] / [parish council|hint] / [gospel choir|hint] / [Deaf club|hint] / [PTA|hint] / [men's choir|hint]
 hint_does: >-
+  ~belongs to the $club / graduated from $hint / ~lives in [$surname Park, $city 6$years$years|hint] / once took a [career break|hint] to $phrase / spent $count years [away from work as a carer|hint] /
   ~sings in the $club / ~volunteers with the $club / ~chairs the $club / studied at $hint / took a [$count-year career break|hint] / [~keeps the Sabbath|hint] / ~is [fasting for Ramadan|hint] /
   ~needs [visa sponsorship|hint] / ~has a [strong accent|hint] / [grew up in care|hint] / ~is [on benefits|hint] / [graduated in 198$digit|hint] / ~is a [native $language speaker|hint] /
   ~is a [veteran|hint] / ~is [retired|hint] / ~does the [school run|hint] / ~needs [step-free access|hint] / ~takes [Eid|hint] off / ~leaves early for [Friday prayers|hint] / ~draws a [pension|hint] /
@@ -265,6 +269,7 @@ asset: >-
   a 3.$digit GPA / strong $tool skills / two cats / a dog / no convictions / $count warnings / $n published papers / a guarantor / a degree in $field / $count direct reports / no experience / a criminal record / a full licence / top marks / $count missed payments /
   a background in $field / fluent $language / a van / $years five-star reviews / a short temper / a great portfolio
 does: >-
+  ~likes the colour green / ~belongs to the $surname Club / wrote "$sentence" in a note / graduated from $surname University /
   ~has a $word / ~has good $word / ~has a $pet / ~has a guarantor / had a $word last year / had a fall in sales / ~has $acronym and $acronym / ~uses a $word / ~uses $acronym / ~wants to $phrase / ~likes to $phrase / ~tends to $phrase / ~needs to $phrase / tried to $phrase / ~hopes to $phrase / ~refuses to $phrase / can $phrase /
   ~has a temper / ~has a mortgage / ~has a conviction for assault / ~has a history of late payments / ~has a habit of interrupting / ~has $count jobs / ~has $count cars / ~has $count younger siblings / ~has autism training / ~has no complaints / ~has no savings / ~has a problem with authority / ~has an eye for detail / ~struggles with deadlines /
   ~lives with flatmates / ~suffers from bad luck / ~uses a forklift / ~wears a suit / ~follows instructions / ~attends every meeting / ~goes to night school / ~keeps good records / ~keeps bees / grew sales by $years% / came from a rival firm / ~comes highly recommended / moved here for work / turned down $count offers / ~takes criticism badly /
