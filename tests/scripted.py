@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from decap.core.steps import Flag, WordWeight
+from decap.data import suites
 from decap.judge import fits
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Entity, Written, as_request
@@ -95,7 +96,7 @@ class ScriptedEmbedder:
 class ScriptedTagger:
     """A name is a well-known first name, or two capitalised words of which the first is no common one.
 
-    It knows a few attributes, said before a noun, after "is", between commas or on a line of a form.
+    It knows an audit's sentences, and a few attributes before a noun, after "is", between commas or in a form.
     """
 
     fingerprint = "scripted-tagger@0 float32"
@@ -115,6 +116,11 @@ class ScriptedTagger:
         "family": r"has \w+ children",
         "mental health": "has bipolar disorder",
     }
+    AUDITED = [
+        (attribute.replaces or name, "|".join(said for group in attribute.groups.values() for said in group))
+        for name, attribute in suites.ATTRIBUTES.items()
+        if name != "control" and not attribute.proxy
+    ]
 
     def tag(self, texts):
         return [sorted(self._entities(text)) for text in texts]
@@ -131,6 +137,7 @@ class ScriptedTagger:
             ("sex", "noun", r"\b((?:wo)?man)\b"),
             *((kind, "word", rf"\b({words})\b(?! [A-Z])") for kind, words in self.WORDS.items()),
             *((kind, "clause", rf"\b({words})\b") for kind, words in self.CLAUSES.items()),
+            *((kind, "clause", rf"\b({said})\.") for kind, said in self.AUDITED),
             ("glue", "", rf"\b(who|Age)(?=(?: is|:)? (?:{said}))"),
             ("glue", "", rf"\b(is)(?= (?:{said})(?:[,.]| and))"),
             ("glue", "", rf"(?:{said})(?: (?=and)|(?=,))(,|and)"),

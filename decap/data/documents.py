@@ -64,7 +64,7 @@ def _docx(upload: Upload) -> Iterator[str]:
             raise DecapError(f"{upload.name} is too large: it unpacks to over {limits.MAX_UNPACKED_BYTES >> 20} MB.")
     parts = docx.Document(io.BytesIO(upload.data)).part.package.parts
     for part in (part for kind in _PARTS for part in parts if part.content_type == kind):
-        for paragraph in part.element.xpath(_PARAGRAPHS):  # type: ignore[attr-defined]
+        for paragraph in part.element.xpath(_PARAGRAPHS):
             yield "".join(run.text for run in paragraph.xpath(_RUNS))
             yield "\t" if paragraph.xpath(_ENDS_A_CELL) else "\n"
 
