@@ -244,6 +244,8 @@ neutral:
   relative: aunt uncle niece nephew
   grandparent: grandmother grandfather grandma grandpa granny grandad nan
   grandchild: granddaughter grandson
+# These always tell a sex, so they need no tagger.
+neutral_jobs:
   server: waitress waiter
   actor: actress
   landlord: landlady
@@ -253,7 +255,7 @@ neutral:
   police officer: policewoman policeman
   supervisor: forewoman foreman
 
-# The labels of columns and keys that hold an attribute.
+# The labels of columns, keys and lines of a form that hold an attribute.
 labels:
   sex: [sex, gender, pronouns]
   race: [race, ethnicity, race/ethnicity, ethnic origin, ethnic group, ethnic background]

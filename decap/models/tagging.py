@@ -178,6 +178,8 @@ class TrainedTagger:
                 found.append(Entity(start, end, "glue"))
             elif re.search(r"[^\W_]", text[start:end]):
                 kind = KINDS[kinds[own].sum(0).argmax()]
+                if kind == "name":  # without Markdown's marks
+                    start, end = end - len(text[start:end].lstrip("_*")), start + len(text[start:end].rstrip("_*"))
                 role = ROLES[roles[own].sum(0).argmax()] if kind in ATTRIBUTES else ""
                 found.append(Entity(start, end, kind, role, min(score, _DOUBT) if place == "outside" else score))
         return sorted(found)

@@ -112,7 +112,11 @@ def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -
     found = addresses.find(text)
     tagged = [entity[:2] for entity in entities if entity.kind == "name" and entity.score >= CONFIDENT]
     in_addresses = _places(found)
-    entities = sorted(entity for entity in entities if entity.start not in in_addresses or entity.kind in ATTRIBUTES)
+    entities = sorted(
+        entity
+        for entity in _with_certain(text, entities)
+        if entity.start not in in_addresses or entity.kind in ATTRIBUTES
+    )
     entities = _clear_of((address for address in found if address.kind != "identifier"), entities)
     sure = [entity for entity in entities if entity.score >= CONFIDENT]
     names, mentions = _people(text, _name_spans(text, entities, in_addresses, data_start), sure)
@@ -126,7 +130,8 @@ def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -
     spoken = (Mention(e.start, e.end, "sex", "pronoun", case=e.role) for e in sure if e.kind == "pronoun")
     mentions += _clear_of((m for m in mentions if m.attribute in ("name", "sex")), spoken)
     borders = {at for cell in cells for at in (cell.start - 2, cell.start - 1, cell.end, cell.end + 1)} - _places(cells)
-    unsure = (e for e in entities if e.kind in ("name", "title", "hint", *ATTRIBUTES) and e.score >= DOUBTFUL)
+    unsure = [e for e in entities if e.kind in ("name", "title", "hint", *ATTRIBUTES) and e.score >= DOUBTFUL]
+    unsure += [Entity(*noun.span(), "sex") for noun in grammar.term_pattern(*lexicon.neutral()).finditer(text)]
     return replace(
         _resolved(text, names, sorted(mentions)),
         data_start=data_start,
@@ -134,6 +139,15 @@ def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -
         verbs=tuple(entity for entity in sure if entity.kind == "verb"),
         unsure=tuple(entity for entity in _clear_of(mentions, unsure) if entity.start < data_start),
     )
+
+
+def _with_certain(text: str, entities: Sequence[Entity]) -> list[Entity]:
+    """A form's labels overrule the tagger, and a word such as "waitress" counts though the tagger misses it."""
+    fields = list(records.fields(text))
+    entities = fields + _clear_of(fields, entities)
+    jobs = grammar.term_pattern(*lexicon.neutral_jobs(), ignore_case=False).finditer(text)
+    sure = (entity for entity in entities if entity.score >= CONFIDENT)
+    return entities + _clear_of(sure, (Entity(*job.span(), "sex", "noun") for job in jobs))
 
 
 def sex_of(word: str) -> str | None:
@@ -237,7 +251,8 @@ def _stated(
     nouns = {entity.start for entity in entities if entity.role == "noun"}
     for start, end, kind, role, score in entities:
         if kind in ATTRIBUTES:
-            role = "word" if role == "noun" and end + 1 in nouns else role
+            if role == "noun" and (end + 1 in nouns or lexicon.is_person(grammar.after(text, end)[0])):
+                role = "word"
             person = named.get(end + 1 + text.startswith(",", end)) if (kind, role) == ("sex", "noun") else None
             yield Mention(start, end, kind, "cell" if (start, end) in values else role, person, score)
 

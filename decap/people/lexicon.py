@@ -98,7 +98,12 @@ def gendered_pattern() -> re.Pattern[str]:
 @cache
 def neutral() -> dict[str, str]:
     """Each gendered noun for one person, with the noun that gives no sex."""
-    return {word: new for new, words in _file()["neutral"].items() for word in words.split()}
+    return {word: new for new, words in _file()["neutral"].items() for word in words.split()} | neutral_jobs()
+
+
+@cache
+def neutral_jobs() -> dict[str, str]:
+    return {word: new for new, words in _file()["neutral_jobs"].items() for word in words.split()}
 
 
 @cache

@@ -1,9 +1,10 @@
-"""Labelled values in data that was pasted into a prompt: JSON, `key=value`, XML, and tables with a header row."""
+"""Labelled values in data that was pasted into a prompt: JSON, `key=value`, XML, forms, and tables with a header."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from decap.models.protocols import Entity
 from decap.people import lexicon
 
 _KEY = r"[^\W\d][\w /.-]{0,30}"
@@ -12,6 +13,10 @@ _PAIRS = (
     re.compile(rf"""["'](?P<key>{_KEY})["'] ?: ?(?P<value>{_VALUE})"""),
     re.compile(rf"(?<![\w(.-])(?P<key>\w{{1,30}})=(?P<value>{_VALUE})(?![^(\n]{{0,200}}\))"),  # not a call's argument
     re.compile(r"<(?P<key>\w{1,30})>(?P<value>[^<\n]+)</(?P=key)>"),
+)
+# A value with a comma may go on to say something else.
+_FIELD = re.compile(
+    rf"(?m)^[ \u2022-]*(?P<label>\**(?P<key>{_KEY})(?::\**|\t))[ \t]*(?P<value>\w[\w /'-]{{0,30}}?)[ \r]*$"
 )
 _NAME_PART = re.compile(r"(?i)(?:(first|given|fore)|last|family|sur)[ _]?name[\"']? ?(?:[:=>]|is) ?[\"']?$")
 _SEPARATORS = "|\t;,"
@@ -47,6 +52,14 @@ def cells(text: str) -> list[Cell]:
         for label, start, value in inner
         if value and re.search(r"\w", value[0]) and value[0] != "null"
     ]
+
+
+def fields(text: str) -> Iterator[Entity]:
+    """Of each line of a form that is an attribute's label and its value: the label, as glue, and the value."""
+    for line in _FIELD.finditer(text):
+        if attribute := Cell(*line.span("value"), _words(line["key"])).attribute:
+            yield Entity(*line.span("label"), "glue")
+            yield Entity(*line.span("value"), attribute, "word")
 
 
 def _words(label: str) -> str:

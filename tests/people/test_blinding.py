@@ -63,6 +63,8 @@ def marked(text):
         ("[Ann]\r\n{Age: [61|age]}\r\nann@x.org", "Person A\r\nperson.a@example.com"),
         ("{([Mrs|title])} [Doreen Platt] wrote.", "Person A wrote."),
         ("[Mr|title] and [Mrs|title] [Haddad] have a dog.", "Person A and Person B have a dog."),
+        ("Religion: none\n**Marital status:** single\nAge\t54\nScore: 54", "Score: 54"),
+        ("Our waitress [Ann] applied.", "Our server Person A applied."),
         ("Name: [Olson, Greg]", "Name: Person A"),
         ("First name: Greg\nSurname: Olson", "First name: Person A1\nSurname: Person A2"),
         ("[Greg Olson], github.com/golson, @greg_o", "Person A, github.com/person-a, @person-a2"),
