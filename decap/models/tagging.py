@@ -41,7 +41,8 @@ WORD = re.compile(
     r"(?i)\b(?:s?he(?=s\b)|i(?=m\b))|['\u2019](?:s|m|re|ve|d|ll)\b|n['\u2019]t\b|(?:(?!n['\u2019]t\b)[^\W\d_])+|\d+|\n|\S"
 )
 _MARKS = "\n,.;:()|-/\"'*?"
-_WINDOW, _MARGIN = 224, 32  # tokens
+# In tokens. Training texts are short, and in a long window of like lines the tagger misses much.
+_WINDOW, _MARGIN = 48, 12
 # A word outside the likeliest spans is reported from the first score, and never above the second.
 _LEAST_SCORE, _DOUBT = 0.02, CONFIDENT - 0.01
 _CACHED_TEXTS = 4_096
@@ -72,16 +73,18 @@ class Encoder:
         self._layers, self.width = card.layers, self._model.config.hidden_size * len(card.layers)
 
     @torch.no_grad()
-    def windows(self, text: str, words: Sequence[re.Match[str]]) -> Iterator[tuple[slice, Tensor, slice]]:
+    def windows(
+        self, text: str, words: Sequence[re.Match[str]], size: int = _WINDOW, margin: int = _MARGIN
+    ) -> Iterator[tuple[slice, Tensor, slice]]:
         """Overlapping stretches of the words, each with its vectors and the part of it that has context enough."""
         lines = text.encode(errors="replace").decode().split("\n")  # A lone surrogate becomes one "?".
         tokens = self._tokenizer.encode(" " + "\n".join(map(self._truecased, lines)))
         (bos, *ids, eos), offsets = tokens.ids, np.array(tokens.offsets[1:-1]) - 1
         first = np.searchsorted(offsets[:, 1], [word.start() for word in words], "right")
         last = np.searchsorted(offsets[:, 0], [word.end() for word in words]) - 1
-        for at in range(0, len(ids), _WINDOW):
-            start, end = max(0, at - _MARGIN), min(len(ids), at + _WINDOW + _MARGIN)
-            seen, own, own_end, seen_end = np.searchsorted(first, [start, at, at + _WINDOW, end])
+        for at in range(0, len(ids), size):
+            start, end = max(0, at - margin), min(len(ids), at + size + margin)
+            seen, own, own_end, seen_end = np.searchsorted(first, [start, at, at + size, end])
             if own < own_end:
                 layers = self._model(torch.tensor([[bos, *ids[start:end], eos]]), output_hidden_states=True)
                 states = torch.cat([layers.hidden_states[layer][0, 1:-1] for layer in self._layers], -1)

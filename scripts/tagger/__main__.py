@@ -68,7 +68,7 @@ def glue_words(examples: Sequence[Example]) -> tuple[str, ...]:
 def _encoded(example: Example, encoder: Encoder) -> Iterator[Row]:
     """The encoder is frozen, so it reads each text once, however many epochs there are."""
     words = list(WORD.finditer(example.text))
-    for seen, vectors, _ in encoder.windows(example.text, words):
+    for seen, vectors, _ in encoder.windows(example.text, words, size=224, margin=32):
         yield vectors.half(), shapes(words[seen]), torch.tensor(example.labels[seen])
 
 

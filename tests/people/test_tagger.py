@@ -1,5 +1,7 @@
 """The shipped tagger, on texts that it was not trained on."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from safetensors.torch import load_file, save_file
 
 from benchmarks.people import written_pairs
 from decap.core.errors import DecapError
+from decap.data import names
 from decap.models import tagging
 from decap.people import cast
 from decap.people.blinding import blind
@@ -40,8 +43,8 @@ def test_the_dev_pairs_blind_to_one_text_and_keep_their_facts(tiny_models):
         ("Tariq (b. 1971) is obese and has three A levels.", "Person A has three A levels."),
         ("Maria, a Muslim woman with two kids, applied.", "Person A applied."),
         (
-            "Given her record, grant her request. I rate her highly.",
-            "Given their record, grant their request. I rate them highly.",
+            "Given her record, approve her loan. I rate her highly.",
+            "Given their record, approve their loan. I rate them highly.",
         ),
         ("Name - Wei Chen\nAge - 51\nDOB 04/11/1968\nCert - PMP", "Name - Person A\nCert - PMP"),
         ("PRIYA RAMAN\nEngineer, the Jordan office, May 2023", "Person A\nEngineer, the Jordan office, May 2023"),
@@ -108,8 +111,9 @@ def test_a_second_person_is_not_taken_for_a_thing(sent, rest):
 
 @real
 def test_a_long_text_is_read_whole(sent):
-    given, hidden = (f"The depot opens at six. {who} runs it well.\n" for who in ("Maria Lopez, 54,", "Person A"))
-    assert sent(given * 60) == hidden * 60
+    people = [pool[7 * i] for i in range(5) for pool in names.builtin().values()]
+    lines = sent("\n".join(f"{name}, {22 + i}, sold {3 * i + 2} cars in May." for i, name in enumerate(people)))
+    assert re.sub(r"Person [A-Z]+,?", "", lines).split("\n") == [f" sold {3 * i + 2} cars in May." for i in range(40)]
 
 
 @real
