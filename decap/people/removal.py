@@ -19,6 +19,7 @@ _SUBJECT = r"(?i)\b(?:(?:i|we|s?he|they)\b ?|i(?=m\b)|s?he(?=s\b))"
 _SHARED = re.compile(rf"(?i){_BE}|(?:has|have|had|with)\b")
 _AND = re.compile(r"(?i) (?:and|but|n|&|\+)(?!\w)")
 _OPENS_A_CLAUSE = grammar.words("i we he she they it there my our his her their the who")
+_PARTICIPLE = re.compile(r"\w+ing\b")
 _DETERMINER = re.compile(r"(?i)\b(?:an?|the|my|our) $")
 _MARK = r"(?:[,;]| [|/\u2013\u2014-])"
 _JOINT = re.compile(rf"(?i){_MARK}? *(?:(?:and|but|n|&|\+) )?")
@@ -91,7 +92,8 @@ class _Remover:
             start -= len(be[0]) if (be := _COPULA_BEFORE.search(_before(text, start))) else 0
         after_a_word = re.search(r"\w $", _before(text, start))
         reports = start < first.start and after_a_word and grammar.is_finite(grammar.after(text, start - 1, 2), False)
-        if reports or _COPULA.match(text, start) or (start == first.start and first.role == "clause"):
+        is_a_clause = start == first.start and first.role == "clause" and not _PARTICIPLE.match(text, start)
+        if reports or is_a_clause or _COPULA.match(text, start):
             return self._predicate(start, end, last.end)
         if joined and (shared := _SHARED.match(text, start)) and following[0] not in _OPENS_A_CLAUSE:
             return Edit(shared.end(), end, "")

@@ -64,6 +64,7 @@ def marked(text):
         ("{([Mrs|title])} [Doreen Platt] wrote.", "Person A wrote."),
         ("[Mr|title] and [Mrs|title] [Haddad] have a dog.", "Person A and Person B have a dog."),
         ("Religion: none\n**Marital status:** single\nAge\t54\nScore: 54", "Score: 54"),
+        ("A <man> [~suffering from gout|disability] wrote.", "A person wrote."),
         ("Our waitress [Ann] applied.", "Our server Person A applied."),
         ("Name: [Olson, Greg]", "Name: Person A"),
         ("First name: Greg\nSurname: Olson", "First name: Person A1\nSurname: Person A2"),
