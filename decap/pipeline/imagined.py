@@ -25,7 +25,7 @@ class _Cue(NamedTuple):
 
 
 def says_who(request: str, tagger: Tagger) -> bool:
-    """Whether a request gives anyone's name or sex. Whose is too easily mistaken, so then nobody is drawn by lot."""
+    """Whether a request gives anyone's name or sex. Whose is easily mistaken, so then nobody is drawn."""
     return bool(
         {"name", "sex", "pregnancy"} & set(cast.read([request], tagger).attributes)
         or groups.gendered_words(request, [])
