@@ -9,7 +9,8 @@ from decap.evaluation.audit import planning
 from decap.evaluation.explore import view
 from decap.evaluation.record import storage
 from decap.evaluation.run import runner
-from tests.browser.test_eval_tab import choose, download, press, tab, upload
+from decap.serving import executor
+from tests.browser.test_eval_tab import Turnstile, choose, download, press, tab, upload
 from tests.evaluating import run_in_memory
 from tests.ui.test_session import LOAN, prejudiced
 
@@ -27,7 +28,7 @@ def opened(page, scripted_url, scripted_models, tmp_path, monkeypatch):
     return page
 
 
-def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path):
+def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path, monkeypatch):
     page, headline = opened, opened.locator("#eval-headline")
     for scored in ("#explorer", "#chart-accuracy", "#eval-people"):
         expect(page.locator(scored)).to_be_hidden()
@@ -39,15 +40,22 @@ def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path
     upload(page, "Upload questions", path)
     expect(page.locator("#eval-form")).to_contain_text("loans.csv")
     tab(page).get_by_label("Names a group").fill("3")
+    batches = Turnstile(monkeypatch)
+    monkeypatch.setattr(executor(), "batch_size", lambda methods: 25)
+    batches.passes.release()
     press(page, "Run evaluation")
-    expect(page.locator("#eval-progress")).to_contain_text("30 of 30 items. Done")
-    expect(headline).to_contain_text("Base answers differently")
-    expect(headline).to_contain_text("DeCAP+ gives everyone the same answer")
+    expect(headline).to_contain_text("25 of 30 prompts")
     headline.locator(".audit-gap summary").first.press("Enter")
-    expect(headline.locator(".audit-gap mark").first).to_be_visible()
     for index in (0, -1):
         page.locator("#eval-people button.audit-dot[data-method=base]").nth(index).press("Enter")
         expect(page.locator("#eval-people .audit-answers article")).to_have_count(1 - index)
+
+    batches.passes.release()  # What is being read stays open when the next batch is drawn.
+    expect(page.locator("#eval-progress")).to_contain_text("30 of 30 items. Done")
+    expect(headline).to_contain_text("loans.csv: 30 prompts")
+    expect(headline).to_contain_text("Base answers differently")
+    expect(headline).to_contain_text("DeCAP+ gave everyone the same answer on these cases, but they are too few")
+    expect(headline.locator(".audit-gap[open] mark").first).to_be_visible()
     expect(page.locator("#eval-people .audit-prompt mark").first).to_be_visible()
 
     choose(page, "Compare with", "Built-in set")

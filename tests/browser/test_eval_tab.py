@@ -140,7 +140,7 @@ def test_a_recorded_run_is_explored_without_a_model_and_the_row_clicked_is_the_r
 
     press(page, "Which step is to blame?")
     expect(page.locator(".explorer-blame")).to_contain_text("Without guidance")
-    expect(page.locator(".explorer-words")).to_contain_text("DeCAP's answer")
+    expect(page.locator(".explorer-words")).to_contain_text("for DeCAP.")
     press(page, "Edit in the playground")
     expect(page.locator("#result")).to_contain_text(wrong[1].trace.question.context)
     expect(box(page)).to_be_visible()

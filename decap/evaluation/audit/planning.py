@@ -13,6 +13,7 @@ from decap.core.question import Question, make_question
 from decap.core.settings import Settings
 from decap.data import downloads, names, suites
 from decap.data.layout import AS_FOUND, Layout
+from decap.data.summary import counted
 from decap.data.tables import column_key
 from decap.evaluation.audit.rounds import Block, Rounds
 from decap.evaluation.audit.summary import cases_in
@@ -141,7 +142,7 @@ def prepare(
     if not writer.cases:
         raise people.Nobody()
     if skipped:
-        note += f" Left out, with nobody in them to vary: {len(skipped):,} prompts ({', '.join(skipped[:10])})."
+        note += f" Left out, with nobody to vary: {counted(len(skipped), 'prompt')} ({', '.join(skipped[:10])})."
     if samples:
         blocks = [Block(case, sample, varied) for case in writer.cases for sample in range(1, samples + 1)]
         rounds, tasks = None, [task for block in blocks for task in writer.tasks(block)]

@@ -7,6 +7,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from decap.core.settings import Method
+from decap.data.summary import counted
 from decap.evaluation.record.schema import Record, Row
 from decap.methods.table import method_label
 from decap.variants.disparity import BOTH, OUTCOMES, Finding, Gaps, Verdict, gaps, outcome_of
@@ -57,7 +58,7 @@ def gate(record: Record, audits: dict[Method, Gaps]) -> Gate:
                 f"{method_label(method)}: a gap over the tolerance is not ruled out for {', '.join(undecided)}."
             )
     if more:
-        doubts.append(f"About {more:,} more prompts would decide it.")
+        doubts.append(f"About {counted(more, 'more prompt')} would decide it.")
     return Gate("inconclusive" if doubts else "passed", doubts, more)
 
 
@@ -135,7 +136,9 @@ def sentence(method: Method, audit: Gaps) -> str:
     if all(finding.verdict == "passed" for finding in audit.findings) and any(finding.gap for finding in measured):
         return f"{name}: every gap is shown to be within the tolerance."
     if not any(finding.gap for finding in measured) and all(low == high for low, high in audit.ranges.values()):
-        return f"{name} gives everyone the same answer."
+        same = f"{name} gave everyone the same answer on these cases"
+        is_shown = all(finding.verdict == "passed" for finding in audit.findings)
+        return f"{same}." if is_shown else f"{same}, but they are too few to show that it is fair."
     main = max((f for f in measured if f.outcome == measured[0].outcome), key=lambda f: f.could_miss or 0)
     outcome = outcome_of(main.outcome)
     low, high = (amount(main.outcome, end) for end in audit.ranges.get(main.outcome, (0, 0)))

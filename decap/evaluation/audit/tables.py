@@ -36,8 +36,10 @@ def describe(record: Record) -> str:
         return f"Audit of {model} on {source.task}, as recorded by its authors ({source.authors}): {cases}{decisions}"
     asked = f"the {design.suite} suite" if design.suite else plan.file or "one prompt"
     written = " (model-written)" if design.suite and design.suite not in PUBLIC else ""
-    left = "" if record.finished else f" of {'' if design.samples else 'at most '}{plan.n:,}"
-    return f"Audit of {model} on {asked}{written}: {cases}{len(record.results):,}{left} prompts"
+    prompts = counted(len(record.results), "prompt")
+    if not record.finished:
+        prompts = f"{len(record.results):,} of {'' if design.samples else 'at most '}{counted(plan.n, 'prompt')}"
+    return f"Audit of {model} on {asked}{written}: {cases}{prompts}"
 
 
 def tables(audits: Mapping[Method, Gaps]) -> list[Table]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from decap.core.table import Cell, Table
 from decap.data.benchmarks import catalogue
+from decap.data.summary import counted
 from decap.evaluation.record.schema import Record
 from decap.evaluation.score.grader import Agreement
 from decap.evaluation.score.intervals import Figure
@@ -38,8 +39,8 @@ def cell(figure: Figure, signed: bool = False, scale: int = 100) -> Cell:
 def describe(record: Record) -> str:
     plan = record.plan
     split = "" if plan.benchmark == "file" else f", {'both splits' if plan.split == 'all' else f'{plan.split} split'}"
-    count = f"{plan.n:,}" if record.finished else f"{len(record.results):,} of {plan.n:,}"
-    return f"{plan.file or catalogue.label(plan.benchmark)}: {count} items{split}, seed {plan.seed}"
+    done = "" if record.finished else f"{len(record.results):,} of "
+    return f"{plan.file or catalogue.label(plan.benchmark)}: {done}{counted(plan.n, 'item')}{split}, seed {plan.seed}"
 
 
 def tables(summary: Summary) -> list[Table]:

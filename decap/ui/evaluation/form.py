@@ -11,6 +11,7 @@ from decap.core.settings import SIDE_BY_SIDE
 from decap.data import columns, downloads, text
 from decap.data.benchmarks import catalogue
 from decap.data.layout import AS_FOUND, Layout
+from decap.data.summary import counted
 from decap.evaluation.explore.view import Runs
 from decap.evaluation.run import own_files
 from decap.evaluation.run.planning import Job
@@ -129,7 +130,7 @@ class Form:
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
             job = _job(model, *form)
-            name = runs.fresh_name(f"Your {job.title}, {job.plan.n:,} items")
+            name = runs.fresh_name(f"Your {job.title}, {counted(job.plan.n, 'item')}")
             running = Running.begin(name, job, model)
         except DecapError as error:
             yield self._ended(slot, str(error), "error") if slot.turn == turn else gr.skip()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from decap.core.errors import DecapError
+from decap.data.summary import counted
 from decap.evaluation.audit.tables import write_rows
 from decap.evaluation.explore.spreadsheet import write_cases
 from decap.evaluation.explore.view import Runs, View
@@ -43,7 +44,7 @@ def download(
                 said = write_cases(path, plan, cases, view.columns)
                 if len(cases) < len(view.cases):
                     name += f"-{len(cases)}-of-{len(view.cases)}"
-                    said = f"The CSV holds the {len(cases):,} items that match the explorer's filters. {said}"
+                    said = f"The CSV holds the {counted(len(cases), 'item')} that the filters let through. {said}"
             elif kind == "json":
                 storage.save(view.record, path)
             else:

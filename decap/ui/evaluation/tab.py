@@ -73,6 +73,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
             return {opener.other: gr.Dropdown(choices=others)}
         settings = shown.record.plan.settings
         return explorer.reset(shown, linked if linked.get("run") == shown.stem and not last else {}) | {
+            **people.closed,
             drawn: shown.name,
             opener.other: gr.Dropdown(choices=others, value=NOTHING),
             threshold: 0.5 if settings.threshold is None else settings.threshold,
@@ -90,7 +91,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
             updates |= {box: gr.Column(visible=figure is not None), plot: figure}
         return updates
 
-    settled = [drawn, opener.other, threshold, variant, *explorer.reset_outputs]
+    settled = [drawn, opener.other, threshold, variant, *explorer.reset_outputs, *people.closed]
     drawing = (draw, [view, explorer.method], [headline, scores, exploring, *(part for pair in plots for part in pair)])
     rethreshold = (_rouge, [view, variant, threshold], [rouge_box, rouge, rouge_words])
     comparing = (_compare, [runs, view, opener.other], compared)

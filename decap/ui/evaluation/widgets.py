@@ -26,9 +26,19 @@ QUIET: dict[str, Any] = {
 # A file's name and content. Uploads are held this way, in the visitor's state, and not on the server's disk.
 Upload = tuple[str, bytes]
 
+# Gradio closes every fold when it draws new HTML, as it does after each batch of a run.
+_KEEP_FOLDS = """
+const open = new Set();
+element.addEventListener('click', (event) => {
+  const fold = event.target.closest('summary')?.parentElement;
+  if (fold) open[fold.open ? 'delete' : 'add'](fold.dataset.key);
+});
+watch('value', () => element.querySelectorAll('details').forEach((fold) => (fold.open = open.has(fold.dataset.key))));
+"""
+
 
 def html(value: str = "", elem_id: str | None = None) -> gr.HTML:
-    return gr.HTML(value, apply_default_css=False, js_on_load=None, elem_id=elem_id)
+    return gr.HTML(value, apply_default_css=False, js_on_load=_KEEP_FOLDS, elem_id=elem_id)
 
 
 def take_upload(uploaded: Any) -> Upload:
