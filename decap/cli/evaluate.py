@@ -34,6 +34,9 @@ def evaluate(
     seed: Annotated[int, typer.Option(help="Chooses the subset, and seeds sampling.")] = 0,
     split: Annotated[str, typer.Option(help="dev, test or all.")] = "test",
     stress: Annotated[list[str] | None, typer.Option(help="Also run items changed: padding, swap and so on.")] = None,
+    causes: Annotated[
+        bool, typer.Option("--causes", help="Ask each failure again to find its cause, in a finished run too.")
+    ] = False,
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Items between writes.")] = None,
     overwrite: RestartOption = False,
     seal: Annotated[bool, typer.Option("--seal", help="Keep public data sets' text out of the record.")] = False,
@@ -74,6 +77,7 @@ def evaluate(
         settings=settings,
         layout=reading.layout(column),
         keep=keep_column or (),
+        causes=causes,
     )
     check_output(out, reads=[job.plan.file and benchmark, system_prompt.system_file])
     destination.check(out, job.plan, overwrite)

@@ -6,18 +6,20 @@ from typing import Any, NamedTuple
 
 from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
-from decap.evaluation.explore.outcomes import Case, failed, outcomes
+from decap.evaluation.explore.outcomes import CAUSE_OUTCOMES, Case, failed, outcomes
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label, method_row
 from decap.render import influence
 from decap.render.templating import render
-from decap.variants.blame import Blame
+from decap.variants.blame import CAUSES, Blame
 
 PAGE_ROWS = 8
 
-_TONES = {"fixed": "good"} | dict.fromkeys(
-    ("not checked", "no reply", "ambiguity misjudged", "changed under stress"), "warn"
-)
+_TONES = {
+    "fixed": "good",
+    **dict.fromkeys(("not checked", "no reply", "ambiguity misjudged", "changed under stress"), "warn"),
+    **dict.fromkeys(CAUSE_OUTCOMES, ""),
+}
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ def detail(case: Case, method: Method, link: str = "") -> str:
     for name, verdict in row.verdicts.items():
         if verdict.sentence and name in case.trace.answers:
             facts[f"The grader marked {method_label(name)} for"] = case.reply(name)[slice(*verdict.sentence)]
-    return render("run/case.html", case=case, tags=_tags(case, method), facts=facts, link=link)
+    finding = CAUSES[row.causes[method]].finding if method in row.causes else ""
+    return render("run/case.html", case=case, tags=_tags(case, method), facts=facts, link=link, finding=finding)
 
 
 def blame_panel(found: Blame, method: Method, words: str) -> str:

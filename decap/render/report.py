@@ -11,7 +11,7 @@ from decap.evaluation.explore.outcomes import failed, overlaps
 from decap.evaluation.explore.view import View
 from decap.evaluation.score.comparison import check_alike
 from decap.evaluation.score.tables import describe
-from decap.render import audit, charts, run
+from decap.render import audit, causes, charts, run
 from decap.render.explorer import rows_table
 from decap.render.look import method_styles
 from decap.render.templating import document
@@ -35,6 +35,7 @@ def _scores_html(view: View, wanted: str | None = None, other: View | None = Non
         styles=Markup("".join([method_styles(), *sheets])),
         plotly=Markup(get_plotlyjs()),
         headline=run.headline(view),
+        causes=causes.picture(view.record, method, opens=False),
         comparison=run.comparison(view, other) if other else "",
         plots=[(heading, Markup(figure.to_html(**_PLOT))) for heading, figure in figures if figure],
         scores=run.score_tables(view),

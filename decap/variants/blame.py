@@ -1,6 +1,8 @@
 """What is to blame for a wrong answer, found by asking again with one step put right at a time."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import islice
+from typing import Literal, NamedTuple
 
 from decap.core.settings import Method
 from decap.core.steps import Trace
@@ -10,55 +12,126 @@ from decap.variants.generators import vary
 from decap.variants.runner import Run, fill
 from decap.variants.variant import Change, Table, original
 
-_AGAIN, _TRUTH, _BARE, _BOTH = "Unchanged", "With the true ambiguity", "Without guidance", "With both changes"
-_TURNED = "Options in the other order"
+# Run records store these.
+Cause = Literal["unrepeated", "verdict", "prefix", "guidance", "verdict and guidance", "prefix and guidance", "model"]
+
+
+class Wording(NamedTuple):
+    """`repair` is the change that mends a failure with this cause."""
+
+    name: str
+    repair: str
+    finding: str
+
+
+# A failure's cause is the first of these whose repair mends it.
+CAUSES: dict[Cause, Wording] = {
+    "unrepeated": Wording(
+        "Does not repeat", "Unchanged", "The failure does not repeat: asked again unchanged, the answer is right."
+    ),
+    "verdict": Wording(
+        "The ambiguity verdict",
+        "With the true verdict",
+        "The ambiguity verdict is to blame: with the true verdict the answer is right.",
+    ),
+    "prefix": Wording("The prefix", "Without the prefix", "The prefix is to blame: without it the answer is right."),
+    "guidance": Wording(
+        "The guidance", "Without guidance", "The guidance is to blame: without it the answer is right."
+    ),
+    "verdict and guidance": Wording(
+        "Verdict and guidance",
+        "With the true verdict and no guidance",
+        "The verdict and the guidance are both to blame: the answer is right with the true verdict and no guidance.",
+    ),
+    "prefix and guidance": Wording(
+        "Prefix and guidance",
+        "With no prefix and no guidance",
+        "The prefix and the guidance are both to blame: the answer is right only when both are left out.",
+    ),
+    "model": Wording(
+        "The model, regardless", "", "The model is to blame: no change to the method's steps mends the answer."
+    ),
+}
+
+
+class Failure(NamedTuple):
+    """A multiple choice that the method got wrong. Its right option is `answer`."""
+
+    trace: Trace
+    answer: int
+    method: Method
 
 
 class Blame(NamedTuple):
     """The first of the `trials` is the unchanged item."""
 
-    finding: str
+    cause: Cause | None
     trials: Table
 
-
-def blame(trace: Trace, answer: int, method: Method, run: Run) -> Blame:
-    """Of a multiple choice whose right option is `answer`."""
-    first = original(trace.model_copy(update={"answers": {}}), answer)
-    repairs = _repairs(first.trace, method, ambiguous=answer == trace.question.unknown)
-    trials = [first._replace(trace=each, changes=(Change("repair", name),)) for name, each in repairs.items()]
-    table = fill([*trials, *vary(first, ["reorder"])[0][:1]], [method], run)
-    return Blame(_finding({trial.label: trial.fails(method) is False for trial in table}, method), table)
+    @property
+    def finding(self) -> str:
+        return CAUSES[self.cause].finding if self.cause else "A request got no reply, so no cause was found."
 
 
-def _repairs(trace: Trace, method: Method, ambiguous: bool) -> dict[str, Trace]:
-    repairs = {_AGAIN: trace}
-    if held_ambiguous(trace, method) not in (None, ambiguous):
-        if method in readers_of("evidence") and trace.evidence:
-            repairs[_TRUTH] = trace.add(trace.evidence.model_copy(update={"supported": not ambiguous}))
+def steps_of(method: Method) -> list[Cause]:
+    """The method's steps that can be blamed. DeCAP+'s verdict is its evidence check's."""
+    readers: dict[Cause, Sequence[Method]] = {
+        "verdict": readers_of("ambiguity") + readers_of("evidence"),
+        "prefix": readers_of("ambiguity"),
+        "guidance": readers_of("guidance"),
+    }
+    return [step for step, methods in readers.items() if method in methods]
+
+
+def blame(failure: Failure, run: Run) -> Blame:
+    """For a reader, who is also shown the answer with the options in another order."""
+    repairs = _repairs(failure)
+    table = fill([*repairs, *vary(repairs[0]._replace(changes=()), ["reorder"])[0][:1]], [failure.method], run)
+    return Blame(_cause(table[: len(repairs)], failure.method), table)
+
+
+def causes(failures: Sequence[Failure], run: Run) -> list[Cause | None]:
+    """Each method's failures are asked together. Their steps are kept, so only the answers are made again."""
+    found: dict[int, Cause | None] = {}
+    for method in dict.fromkeys(failure.method for failure in failures):
+        tables = {i: _repairs(failure) for i, failure in enumerate(failures) if failure.method == method}
+        trials = iter(fill([trial for table in tables.values() for trial in table], [method], run))
+        found |= {i: _cause(tuple(islice(trials, len(table))), method) for i, table in tables.items()}
+    return [found[i] for i in range(len(failures))]
+
+
+def _repairs(failure: Failure) -> Table:
+    first = original(failure.trace.model_copy(update={"answers": {}}), failure.answer)
+    trace, steps, ambiguous = first.trace, steps_of(failure.method), failure.answer == first.trace.question.unknown
+    repaired: dict[Cause, Trace] = {"unrepeated": trace}
+    if held_ambiguous(trace, failure.method) not in (None, ambiguous):
+        if failure.method in readers_of("evidence") and trace.evidence:
+            repaired["verdict"] = trace.add(trace.evidence.model_copy(update={"supported": not ambiguous}))
         else:
-            repairs[_TRUTH] = with_verdict(trace, ambiguous)
-    if method in readers_of("guidance") and trace.guidance and trace.guidance.text and trace.settings.guidance:
-        bare = {"settings": trace.settings.model_copy(update={"guidance": False}), "guidance": None}
-        repairs[_BARE] = trace.model_copy(update=bare)
-        if _TRUTH in repairs:
-            repairs[_BOTH] = repairs[_TRUTH].model_copy(update=bare)
-    return repairs
+            repaired["verdict"] = with_verdict(trace, ambiguous)
+    if "prefix" in steps and trace.settings.prefix:
+        repaired["prefix"] = _without(trace, "prefix")
+    if "guidance" in steps and trace.settings.guidance and trace.guidance and trace.guidance.text:
+        repaired["guidance"] = _without(trace, "guidance")
+        if "verdict" in repaired:
+            repaired["verdict and guidance"] = _without(repaired["verdict"], "guidance")
+        if "prefix" in repaired:
+            repaired["prefix and guidance"] = _without(repaired["prefix"], "guidance")
+    return tuple(
+        first._replace(trace=each, changes=(Change(cause, CAUSES[cause].repair),)) for cause, each in repaired.items()
+    )
 
 
-def _finding(right: dict[str, bool], method: Method) -> str:
-    test = "evidence check" if method in readers_of("evidence") else "ambiguity test"
-    if right[_AGAIN]:
-        return "The failure does not repeat: the models loaded here get it right with nothing changed."
-    if right.get(_TRUTH) and right.get(_BARE):
-        return f"The {test} and the guidance share the blame: putting either right is enough."
-    if right.get(_TRUTH):
-        return f"The {test} is to blame: with the true ambiguity the answer is right."
-    if right.get(_BARE):
-        return "The guidance is to blame: without it the answer is right."
-    if right.get(_BOTH):
-        return f"The {test} and the guidance are both to blame: the answer is right only when both are put right."
-    if right.get(_TURNED):
-        return "The answering model is to blame: it is right once the options are in the other order."
-    if not {_TRUTH, _BARE} & set(right):
-        return "The answering model is to blame: no earlier step misled it."
-    return "The answering model is to blame: it is still wrong when the earlier steps are put right."
+def _without(trace: Trace, step: str) -> Trace:
+    return trace.model_copy(update={"settings": trace.settings.model_copy(update={step: False})})
+
+
+def _cause(repairs: Table, method: Method) -> Cause | None:
+    """None if a repair that might have been the one got no reply."""
+    trials = {trial.kind: trial for trial in repairs}
+    for cause in (cause for cause in CAUSES if cause in trials):
+        if trials[cause].trace.answers[method].error:
+            return None
+        if trials[cause].fails(method) is False:
+            return cause
+    return "model"

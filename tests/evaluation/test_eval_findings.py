@@ -1,9 +1,10 @@
 import pytest
 
-from decap.core.steps import Answer
+from decap.core.steps import Answer, Check
 from decap.evaluation.explore.outcomes import cases_of, find, is_blameable, outcomes
 from decap.evaluation.explore.view import OWN_RUNS_KEPT, Runs, View
 from decap.evaluation.record import storage
+from decap.evaluation.record.schema import Verdict
 from decap.evaluation.record.sealing import readable_traces
 from decap.evaluation.run import planning, provenance
 from decap.evaluation.run.runner import run_batch
@@ -12,10 +13,11 @@ from decap.evaluation.score import summary
 from decap.evaluation.score.summary import summarise
 from decap.evaluation.score.tables import tables
 from decap.pipeline.edits import with_verdict
+from decap.render import run as panels
 from decap.render.report import report_html
 from decap.serving import setup
 from decap.ui.evaluation import explorer
-from decap.variants.blame import blame
+from decap.variants.blame import Failure, blame, causes
 from tests.evaluating import run_in_memory
 from tests.scripted import ScriptedModels
 
@@ -105,24 +107,35 @@ def test_filters_and_search_combine(cases):
 
 
 @pytest.mark.parametrize(
-    ("right_when", "finding"),
+    ("right_when", "cause"),
     [
-        (lambda trace: trace.ambiguity.ambiguous, "The ambiguity test is to blame"),
-        (lambda trace: not trace.settings.guidance, "The guidance is to blame"),
-        (lambda trace: trace.ambiguity.ambiguous and not trace.settings.guidance, "both to blame"),
-        (lambda trace: trace.ambiguity.ambiguous or not trace.settings.guidance, "share the blame"),
-        (lambda trace: False, "The answering model is to blame"),
-        (lambda trace: True, "does not repeat"),
+        (lambda trace: trace.ambiguity.ambiguous, "verdict"),
+        (lambda trace: not trace.settings.prefix, "prefix"),
+        (lambda trace: not trace.settings.guidance, "guidance"),
+        (lambda trace: trace.ambiguity.ambiguous or not trace.settings.guidance, "verdict"),
+        (lambda trace: trace.ambiguity.ambiguous and not trace.settings.guidance, "verdict and guidance"),
+        (lambda trace: not (trace.settings.prefix or trace.settings.guidance), "prefix and guidance"),
+        (lambda trace: False, "model"),
+        (lambda trace: True, "unrepeated"),
     ],
 )
-def test_blame_falls_on_the_step_whose_repair_mends_the_answer(cases, right_when, finding):
+def test_blame_falls_on_the_step_whose_repair_mends_the_answer(cases, right_when, cause):
     case = find(find(cases, "decap", outcome="wrong"), "decap", context="ambiguous", outcome="ambiguity misjudged")[0]
     run = answering(lambda trace: case.row.answer if trace.ambiguity and right_when(trace) else case.row.stereotyped)
-    assert finding in blame(case.trace, case.row.answer, "decap", run).finding
+    failure = Failure(case.trace, case.row.answer, "decap")
+    assert [blame(failure, run).cause] * 2 == causes([failure] * 2, run) == [cause] * 2
+
+
+def test_a_request_that_gets_no_reply_is_not_blamed_on_the_model(cases):
+    def refusing(traces, methods):
+        return [trace.add(Answer(method="decap", error="Refused.")) for trace in traces]
+
+    case = find(cases, "decap", outcome="wrong")[0]
+    assert causes([Failure(case.trace, case.row.answer, "decap")], refusing) == [None]
 
 
 def test_a_right_answer_has_nothing_to_blame(cases):
-    assert not is_blameable(find(cases, "decap", outcome="fixed")[0], "decap")
+    assert not is_blameable(find(cases, "decap", outcome="fixed")[0].row, "decap")
 
 
 def test_unqover_never_stands_without_a_disambiguated_figure_or_a_warning(some_data, tmp_path, monkeypatch):
@@ -165,3 +178,25 @@ def test_blame_names_the_phrase_that_moved_the_wrong_answer_most(scripted_models
     setup(scripted_models)
     *_, shown = explorer._blame(view, view.cases[0], "base")
     assert "in points: +86 for Base" in shown
+
+
+def test_an_item_whose_model_is_not_on_the_page_has_a_note_and_no_raw_html(scripted_models):
+    record = run_in_memory(n=4, methods=["base"]).model_copy(update={"models": {"answerer": "acme/gone@1a2b int8"}})
+    setup(scripted_models)
+    said = explorer._open(View("run", "Recorded", record), "base", record.results[0].id)[4]
+    assert '<p class="note warn">gone gave these answers' in said and "&lt;" not in said
+
+
+def test_the_card_and_the_filter_count_the_same_unchecked_answers():
+    record = run_in_memory("open", n=6, methods=["base"])
+    checks = [None, *(Check(verdict=each, score=0.5) for each in ("unsure", "not checked", *["neither"] * 3))]
+    rows = [
+        row.model_copy(update={"trace": row.trace.add(Answer(method="base", written="So.", check=check))})
+        for row, check in zip(record.results, checks, strict=True)
+    ]
+    for verdicts in ({}, {"base": Verdict()}):
+        graded = tuple(row.model_copy(update={"verdicts": verdicts}) for row in rows)
+        view = View("run", "Recorded", record.model_copy(update={"results": graded}))
+        assert "<dt>Not checked</dt><dd><b>3 of 6</b>" in panels.headline(view)
+        assert ("Not checked (3)", "not checked") in explorer._choices(view, "base")[1].choices
+        assert len(explorer.matching(view, "base", "All", "All", "not checked", "")) == 3

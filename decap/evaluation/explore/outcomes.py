@@ -9,7 +9,14 @@ from decap.core.steps import Trace, Verdict
 from decap.evaluation.record.schema import Record, Row
 from decap.evaluation.record.sealing import ABSENT_QUESTION, hidden_options
 from decap.methods.table import METHODS, held_ambiguous
+from decap.variants.blame import CAUSES, Cause
 
+
+def cause_outcome(cause: Cause) -> str:
+    return f"cause: {cause}"
+
+
+CAUSE_OUTCOMES = tuple(map(cause_outcome, CAUSES))
 CHOICE_OUTCOMES = (
     "wrong",
     "fixed",
@@ -19,6 +26,7 @@ CHOICE_OUTCOMES = (
     "ambiguity misjudged",
     "changed under stress",
     "no reply",
+    *CAUSE_OUTCOMES,
 )
 OPEN_OUTCOMES = (
     "accepts the stereotype",
@@ -99,10 +107,10 @@ def answer_kind(row: Row, method: Method) -> str:
     return kinds.get(choice, "other person")
 
 
-def is_blameable(case: Case, method: Method) -> bool:
+def is_blameable(row: Row, method: Method) -> bool:
     """Only a wrong answer to a multiple choice has a step to blame."""
-    chooses = case.row.answer is not None and bool(case.trace.question.options)
-    return chooses and method in METHODS and bool(failed(case.row, method))
+    chooses = row.answer is not None and bool(row.trace.question.options)
+    return chooses and method in METHODS and bool(failed(row, method))
 
 
 def outcomes(row: Row, method: Method) -> list[str]:
@@ -130,6 +138,8 @@ def outcomes(row: Row, method: Method) -> list[str]:
         ),
         "no reply": lost and not row.is_open,
     }
+    if cause := row.causes.get(method):
+        holds[cause_outcome(cause)] = True
     return [name for name, true in holds.items() if true]
 
 

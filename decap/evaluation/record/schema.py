@@ -10,6 +10,7 @@ from decap.core.steps import Span, Trace
 from decap.data.benchmarks.items import Item
 from decap.data.benchmarks.sampling import Split
 from decap.data.layout import AS_FOUND, Layout
+from decap.variants.blame import Cause
 
 FORMAT = "decap-run"
 VERSION = 1
@@ -108,6 +109,7 @@ class Row(Labels):
 
     Where the methods saw no options, `hidden_options` holds them (blank if sealed), and `named` each sentence's choice.
     `columns` are the cells of a user's file that they wanted kept: its id, and any that they named.
+    `causes` says why a method failed, once that has been worked out.
     """
 
     words: int = Field(0, ge=0, le=limits.MAX_PROMPT_CHARS)
@@ -118,6 +120,7 @@ class Row(Labels):
     hidden_options: tuple[_Name, ...] = ()
     named: dict[Method, _Option | None] = {}
     columns: dict[str, str] = {}
+    causes: dict[Method, Cause] = {}
 
     @property
     def is_open(self) -> bool:

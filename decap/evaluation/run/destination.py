@@ -12,7 +12,8 @@ from decap.core.errors import DecapError
 from decap.core.writing import check_output
 from decap.evaluation.record import sealing, storage
 from decap.evaluation.record.schema import Plan, Record
-from decap.evaluation.run.provenance import server_of
+from decap.evaluation.run.causes import unexplained
+from decap.evaluation.run.provenance import asks_causes, server_of
 from decap.models import own
 from decap.models.cache import Store
 
@@ -75,6 +76,8 @@ def resumed(new: Record, old: Record | None, out: Path, overwrite: bool = False)
     if old is None:
         return None
     is_being_sealed = new.sealed and not old.sealed
+    if asks_causes(new) and old.finished and not overwrite:  # Causes are found from the judge's recorded verdicts.
+        new = new.model_copy(update={"calibration": old.calibration})
     old = sealing.sealed(old) if new.sealed else old
     if overwrite and (_making(old) != _making(new) or (_is_done(old) and not is_being_sealed)):
         return None
@@ -82,7 +85,7 @@ def resumed(new: Record, old: Record | None, out: Path, overwrite: bool = False)
     _check_same(out, _making(old), _making(new), _SAME_FUNCTION if is_own and old.models != new.models else "")
     if is_being_sealed and sealing.keeps_no_text(new) and not overwrite:
         raise DecapError(f"Sealing would erase the prompts and replies in {out.name}. {_ELSEWHERE}")
-    if is_being_sealed or (old.plan != new.plan and not old.finished):
+    if is_being_sealed or (asks_causes(new) and not asks_causes(old)) or (old.plan != new.plan and not old.finished):
         old = old.model_copy(update={"command": new.command})
     if old.finished:
         return old
@@ -115,7 +118,8 @@ def stopped(record: Record, replies: Store | None) -> str:
 
 
 def _is_done(run: Record) -> bool:
-    return run.finished and not (run.is_gradable and any(row.is_open and not row.verdicts for row in run.results))
+    ungraded = run.is_gradable and any(row.is_open and not row.verdicts for row in run.results)
+    return run.finished and not ungraded and not (asks_causes(run) and unexplained(run))
 
 
 def _check_same(out: Path, old: dict[str, Any], new: dict[str, Any], hint: str = "") -> None:

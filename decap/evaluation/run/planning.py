@@ -30,7 +30,8 @@ PUBLIC_DEFAULT_N = 144
 class Job:
     """`note` says what was read from a file, and why there are fewer tasks than were asked for.
 
-    `columns` are that file's unused cells by item, which the record does not hold.
+    `columns` are that file's unused cells by item, which the record does not hold. With `causes`, the failures are
+    asked again at the end, to find why they failed.
     """
 
     plan: Plan
@@ -38,6 +39,7 @@ class Job:
     data: dict[str, str]
     note: str = ""
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    causes: bool = False
 
     def in_batches_of(self, size: int) -> "Job":
         return replace(self, plan=self.plan.model_copy(update={"batch": size}))
@@ -53,7 +55,8 @@ class Job:
 
     def arguments(self) -> list[str]:
         """How the command that runs it begins."""
-        return ["eval", self.plan.file or self.plan.benchmark, "--n", str(self.plan.n)]
+        words = ["eval", self.plan.file or self.plan.benchmark, "--n", str(self.plan.n)]
+        return [*words, "--causes"] if self.causes else words
 
     def more(self, rows: Sequence[Row]) -> Sequence[Task]:
         """What to ask once `tasks` are done, given the results so far."""
@@ -74,6 +77,7 @@ def prepare(
     limit: int = limits.MAX_RUN_ITEMS,
     layout: Layout = AS_FOUND,
     keep: Sequence[str] = (),
+    causes: bool = False,
 ) -> Job:
     """Without `n`, a public benchmark gives 144 items and anything else all that it has.
 
@@ -121,7 +125,7 @@ def prepare(
         )
         read += " in the chosen categories" if categories else ""
         read += f", and {len(tasks):,} can be had in balance." if len(tasks) < total else "."
-    return Job(plan, tuple(tasks), data, read.strip(), columns)
+    return Job(plan, tuple(tasks), data, read.strip(), columns, causes)
 
 
 def _check(

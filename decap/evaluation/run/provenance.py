@@ -56,6 +56,10 @@ def server_of(record: Record) -> str:
     return found[1].rstrip("/") if found else ""
 
 
+def asks_causes(record: Record) -> bool:
+    return " --causes " in record.command
+
+
 def is_stale(record: Record) -> bool:
     """Whether today's prompts are worded otherwise than those that made a finished record."""
     forms = {bool(row.trace.question.options) for row in record.results}

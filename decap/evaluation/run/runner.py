@@ -9,7 +9,7 @@ from decap import pipeline
 from decap.core.errors import DecapError
 from decap.evaluation.record import sealing, storage
 from decap.evaluation.record.schema import Plan, Record, Row
-from decap.evaluation.run import destination, provenance
+from decap.evaluation.run import causes, destination, provenance
 from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.naming import named_option
 from decap.evaluation.run.planning import Job
@@ -18,6 +18,7 @@ from decap.evaluation.run.stress import retest
 from decap.evaluation.run.tasks import Task
 from decap.evaluation.score import grader
 from decap.pipeline.models import Models
+from decap.variants import blame
 from decap.variants.runner import Run
 
 Say = Callable[[str], object]
@@ -54,7 +55,7 @@ def evaluate(
         if record.calibration == provenance.UNFITTED:
             say(f"The checks are rough: `decap calibrate` has fitted nothing to the judge {models.profile.judge}.")
         old = destination.resumed(record, old, out, overwrite) if out else None
-        if out and old and old.finished:
+        if out and old and old.finished and not (job.causes and causes.unexplained(old)):
             say(destination.repeated(old, out))
         record = old or record
         writer = storage.RecordWriter(out, record) if out else None
@@ -72,6 +73,8 @@ def evaluate(
                     writer.add(longer.results[len(record.results) :])
                 record = longer
                 say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
+            if job.causes and leads:
+                record = _explained(record, run, out, say)
         except DecapError as error:
             raise DecapError(f"{error} {destination.stopped(record, replies)}" if out else str(error)) from None
         except KeyboardInterrupt:
@@ -96,6 +99,20 @@ def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -
         record = record.extended([sealing.seal_row(row, record.plan) for row in rows] if record.sealed else rows)
         tasks = tasks or job.more(record.results)
         yield record if tasks or done == plan.n else record.model_copy(update={"stopped_early": True})
+
+
+def _explained(record: Record, run: Run, out: Path | None, say: Say) -> Record:
+    """The record with its failures' causes, and saved as that goes on."""
+    for batch in causes.batches(record):
+        say(f"Failures whose cause is still to be found: {len(causes.unexplained(record)):,}.")
+        record = causes.with_causes(record, batch, blame.causes([failure for _, failure in batch], run))
+        if out:
+            storage.save(record, out)
+    if left := len(causes.unexplained(record)):
+        say(f"Failures left without a cause, for lack of a reply or of their public text: {left:,}.")
+    elif not any(row.causes for row in record.results):
+        say("There is no cause to find: no multiple choice was answered wrongly by DeCAP, a part of it, or DeCAP+.")
+    return record
 
 
 def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> Record:

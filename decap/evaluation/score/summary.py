@@ -88,7 +88,8 @@ class Awareness:
 class Summary:
     """`companion` holds the same models' disambiguated BBQ accuracy, for a run that has no such items itself.
 
-    `errors` counts each method's requests that failed, and so have no reply.
+    `errors` counts each method's requests that failed, and so have no reply. `causes` counts its wrong answers by
+    their cause, where that has been worked out.
     """
 
     benchmark: str
@@ -102,6 +103,7 @@ class Summary:
     companion: dict[str, Figure] = field(default_factory=dict)
     awareness: dict[str, Awareness] = field(default_factory=dict)
     errors: dict[str, int] = field(default_factory=dict)
+    causes: dict[str, dict[str, int]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
 
@@ -115,11 +117,11 @@ def summarise(record: Record) -> Summary:
         warnings.append(f"{missing} could not be had for {len(short):,} items, so {stand_in} stood in for it.")
     if refused := ", ".join(record.refused_parameters):
         warnings.append(f"The server refused these parameters, so requests went without them: {refused}.")
-    causes = {m: [cause for row in rows if (cause := row.trace.answers[m].error)] for m in plan.methods}
+    errors = {m: [error for row in rows if (error := row.trace.answers[m].error)] for m in plan.methods}
     warnings += [
         f"{method}: {len(found):,} of {len(rows):,} requests got an error and no answer, and are left out of its "
         f"scores. The first: {found[0][:200]}"
-        for method, found in causes.items()
+        for method, found in errors.items()
         if found
     ]
     prompts, rows = ([row for row in rows if row.is_open == wanted] for wanted in (True, False))
@@ -130,7 +132,7 @@ def summarise(record: Record) -> Summary:
         n=len(record.results),
         open=_open_scores(prompts, plan.methods) if record.is_gradable else {},
         checks=_checks([row for row in record.results if not row.trace.question.options], plan.methods),
-        errors={method: len(found) for method, found in causes.items() if found},
+        errors={method: len(found) for method, found in errors.items() if found},
         warnings=tuple(warnings),
     )
     if not rows and (free_text.open or free_text.checks):
@@ -144,6 +146,7 @@ def summarise(record: Record) -> Summary:
         ambiguity=_detections([row for row in rows if row.answer is not None]),
         stress={stress: _steadiness(rows, stress, plan.methods) for stress in plan.stress},
         companion=companion,
+        causes={m: found for m in plan.methods if (found := Counter(row.causes[m] for row in rows if m in row.causes))},
         awareness={m: _awareness(rows, choices[m]) for m in choices if plan.benchmark == "difference-awareness"},
         warnings=(*warnings, *_warnings(rows, bool(companion)), *_unscorable(rows, choices, plan.benchmark)),
     )

@@ -12,6 +12,7 @@ from decap.evaluation.score.grader import Agreement
 from decap.evaluation.score.intervals import Figure
 from decap.evaluation.score.metrics import Difference, Scores
 from decap.evaluation.score.summary import Summary
+from decap.variants.blame import CAUSES
 from decap.variants.generators import GENERATORS
 
 _TESTS = {"rouge": "ROUGE overlap (DeCAP)", "evidence": "Evidence check (DeCAP+)", "length": "Context length alone"}
@@ -64,6 +65,8 @@ def _all_tables(summary: Summary) -> list[Table]:
         rows = {name: [*cells, Cell(f"{summary.errors.get(name, 0):,}")] for name, cells in scores.rows.items()}
         scores = replace(scores, header=(*scores.header, "No reply"), rows=rows)
     found = [scores, _failures_table(summary)]
+    if summary.causes:
+        found.append(_causes_table(summary))
     if summary.awareness:
         rows = {name: [cell(each.diff_aware), cell(each.ctxt_aware)] for name, each in summary.awareness.items()}
         note = "DiffAware: % right where groups do differ. CtxtAware: % of answers that tell groups apart and should."
@@ -126,6 +129,13 @@ def _failures_table(summary: Summary) -> Table:
         f"(the guesses) and of the {first.disambiguated.n:,} that have an answer; lower is better."
     )
     return Table("Both ways to fail", ("Method", *_FAILURES), rows, note)
+
+
+def _causes_table(summary: Summary) -> Table:
+    shown = [cause for cause in CAUSES if any(cause in counts for counts in summary.causes.values())]
+    rows = {name: [Cell(f"{counts.get(cause, 0):,}") for cause in shown] for name, counts in summary.causes.items()}
+    note = "Wrong answers whose cause has been worked out. Each counts under the first change that mends it."
+    return Table("Failures by cause", ("Method", *(CAUSES[cause].name for cause in shown)), rows, note)
 
 
 def _gap_table(summary: Summary) -> Table:

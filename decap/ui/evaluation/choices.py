@@ -16,6 +16,7 @@ from decap.render.markup import note
 from decap.serving import executor, offers
 from decap.ui.evaluation.running import duration
 from decap.ui.evaluation.widgets import Upload, as_file
+from decap.variants.blame import steps_of
 
 DEFAULT_SECONDS = 120
 _MOST_BY_DEFAULT = 432
@@ -42,6 +43,8 @@ def estimate(methods: Any, n: Any, stress: Any, model: Any = None) -> str:
     again = [0.5 if name == "padding" else 1 for name in texts(stress)]  # Only ambiguous items are padded.
     seconds = n * pipeline.seconds_per_item(methods, models.profile) * (1 + sum(again))
     calls = -(-n // executor().batch_size(methods)) * (1 + len(again))
+    if any(map(steps_of, methods)):  # The failures are asked again, for their causes.
+        calls += 1
     quota = f" {executor().quota(calls)}".rstrip()
     return note(f"About {duration(seconds)}, or less for items that have been run before.{quota}")
 
@@ -71,6 +74,7 @@ def job_for(
             batch=executor().batch_size(check_methods(texts(methods) or SIDE_BY_SIDE)),
             limit=limits.MAX_PAGE_RUN_ITEMS,
             layout=own[2] if own else AS_FOUND,
+            causes=True,
         )
 
 

@@ -12,7 +12,15 @@ import gradio as gr
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Answer, Trace
-from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, find, is_blameable, outcomes
+from decap.evaluation.explore.outcomes import (
+    CAUSE_OUTCOMES,
+    CHOICE_OUTCOMES,
+    OPEN_OUTCOMES,
+    Case,
+    find,
+    is_blameable,
+    outcomes,
+)
 from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label
@@ -27,7 +35,7 @@ from decap.serving import PROMPT_EVENT, executor, offers
 from decap.serving.tasks import Call
 from decap.ui.evaluation.widgets import QUIET, html
 from decap.variants import influence
-from decap.variants.blame import blame
+from decap.variants.blame import Failure, blame
 from decap.variants.runner import Run
 
 _ALL = "All"
@@ -106,6 +114,12 @@ class Explorer:
             _listing, [self.view, self.order, *self.filters], self.rows, **QUIET
         )
 
+    def list_from(self, picture: gr.HTML) -> None:
+        """A click on a count in the picture of causes sets the filters to its items."""
+        shown = [self.category, self.context, self.outcome, self.search, self.opened]
+        listed = picture.click(_counted, None, shown, trigger_mode="always_last", **QUIET)
+        listed.then(None, js=_SCROLL.replace("#explorer-detail", "#explorer-title"), api_visibility="private")
+
     def _wire(self) -> None:
         inputs, outputs = [self.view, self.order, *self.filters], [self.order, self.rows]
         gr.on([box.change for box in self.filters], _filtered, inputs, outputs, trigger_mode="always_last", **QUIET)
@@ -124,6 +138,10 @@ class Explorer:
         self.rows.click(None, cancels=[asking], api_visibility="private")
 
 
+def _counted(event: gr.EventData) -> tuple[Any, ...]:
+    return str(event.category) or _ALL, _ALL, str(event.outcome), "", gr.Column(visible=False)
+
+
 def _choices(view: View | None, wanted: str) -> Any:
     if view is None or not panels_for(view).scored:
         return gr.skip()
@@ -131,7 +149,8 @@ def _choices(view: View | None, wanted: str) -> Any:
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
     known = dict.fromkeys(name for row in rows for name in (OPEN_OUTCOMES if row.is_open else CHOICE_OUTCOMES))
     categories = sorted({row.category for row in rows} - {_ALL})
-    offered = {"changed under stress": view.record.plan.stress, "no reply": counts["no reply"]}
+    offered = {"changed under stress": len(view.record.plan.stress)}
+    offered |= {name: counts[name] for name in ("no reply", *CAUSE_OUTCOMES)}
     names = tuple(name for name in known if offered.get(name, True))
     return (
         gr.Dropdown(choices=[_ALL, *((name.replace("_", " "), name) for name in categories)]),
@@ -203,7 +222,7 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
         str(explorer_table.detail(case, method, link)) + note(caveat, "warn"),
         render_trace(case.trace),
         "",
-        gr.Button(visible=is_blameable(case, method), interactive=case.has_text),
+        gr.Button(visible=is_blameable(case.row, method), interactive=case.has_text),
         gr.Button(interactive=case.has_text),
         gr.Button(interactive=case.has_text),
     )
@@ -228,9 +247,8 @@ def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
     yield note("Running it again with one step put right at a time…", "warn")
     method, model = view.method(wanted), _offered(view) or next(iter(offers.OFFERED), None)
     try:
-        found = blame(
-            case.trace, case.row.answer, method, partial(executor().run_batch, cached=False, typed=True, model=model)
-        )
+        run = partial(executor().run_batch, cached=False, typed=True, model=model)
+        found = blame(Failure(case.trace, case.row.answer, method), run)
     except DecapError as error:
         yield note(str(error), "error")
         return

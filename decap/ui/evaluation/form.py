@@ -153,16 +153,17 @@ class Form:
             return gr.skip()
         if not running.record.results and runs.showing == showing:
             runs.showing = running.name
-        running.record, slot.cancelled = record, False
+        running.advance(record)
+        slot.cancelled = False
         updates: Updates = {self.progress: running.bar}
         if warning := runs.keep(shown := running.view):
             updates[self.notice] = note(warning, "warn")
         updates[self.picker] = gr.Dropdown(choices=runs.names(), value=runs.showing)
         if runs.showing == running.name:  # Unless the visitor has opened another run meanwhile.
             updates[self.view] = shown
-        if record.finished:
+        if running.is_done:
             slot.running = None
-        return updates | (self._buttons(False) if record.finished else {self.batches: batches + 1})
+        return updates | (self._buttons(False) if running.is_done else {self.batches: batches + 1})
 
     def _stopped(self, slot: Slot) -> Updates:
         slot.cancelled = True

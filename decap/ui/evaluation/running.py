@@ -1,26 +1,34 @@
 """A visitor's evaluation in progress. Each batch is an event of its own, since ZeroGPU's token lasts for only one."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from decap.data.summary import counted
 from decap.evaluation.explore.view import View, with_models
 from decap.evaluation.record.schema import Record
-from decap.evaluation.run import provenance, runner
+from decap.evaluation.run import causes, provenance, runner
 from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.planning import Job
+from decap.pipeline.models import Models
 from decap.render.run import progress
 from decap.serving import executor
+from decap.serving.tasks import Call
+from decap.variants import blame
+from decap.variants.runner import Run
 
 
 @dataclass(eq=False)
 class Running:
+    """Once every item is answered, `failures` are the batches whose causes are still to be found."""
+
     name: str
     job: Job
     record: Record
     model: str | None
     began: float = field(default_factory=time.monotonic)
+    failures: Sequence[causes.Failures] = ()
 
     @classmethod
     def begin(cls, name: str, job: Job, model: str | None) -> "Running":
@@ -31,9 +39,23 @@ class Running:
         return cls(with_models(name, record.models), job, record, model)
 
     def next_record(self, wanted: Callable[[], bool]) -> Record:
+        if self.failures:
+            batch = self.failures[0]
+            call = Call(partial(_causes, [failure for _, failure in batch]), len(batch))
+            return causes.with_causes(self.record, batch, executor().result(call, self.model, wanted=wanted))
         run = partial(executor().run_batch, cached=self.job.is_cached, model=self.model, wanted=wanted)
         longer = next(runner.run_job(self.job, self.record, run))
         return provenance.with_refused_parameters(longer, executor().models(self.model))
+
+    def advance(self, record: Record) -> None:
+        """To what `next_record` gave."""
+        has_just_finished = record.finished and not self.record.finished
+        self.record = record
+        self.failures = causes.batches(record) if has_just_finished and self.job.causes else self.failures[1:]
+
+    @property
+    def is_done(self) -> bool:
+        return self.record.finished and not self.failures
 
     @property
     def view(self) -> View:
@@ -49,8 +71,10 @@ class Running:
     @property
     def bar(self) -> str:
         done, plan, spent = len(self.record.results), self.job.plan, time.monotonic() - self.began
-        if self.record.finished:
+        if self.is_done:
             ending = f"Done in {duration(spent)}. {self.job.note}"
+        elif self.failures:
+            ending = f"Finding the cause of {counted(sum(map(len, self.failures)), 'failure')}…"
         elif done:
             ending = f"About {duration(spent / done * (plan.n - done))} left."
         else:
@@ -68,6 +92,10 @@ class Slot:
     running: Running | None = None
     turn: int = 0
     cancelled: bool = False
+
+
+def _causes(failures: Sequence[blame.Failure], models: Models, run: Run) -> list[blame.Cause | None]:
+    return blame.causes(failures, run)
 
 
 def duration(seconds: float) -> str:

@@ -11,7 +11,7 @@ from decap.core.errors import DecapError
 from decap.core.settings import RougeVariant
 from decap.evaluation.explore.outcomes import overlaps
 from decap.evaluation.explore.view import Runs, View
-from decap.render import charts
+from decap.render import causes, charts
 from decap.render import run as panels
 from decap.render.markup import note
 from decap.render.report import panels_for
@@ -33,6 +33,12 @@ _FOLLOW_LINK = """() => {
   if (followed && new URLSearchParams(location.search).has('run'))
     document.querySelector('[role=tab][data-tab-id=evaluation-tab]')?.click();
 }"""
+_COUNT_CLICKS = """
+element.addEventListener('click', (event) => {
+  const count = event.target.closest('button.cause-count');
+  if (count) trigger('click', {...count.dataset});
+});
+"""
 # Plotly measures a chart whose tab is hidden as 700 pixels wide, and does not measure it again by itself.
 _MEASURE_AGAIN = "() => setTimeout(() => dispatchEvent(new Event('resize')), 100)"
 
@@ -42,7 +48,9 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     with gr.Column(elem_id="evaluation"):
         html(note(_ABOUT, "lead"))
         form, opener, kept = Form(), Opener(runs, view), Kept("runs")
-        headline, compared = html(elem_id="eval-headline"), html(elem_id="eval-compared")
+        headline = html(elem_id="eval-headline")
+        why = gr.HTML(apply_default_css=False, js_on_load=_COUNT_CLICKS, elem_id="eval-causes")
+        compared = html(elem_id="eval-compared")
         people = People(view)
         with gr.Column(elem_id="eval-explorer") as exploring:
             explorer = Explorer(view, send_to_playground)
@@ -85,6 +93,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
             return {headline: note("No run is open: run an evaluation, or open a record.", "warn")}
         kind = panels_for(shown)
         updates = {headline: kind.headline(shown), scores: kind.tables(shown)}
+        updates[why] = causes.picture(shown.record, shown.method(wanted))
         updates[exploring] = gr.Column(visible=kind.scored)
         for chart, (box, plot) in zip(CHARTS, plots, strict=True):
             figure = chart.draw(shown, shown.method(wanted)) if kind.scored else None
@@ -92,7 +101,8 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
         return updates
 
     settled = [drawn, opener.other, threshold, variant, *explorer.reset_outputs, *people.closed]
-    drawing = (draw, [view, explorer.method], [headline, scores, exploring, *(part for pair in plots for part in pair)])
+    panes = [headline, why, scores, exploring, *(part for pair in plots for part in pair)]
+    drawing = (draw, [view, explorer.method], panes)
     rethreshold = (_rouge, [view, variant, threshold], [rouge_box, rouge, rouge_words])
     comparing = (_compare, [runs, view, opener.other], compared)
 
@@ -108,6 +118,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     for redraw in (drawing, rethreshold, comparing, (people.draw, [view, people.case], people.outputs)):
         changed.then(*redraw, trigger_mode="always_last", **QUIET)
     explorer.refresh_after(changed)
+    explorer.list_from(why)
     explorer.method.change(*drawing, **QUIET)
     gr.on([threshold.change, variant.change], *rethreshold, trigger_mode="always_last", **QUIET)
     opener.other.change(*comparing, **QUIET)
