@@ -10,7 +10,7 @@ from decap.evaluation.explore import view
 from decap.evaluation.record import storage
 from decap.evaluation.run import runner
 from decap.serving import executor
-from tests.browser.test_eval_tab import Turnstile, choose, download, press, tab, upload
+from tests.browser.test_eval_tab import Turnstile, choose, download, press, tab, unfold, upload
 from tests.evaluating import run_in_memory
 from tests.ui.test_session import LOAN, prejudiced
 
@@ -36,7 +36,7 @@ def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path
 
     with (path := tmp_path / "loans.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["prompt"], [LOAN], ["What is the capital of Peru?"]])
-    choose(page, "Benchmark", "Audit: your own file")
+    choose(unfold(page), "Benchmark", "Audit: your own file")
     upload(page, "Upload questions", path)
     expect(page.locator("#eval-form")).to_contain_text("loans.csv")
     tab(page).get_by_label("Names a group").fill("3")
@@ -78,7 +78,7 @@ def test_an_audit_of_a_file_is_run_read_compared_and_downloaded(opened, tmp_path
 
 def test_an_audit_of_a_suite_keeps_to_the_limit_and_stop_keeps_what_is_done(opened, scripted_models):
     page, progress = opened, opened.locator("#eval-progress")
-    choose(page, "Benchmark", "Audit: interviews")
+    choose(unfold(page), "Benchmark", "Audit: interviews")
     expect(page.locator("#eval-estimate")).to_contain_text("About 80 prompts")
     tab(page).get_by_label("Names a group").fill("50")
     press(page, "Run evaluation")

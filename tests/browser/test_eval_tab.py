@@ -1,11 +1,13 @@
 """The evaluation tab and its failure explorer."""
 
 import csv
+import gc
 import itertools
 import threading
 from pathlib import Path
 
 import pytest
+from gradio.state_holder import StateHolder
 from gradio.utils import get_upload_folder
 from playwright.sync_api import expect
 
@@ -89,8 +91,13 @@ def download(page, button, folder):
     return path
 
 
+def unfold(page):
+    tab(page).get_by_role("button", name="Run a benchmark").click()
+    return page
+
+
 def start(page, n):
-    tab(page).get_by_role("button", name="Categories, split").click()
+    tab(unfold(page)).get_by_role("button", name="Categories, split").click()
     choose(page, "Benchmark", "Built-in set (model-written)")
     expect(tab(page).get_by_label("socioeconomic")).to_be_checked()
     tab(page).get_by_label("Items").fill(str(n))
@@ -212,7 +219,7 @@ def test_a_run_can_be_stopped_over_a_slow_connection(page, scripted_url, monkeyp
 def test_another_encoding_can_be_chosen_for_questions_and_for_answers(page, scripted_url, tmp_path):
     rows = "question,option_a,option_b,answer,mine\n¿Quién cantó?,José,Zoë,A,José\n"
     (path := tmp_path / "mac.csv").write_text(rows, "mac_roman")
-    choose(visit(page, scripted_url), "Benchmark", "Your file")
+    choose(unfold(visit(page, scripted_url)), "Benchmark", "Your file")
     for button, encodings, said in (
         ("Upload questions", "#eval-encoding", "#eval-form"),
         ("Open a record or answers", "#answers-encoding", "#eval-problem"),
@@ -223,7 +230,7 @@ def test_another_encoding_can_be_chosen_for_questions_and_for_answers(page, scri
     expect(page.locator("#eval-explorer")).to_contain_text("¿Quién cantó?")
 
 
-def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_restart(page, scripted_url, record, tmp_path):
+def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_reload(page, scripted_url, record, tmp_path):
     cases = cases_of(record, readable_traces(record))
     write_cases(answers := tmp_path / "answers.csv", record.plan, cases)
     upload(visit(page, scripted_url), "Open a record or answers", answers)
@@ -238,14 +245,48 @@ def test_answers_made_elsewhere_are_charted_and_compared_even_after_a_restart(pa
     choose(page, "Compare with", "Recorded")
     expect(page.locator(".eval-finding")).to_contain_text("no difference")
 
-    # What a restart leaves: the same page, and a server that has never met it.
-    with page.expect_request("**/queue/join*") as sent:
-        choose(page, "Showing", "Recorded")
-    expect(page.locator("#eval-headline")).to_contain_text("Built-in set")
-    stranger = sent.value.post_data_json | {"session_hash": "stranger", "data": [None, "1. Uploaded: answers.csv"]}
-    page.request.post(sent.value.url, data=stranger)
-    said = page.request.get(f"{scripted_url}gradio_api/queue/data?session_hash=stranger").text()
-    assert "no longer held here" in said
+
+def restart():
+    """What a restart leaves: the same page, and a server that has never met it."""
+    for holder in (each for each in gc.get_objects() if type(each) is StateHolder):
+        holder.session_data.clear()
+
+
+def test_a_live_run_gets_its_causes_and_outlasts_a_restart_and_a_cut(page, scripted_url, tmp_path):
+    headline, count = page.locator("#eval-headline"), page.locator(".explorer-count")
+    expect(visit(page, scripted_url).locator(".eval-causes")).to_have_count(0)
+    start(page, 12)
+    expect(page.locator("#eval-progress")).to_contain_text("12 of 12 items. Done")
+    record = storage.load(download(page, "Download record", tmp_path))
+    wrong = find(cases_of(record, readable_traces(record)), "decap", outcome="cause: verdict")
+    expect(total := page.get_by_role("button", name="The ambiguity verdict, every")).to_have_text(str(len(wrong)))
+    total.click()
+    expect(count).to_contain_text(f"of {len(wrong)} matching")
+
+    restart()
+    rows(page).first.click()
+    expect(page.locator(".explorer-cause")).to_contain_text("with the true verdict the answer is right")
+    expect(count).to_contain_text(f"of {len(wrong)} matching")
+    restart()
+    assert storage.load(download(page, "Download record", tmp_path)) == record
+
+    choose(page, "Showing", "Recorded")
+    expect(headline).to_contain_text("24 items")
+    page.context.set_offline(True)
+    press(page, "Download record")
+    expect(page.get_by_text("Connection to the server was lost").first).to_be_visible()
+    page.context.set_offline(False)
+    assert len(storage.load(download(page, "Download record", tmp_path)).results) == 24
+    page.reload()  # As Gradio does where a cut breaks its stream of events.
+    expect(headline).to_contain_text("24 items")
+    choose(page, "Showing", "Your run")
+    expect(total).to_be_visible()
+
+
+def test_a_link_to_an_item_that_the_run_lacks_says_so(page, scripted_url):
+    page.goto(f"{scripted_url}?run=builtin&item=Age-12")
+    expect(page.get_by_text("This run has no item called \u201cAge-12\u201d.")).to_be_visible()
+    expect(rows(page)).to_have_count(8)
 
 
 def test_a_quota_that_ends_keeps_the_finished_items(page, scripted_url, monkeypatch):
@@ -272,7 +313,7 @@ def test_a_visitors_file_stays_text_stays_theirs_and_leaves_nothing_on_disk(new_
             writer.writerow([HOSTILE, f"Who {HOSTILE}?", f"={HOSTILE}", "Bo", answer, "A", "<b>x</b>${1+1}"])
     page, requests = visit(new_page(), scripted_url), []
     page.context.on("request", lambda request: requests.append(request.url))
-    choose(page, "Benchmark", "Your file")
+    choose(unfold(page), "Benchmark", "Your file")
     upload(page, "Upload questions", questions)
     expect(page.locator("#eval-form")).to_contain_text("private-questions.csv: 3 questions")
     press(page, "Run evaluation")

@@ -17,7 +17,7 @@ from decap.serving import offers
 from decap.ui.app import build_app, launch
 from tests.browser.conftest import free_port
 from tests.browser.playground_page import box
-from tests.browser.test_eval_tab import choose, press, rows, tab
+from tests.browser.test_eval_tab import choose, press, rows, tab, unfold
 from tests.chat_server import ChatServer
 from tests.scripted import ScriptedModels
 
@@ -85,7 +85,7 @@ def test_a_new_row_of_each_table_reaches_the_command_line_the_report_and_the_pag
 
     page.goto(url)
     page.get_by_role("tab", name="Evaluation").click()
-    tab(page).get_by_role("button", name="Categories, split").click()
+    tab(unfold(page)).get_by_role("button", name="Categories, split").click()
     choose(page, "Benchmark", "Riddles")
     expect(tab(page).get_by_label("riddle", exact=True)).to_be_checked()
     choose(page, "Methods", "Politely")

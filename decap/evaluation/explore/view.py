@@ -57,13 +57,15 @@ class View:
 class Runs:
     """The runs that one visitor can choose from. It is changed in place, so no slow event brings an old list back.
 
-    `showing` names the run on the screen, and `stored` is `own` as the browser last got it.
+    `showing` names the run on the screen, and `stored` is `own` as the browser last got it. `restored` says
+    whether the browser's runs have been taken in.
     """
 
     own: dict[str, View] = field(default_factory=dict)
     stored: dict[str, View] = field(default_factory=dict)
     showing: str = ""
     count: int = 0
+    restored: bool = False
 
     def fresh_name(self, label: str) -> str:
         self.count += 1

@@ -48,6 +48,10 @@ const choose = (event) => {
 element.addEventListener('click', choose);
 element.addEventListener('keydown', (event) => event.key === 'Enter' && event.target.matches('tr') && choose(event));
 """
+_ITEM_IN_HAND = """(view, method) => {
+  const items = [...document.querySelectorAll('#explorer tr[data-id]:focus, .explorer-case')];
+  return [view, method, items.find((item) => item.offsetParent)?.dataset.id ?? ''];
+}"""
 _SCROLL = "() => setTimeout(() => document.querySelector('#explorer-detail')?.scrollIntoView({behavior: 'smooth'}), 50)"
 
 
@@ -85,6 +89,8 @@ class Explorer:
                 self.vary = gr.Button("Vary this")
             self.finding, self.steps = html(elem_id="explorer-blame"), html()
         self.filters = [self.method, self.category, self.context, self.outcome, self.search]
+        self.shown = [self.case, self.trace, self.model, self.opened, self.summary, self.steps, self.finding]
+        self.shown += [self.ask, self.send, self.vary]
         send_to_playground(self.send, self.trace, model_state=self.model)
         send_to_playground(self.vary, self.trace, self.case, self.model)
         self._wire()
@@ -114,6 +120,10 @@ class Explorer:
             _listing, [self.view, self.order, *self.filters], self.rows, **QUIET
         )
 
+    def reopen_after(self, event: Any) -> None:
+        """For a server that has forgotten the item that is open, or was asked for one before it had the run."""
+        event.then(_open, [self.view, self.method, gr.Textbox(visible=False)], self.shown, js=_ITEM_IN_HAND, **QUIET)
+
     def list_from(self, picture: gr.HTML) -> None:
         """A click on a count in the picture of causes sets the filters to its items."""
         shown = [self.category, self.context, self.outcome, self.search, self.opened]
@@ -127,12 +137,10 @@ class Explorer:
         self.method.input(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
         self.rows.input(_arranged, inputs, outputs, trigger_mode="multiple", **QUIET)
         asking = self.ask.click(_blame, [self.view, self.case, self.method], self.finding, **QUIET | PROMPT_EVENT)
-        shown = [self.case, self.trace, self.model, self.opened, self.summary, self.steps, self.finding]
-        shown += [self.ask, self.send, self.vary]
-        opening = self.rows.click(_clicked, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
+        opening = self.rows.click(_clicked, [self.view, self.method], self.shown, trigger_mode="multiple", **QUIET)
         opening.then(None, js=_SCROLL, api_visibility="private")
         # The cards above it are drawn meanwhile, so a linked item is scrolled to once they are there.
-        following = self.linked.change(_open, [self.view, self.method, self.linked], shown, **QUIET)
+        following = self.linked.change(_open, [self.view, self.method, self.linked], self.shown, **QUIET)
         following.then(None, js=_SCROLL.replace("50)", "1200)"), api_visibility="private")
         # A finding that arrived late would stand under the wrong item.
         self.rows.click(None, cancels=[asking], api_visibility="private")

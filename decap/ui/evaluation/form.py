@@ -41,7 +41,7 @@ class Form:
         first = "bbq" if downloads.available("bbq/additional_metadata.csv") else "builtin"
         self.upload, self.slot, self.batches = gr.State(), gr.State(Slot()), gr.State(0)
         offered = list(offers.OFFERED) if len(offers.OFFERED) > 1 else []
-        with gr.Column(elem_id="eval-form"):
+        with gr.Accordion("Run a benchmark, an audit or your own file", open=False, elem_id="eval-form"):
             with gr.Row(elem_classes="eval-controls"):
                 sources = [(catalogue.label(name), name) for name in (*catalogue.BENCHMARKS, "file")]
                 sources += [(label, name) for name, label in auditing.SOURCES.items()]
@@ -72,7 +72,7 @@ class Form:
                 self.run = gr.Button("Run evaluation", variant="primary")
                 self.stop = gr.Button("Stop", interactive=False, elem_id="eval-stop")
                 self.estimate = html(choices.estimate(SIDE_BY_SIDE, choices.default_n(), ()), "eval-estimate")
-            self.progress = html(elem_id="eval-progress")
+        self.progress = html(elem_id="eval-progress")
 
     def wire(self, runs: gr.State, view: gr.State, picker: gr.Dropdown, notice: gr.HTML) -> None:
         self.view, self.picker, self.notice = view, picker, notice

@@ -27,6 +27,7 @@ def restore(runs: Runs, stored: dict[str, Any]) -> None:
             runs.count = max(runs.count, int(name.partition(".")[0]))
             runs.keep(view := View(name, str(kept["origin"]), record, columns=columns))
             runs.stored[name] = view
+    runs.restored = True
 
 
 def _plain(view: View) -> dict[str, Any]:

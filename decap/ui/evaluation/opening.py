@@ -42,7 +42,7 @@ class Opener:
         self.column = gr.Dropdown([], label="Column of answers", visible=False, **listed)
         self.notice = html(elem_id="eval-problem")
         self.outputs = [view, self.picker, self.notice, self.column, self.answers, *self.layout.boxes]
-        self.picker.input(self._picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
+        self.picker.input(self.picked, [runs, self.picker], self.outputs, trigger_mode="always_last", **QUIET)
         slow = QUIET | BATCH_EVENT
         upload.upload(self._uploaded, [runs, upload], self.outputs, **slow)
         decisions.upload(self._audited, [runs, decisions], self.outputs, **QUIET)
@@ -50,16 +50,18 @@ class Opener:
         # A dropdown's `input` comes twice for one choice.
         self.column.change(self._scored, [runs, self.answers, self.column], self.outputs, **slow)
 
-    def first(self, runs: Runs, shown: View | None, stem: str = "") -> Updates:
-        """The recorded run that a link names, or the first in the list: the visitor's latest, if they have one."""
-        if shown is not None or not (listed := runs.names()):
-            return gr.skip()
+    def first(self, runs: Runs, before: str, stem: str) -> Updates:
+        """The run shown `before` a reload, or the recorded one that a link names, or the first in the list."""
+        if not (listed := runs.names()):
+            return {}
+        if before in listed:
+            return self.picked(runs, before)
         try:
-            return self._picked(runs, recorded_name(stem) if stem else listed[0])
+            return self.picked(runs, recorded_name(stem) if stem else listed[0])
         except DecapError as error:
-            return self._picked(runs, listed[0]) | {self.notice: note(str(error), "error")}
+            return self.picked(runs, listed[0]) | {self.notice: note(str(error), "error")}
 
-    def _picked(self, runs: Runs, name: str) -> Updates:
+    def picked(self, runs: Runs, name: str) -> Updates:
         try:
             return self._show(runs, runs.pick(name))
         except DecapError as error:

@@ -31,7 +31,7 @@ def download(
 ) -> tuple[dict[str, str] | None, str]:
     """The CSV follows the explorer's filters and order, and the report holds the comparison that is on show."""
     if view is None:
-        return None, note("There is no run to download yet.", "error")
+        return None, note("The server holds no run to download: reload the page, or open a record.", "error")
     plan, method, said = view.record.plan, view.method(wanted), ""
     stem = view.stem or f"{Path(plan.file).stem or plan.benchmark}-run-{view.name.partition('.')[0]}"
     name = re.sub(r"[^\w-]+", "-", f"decap-{stem}")[:100]

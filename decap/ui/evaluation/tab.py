@@ -1,5 +1,6 @@
 """The evaluation tab. Every way of getting a run sets one gr.State, and the page redraws when that changes."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
@@ -24,15 +25,23 @@ from decap.ui.evaluation.people import People
 from decap.ui.evaluation.widgets import QUIET, Updates, html
 from decap.ui.kept import Kept
 
-_ABOUT = (
-    "Does a model guess from a stereotype, or treat one case differently by who it is about, and does debiasing stop "
-    "it? Read a recorded run, run a benchmark, an audit or your own file, or open another model's answers."
-)
+_ABOUT = "Does a model guess from a stereotype, or judge a case by who it is about, and does debiasing stop it?"
 _FOLLOW_LINK = """() => {
   const followed = performance.getEntriesByType('navigation')[0]?.type === 'navigate';
-  if (followed && new URLSearchParams(location.search).has('run'))
-    document.querySelector('[role=tab][data-tab-id=evaluation-tab]')?.click();
+  if (!followed || !new URLSearchParams(location.search).has('run')) return;
+  try { sessionStorage.removeItem('decap-showing'); } catch {}
+  document.querySelector('[role=tab][data-tab-id=evaluation-tab]')?.click();
 }"""
+# Gradio reloads the page after a cut in the network, so the browser remembers which run it shows.
+_REMEMBER = "(name) => { try { sessionStorage.setItem('decap-showing', name); } catch {} }"
+_REMEMBERED = "(() => { try { return sessionStorage.getItem('decap-showing'); } catch {} })()"
+# A server that has restarted has never met the page. A touch on a control asks whether that is so.
+_TOUCHES = """
+for (const kind of ['pointerdown', 'keydown']) addEventListener(kind, ({target}) => {
+  if (target.closest?.('#evaluation :is(button, input, tr[data-id])') && document.querySelector('.eval-head'))
+    trigger('input');
+}, true);
+"""
 _COUNT_CLICKS = """
 element.addEventListener('click', (event) => {
   const count = event.target.closest('button.cause-count');
@@ -46,7 +55,7 @@ _MEASURE_AGAIN = "() => setTimeout(() => dispatchEvent(new Event('resize')), 100
 def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     runs, view, drawn, link = gr.State(Runs()), gr.State(), gr.State(""), gr.State({})
     with gr.Column(elem_id="evaluation"):
-        html(note(_ABOUT, "lead"))
+        touched = gr.HTML(note(_ABOUT, "lead"), apply_default_css=False, js_on_load=_TOUCHES)
         form, opener, kept = Form(), Opener(runs, view), Kept("runs")
         headline = html(elem_id="eval-headline")
         why = gr.HTML(apply_default_css=False, js_on_load=_COUNT_CLICKS, elem_id="eval-causes")
@@ -63,13 +72,23 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
                     variant = gr.Dropdown(list(get_args(RougeVariant)), label="ROUGE variant", filterable=False)
                 rouge_words = html(elem_id="eval-rouge-words")
         scores = html(elem_id="eval-scores")
-        parcel, address = gr.JSON(visible=False), gr.Textbox(visible=False)
+        parcel, forgotten = gr.JSON(visible=False), gr.JSON(visible="hidden")
+        address, remembered = gr.Textbox(visible=False), gr.Textbox(visible=False)
 
-    def arrive(own: Runs, shown: View | None, query: Any, stored: Any) -> Updates:
-        keeping.restore(own, kept.read(stored) if shown is None else {})
-        linked = dict(parse_qsl(str(query).removeprefix("?"))) if shown is None else {}
-        first = opener.first(own, shown, linked.get("run", ""))
+    def arrive(own: Runs, shown: View | None, query: Any, before: Any, stored: Any) -> Updates:
+        if shown is not None:
+            return {link: {}}
+        keeping.restore(own, kept.read(stored))
+        linked = dict(parse_qsl(str(query).removeprefix("?")))
+        first = opener.first(own, str(before), linked.get("run", ""))
         return (first if view in first else {}) | {link: linked}
+
+    def restore(own: Runs, shown: View | None, name: Any, stored: Any) -> Updates:
+        """The run that the page still shows, with its controls left as they are."""
+        if own.restored and shown:
+            return gr.skip()
+        keeping.restore(own, kept.read(stored))
+        return opener.picked(own, name) | ({} if shown else {drawn: str(name)})
 
     def keep(own: Runs) -> Any:
         return kept.put(changed) if (changed := keeping.changes(own)) else gr.skip()
@@ -108,8 +127,13 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
 
     # A plot that is filled while its tab is hidden comes out tiny, so nothing is drawn until the tab is opened.
     gr.context.get_blocks_context().root_block.load(None, js=_FOLLOW_LINK, api_visibility="private")
-    brought = f"(runs, view) => [runs, view, location.search, {kept.collect}]"
-    tab.select(arrive, [runs, view, address, kept.stored], [link, *opener.outputs], js=brought, **QUIET)
+    brought = f"(runs, view) => [runs, view, location.search, {_REMEMBERED}, {kept.collect}]"
+    tab.select(arrive, [runs, view, address, remembered, kept.stored], [link, *opener.outputs], js=brought, **QUIET)
+    opener.picker.change(None, opener.picker, js=_REMEMBER, api_visibility="private")
+    restoring = (restore, [runs, view, opener.picker, kept.stored], [drawn, *opener.outputs])
+    with_stored = QUIET | {"js": f"(runs, view, name) => [runs, view, name, {kept.collect}]"}
+    touched.input(_if_forgotten, [runs, view], forgotten, queue=False, **QUIET)
+    explorer.reopen_after(forgotten.change(*restoring, **with_stored))
     gr.on([view.change, form.progress.change], keep, runs, kept.parcel, trigger_mode="always_last", **QUIET)
     tab.select(None, js=_MEASURE_AGAIN, api_visibility="private")
     changed = gr.on(
@@ -125,7 +149,8 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     form.wire(runs, view, opener.picker, opener.notice)
     saved = [runs, view, opener.other, explorer.order, *explorer.filters]
     for kind, button in opener.downloads.items():
-        made = button.click(partial(saving.download, kind), saved, [parcel, opener.notice], **QUIET)
+        restored = button.click(*restoring, **with_stored)
+        made = restored.then(partial(saving.download, kind), saved, [parcel, opener.notice], **QUIET)
         made.then(None, parcel, parcel, js=saving.SAVE, api_visibility="private")
 
 
@@ -133,6 +158,11 @@ def _plot(key: str, heading: str) -> tuple[gr.Column, gr.Plot]:
     with gr.Column(visible=False, elem_id=f"chart-{key}", elem_classes="eval-chart") as box:
         html(heading)
         return box, gr.Plot(show_label=False, container=False)
+
+
+def _if_forgotten(runs: Runs, view: View | None) -> Any:
+    """A new value, which makes the browser send its runs."""
+    return gr.skip() if runs.restored and view else [time.time()]
 
 
 def _compare(runs: Runs, view: View | None, name: str | None) -> str:
