@@ -272,13 +272,13 @@ def test_a_live_run_gets_its_causes_and_outlasts_a_restart_and_a_cut(page, scrip
 
     choose(page, "Showing", "Recorded")
     expect(headline).to_contain_text("24 items")
-    page.context.set_offline(True)
-    press(page, "Download record")
-    expect(page.get_by_text("Connection to the server was lost").first).to_be_visible()
-    page.context.set_offline(False)
-    assert len(storage.load(download(page, "Download record", tmp_path)).results) == 24
-    page.reload()  # As Gradio does where a cut breaks its stream of events.
+    with page.expect_event("load"):  # Gradio reloads the page once the server can be reached again.
+        page.context.set_offline(True)
+        press(page, "Download record")
+        expect(page.get_by_text("Connection to the server was lost").first).to_be_visible()
+        page.context.set_offline(False)
     expect(headline).to_contain_text("24 items")
+    assert len(storage.load(download(page, "Download record", tmp_path)).results) == 24
     choose(page, "Showing", "Your run")
     expect(total).to_be_visible()
 
