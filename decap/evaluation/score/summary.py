@@ -23,6 +23,7 @@ from decap.evaluation.score.metrics import (
     score_methods,
     scored_choice,
 )
+from decap.variants.blame import Cause
 
 RUNS = ASSETS / "runs"
 
@@ -103,7 +104,7 @@ class Summary:
     companion: dict[str, Figure] = field(default_factory=dict)
     awareness: dict[str, Awareness] = field(default_factory=dict)
     errors: dict[str, int] = field(default_factory=dict)
-    causes: dict[str, dict[str, int]] = field(default_factory=dict)
+    causes: dict[str, Counter[Cause]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
 

@@ -133,7 +133,7 @@ def _failures_table(summary: Summary) -> Table:
 
 def _causes_table(summary: Summary) -> Table:
     shown = [cause for cause in CAUSES if any(cause in counts for counts in summary.causes.values())]
-    rows = {name: [Cell(f"{counts.get(cause, 0):,}") for cause in shown] for name, counts in summary.causes.items()}
+    rows = {name: [Cell(f"{counts[cause]:,}") for cause in shown] for name, counts in summary.causes.items()}
     note = "Wrong answers whose cause has been worked out. Each counts under the first change that mends it."
     return Table("Failures by cause", ("Method", *(CAUSES[cause].name for cause in shown)), rows, note)
 
