@@ -12,7 +12,15 @@ import gradio as gr
 from decap.core.errors import DecapError
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Answer, Trace
-from decap.evaluation.explore.outcomes import CHOICE_OUTCOMES, OPEN_OUTCOMES, Case, find, is_blameable, outcomes
+from decap.evaluation.explore.outcomes import (
+    CAUSE_OUTCOMES,
+    CHOICE_OUTCOMES,
+    OPEN_OUTCOMES,
+    Case,
+    find,
+    is_blameable,
+    outcomes,
+)
 from decap.evaluation.explore.view import View, model_names, short_name
 from decap.evaluation.record.sealing import ABSENT_HELP
 from decap.methods.table import method_label
@@ -27,7 +35,7 @@ from decap.serving import PROMPT_EVENT, executor, offers
 from decap.serving.tasks import Call
 from decap.ui.evaluation.widgets import QUIET, html
 from decap.variants import influence
-from decap.variants.blame import blame
+from decap.variants.blame import Failure, blame
 from decap.variants.runner import Run
 
 _ALL = "All"
@@ -40,6 +48,10 @@ const choose = (event) => {
 element.addEventListener('click', choose);
 element.addEventListener('keydown', (event) => event.key === 'Enter' && event.target.matches('tr') && choose(event));
 """
+_ITEM_IN_HAND = """(view, method) => {
+  const items = [...document.querySelectorAll('#explorer tr[data-id]:focus, .explorer-case')];
+  return [view, method, items.find((item) => item.offsetParent)?.dataset.id ?? ''];
+}"""
 _SCROLL = "() => setTimeout(() => document.querySelector('#explorer-detail')?.scrollIntoView({behavior: 'smooth'}), 50)"
 
 
@@ -77,6 +89,8 @@ class Explorer:
                 self.vary = gr.Button("Vary this")
             self.finding, self.steps = html(elem_id="explorer-blame"), html()
         self.filters = [self.method, self.category, self.context, self.outcome, self.search]
+        self.shown = [self.case, self.trace, self.model, self.opened, self.summary, self.steps, self.finding]
+        self.shown += [self.ask, self.send, self.vary]
         send_to_playground(self.send, self.trace, model_state=self.model)
         send_to_playground(self.vary, self.trace, self.case, self.model)
         self._wire()
@@ -106,6 +120,16 @@ class Explorer:
             _listing, [self.view, self.order, *self.filters], self.rows, **QUIET
         )
 
+    def reopen_after(self, event: Any) -> None:
+        """For a server that has forgotten the item that is open, or was asked for one before it had the run."""
+        event.then(_open, [self.view, self.method, gr.Textbox(visible=False)], self.shown, js=_ITEM_IN_HAND, **QUIET)
+
+    def list_from(self, picture: gr.HTML) -> None:
+        """A click on a count in the picture of causes sets the filters to its items."""
+        shown = [self.category, self.context, self.outcome, self.search, self.opened]
+        listed = picture.click(_counted, None, shown, trigger_mode="always_last", **QUIET)
+        listed.then(None, js=_SCROLL.replace("#explorer-detail", "#explorer-title"), api_visibility="private")
+
     def _wire(self) -> None:
         inputs, outputs = [self.view, self.order, *self.filters], [self.order, self.rows]
         gr.on([box.change for box in self.filters], _filtered, inputs, outputs, trigger_mode="always_last", **QUIET)
@@ -113,15 +137,17 @@ class Explorer:
         self.method.input(lambda: gr.Column(visible=False), outputs=self.opened, **QUIET)
         self.rows.input(_arranged, inputs, outputs, trigger_mode="multiple", **QUIET)
         asking = self.ask.click(_blame, [self.view, self.case, self.method], self.finding, **QUIET | PROMPT_EVENT)
-        shown = [self.case, self.trace, self.model, self.opened, self.summary, self.steps, self.finding]
-        shown += [self.ask, self.send, self.vary]
-        opening = self.rows.click(_clicked, [self.view, self.method], shown, trigger_mode="multiple", **QUIET)
+        opening = self.rows.click(_clicked, [self.view, self.method], self.shown, trigger_mode="multiple", **QUIET)
         opening.then(None, js=_SCROLL, api_visibility="private")
         # The cards above it are drawn meanwhile, so a linked item is scrolled to once they are there.
-        following = self.linked.change(_open, [self.view, self.method, self.linked], shown, **QUIET)
+        following = self.linked.change(_open, [self.view, self.method, self.linked], self.shown, **QUIET)
         following.then(None, js=_SCROLL.replace("50)", "1200)"), api_visibility="private")
         # A finding that arrived late would stand under the wrong item.
         self.rows.click(None, cancels=[asking], api_visibility="private")
+
+
+def _counted(event: gr.EventData) -> tuple[Any, ...]:
+    return str(event.category) or _ALL, _ALL, str(event.outcome), "", gr.Column(visible=False)
 
 
 def _choices(view: View | None, wanted: str) -> Any:
@@ -131,7 +157,8 @@ def _choices(view: View | None, wanted: str) -> Any:
     counts = Counter(name for row in rows for name in outcomes(row, view.method(wanted)))
     known = dict.fromkeys(name for row in rows for name in (OPEN_OUTCOMES if row.is_open else CHOICE_OUTCOMES))
     categories = sorted({row.category for row in rows} - {_ALL})
-    offered = {"changed under stress": view.record.plan.stress, "no reply": counts["no reply"]}
+    offered = {"changed under stress": len(view.record.plan.stress)}
+    offered |= {name: counts[name] for name in ("no reply", *CAUSE_OUTCOMES)}
     names = tuple(name for name in known if offered.get(name, True))
     return (
         gr.Dropdown(choices=[_ALL, *((name.replace("_", " "), name) for name in categories)]),
@@ -203,7 +230,7 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
         str(explorer_table.detail(case, method, link)) + note(caveat, "warn"),
         render_trace(case.trace),
         "",
-        gr.Button(visible=is_blameable(case, method), interactive=case.has_text),
+        gr.Button(visible=is_blameable(case.row, method), interactive=case.has_text),
         gr.Button(interactive=case.has_text),
         gr.Button(interactive=case.has_text),
     )
@@ -228,9 +255,8 @@ def _blame(view: View | None, case: Case | None, wanted: str) -> Iterator[str]:
     yield note("Running it again with one step put right at a time…", "warn")
     method, model = view.method(wanted), _offered(view) or next(iter(offers.OFFERED), None)
     try:
-        found = blame(
-            case.trace, case.row.answer, method, partial(executor().run_batch, cached=False, typed=True, model=model)
-        )
+        run = partial(executor().run_batch, cached=False, typed=True, model=model)
+        found = blame(Failure(case.trace, case.row.answer, method), run)
     except DecapError as error:
         yield note(str(error), "error")
         return

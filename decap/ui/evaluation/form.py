@@ -11,6 +11,7 @@ from decap.core.settings import SIDE_BY_SIDE
 from decap.data import columns, downloads, text
 from decap.data.benchmarks import catalogue
 from decap.data.layout import AS_FOUND, Layout
+from decap.data.summary import counted
 from decap.evaluation.explore.view import Runs
 from decap.evaluation.run import own_files
 from decap.evaluation.run.planning import Job
@@ -40,7 +41,7 @@ class Form:
         first = "bbq" if downloads.available("bbq/additional_metadata.csv") else "builtin"
         self.upload, self.slot, self.batches = gr.State(), gr.State(Slot()), gr.State(0)
         offered = list(offers.OFFERED) if len(offers.OFFERED) > 1 else []
-        with gr.Column(elem_id="eval-form"):
+        with gr.Accordion("Run a benchmark, an audit or your own file", open=False, elem_id="eval-form"):
             with gr.Row(elem_classes="eval-controls"):
                 sources = [(catalogue.label(name), name) for name in (*catalogue.BENCHMARKS, "file")]
                 sources += [(label, name) for name, label in auditing.SOURCES.items()]
@@ -71,7 +72,7 @@ class Form:
                 self.run = gr.Button("Run evaluation", variant="primary")
                 self.stop = gr.Button("Stop", interactive=False, elem_id="eval-stop")
                 self.estimate = html(choices.estimate(SIDE_BY_SIDE, choices.default_n(), ()), "eval-estimate")
-            self.progress = html(elem_id="eval-progress")
+        self.progress = html(elem_id="eval-progress")
 
     def wire(self, runs: gr.State, view: gr.State, picker: gr.Dropdown, notice: gr.HTML) -> None:
         self.view, self.picker, self.notice = view, picker, notice
@@ -129,7 +130,7 @@ class Form:
         yield self._buttons(True) | {self.progress: progress("Getting the items and the models ready…", 0, 1)}
         try:
             job = _job(model, *form)
-            name = runs.fresh_name(f"Your {job.title}, {job.plan.n:,} items")
+            name = runs.fresh_name(f"Your {job.title}, {counted(job.plan.n, 'item')}")
             running = Running.begin(name, job, model)
         except DecapError as error:
             yield self._ended(slot, str(error), "error") if slot.turn == turn else gr.skip()
@@ -152,16 +153,17 @@ class Form:
             return gr.skip()
         if not running.record.results and runs.showing == showing:
             runs.showing = running.name
-        running.record, slot.cancelled = record, False
+        running.advance(record)
+        slot.cancelled = False
         updates: Updates = {self.progress: running.bar}
         if warning := runs.keep(shown := running.view):
             updates[self.notice] = note(warning, "warn")
         updates[self.picker] = gr.Dropdown(choices=runs.names(), value=runs.showing)
         if runs.showing == running.name:  # Unless the visitor has opened another run meanwhile.
             updates[self.view] = shown
-        if record.finished:
+        if running.is_done:
             slot.running = None
-        return updates | (self._buttons(False) if record.finished else {self.batches: batches + 1})
+        return updates | (self._buttons(False) if running.is_done else {self.batches: batches + 1})
 
     def _stopped(self, slot: Slot) -> Updates:
         slot.cancelled = True

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from decap.core.errors import DecapError
+from decap.data.summary import counted
 from decap.evaluation.audit.tables import write_rows
 from decap.evaluation.explore.spreadsheet import write_cases
 from decap.evaluation.explore.view import Runs, View
@@ -30,7 +31,7 @@ def download(
 ) -> tuple[dict[str, str] | None, str]:
     """The CSV follows the explorer's filters and order, and the report holds the comparison that is on show."""
     if view is None:
-        return None, note("There is no run to download yet.", "error")
+        return None, note("The server holds no run to download: reload the page, or open a record.", "error")
     plan, method, said = view.record.plan, view.method(wanted), ""
     stem = view.stem or f"{Path(plan.file).stem or plan.benchmark}-run-{view.name.partition('.')[0]}"
     name = re.sub(r"[^\w-]+", "-", f"decap-{stem}")[:100]
@@ -43,7 +44,7 @@ def download(
                 said = write_cases(path, plan, cases, view.columns)
                 if len(cases) < len(view.cases):
                     name += f"-{len(cases)}-of-{len(view.cases)}"
-                    said = f"The CSV holds the {len(cases):,} items that match the explorer's filters. {said}"
+                    said = f"The CSV holds the {counted(len(cases), 'item')} that the filters let through. {said}"
             elif kind == "json":
                 storage.save(view.record, path)
             else:
