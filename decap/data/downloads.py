@@ -15,6 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.paths import ASSETS, cache_dir
 
 CONNECT_SECONDS = 4.0
@@ -38,7 +39,7 @@ class Source:
 
 # When and why a host or a URL last failed, so that each prompt does not wait for the same time-out.
 _failures: dict[str, tuple[float, str]] = {}
-_downloading = threading.Lock()
+_downloading = fork_safe(threading.Lock())
 
 
 @cache

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.paths import ASSETS
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag, Span, WordWeight
@@ -157,7 +158,7 @@ class _Others:
 
     def __init__(self, device: str, precision: Precision) -> None:
         self._load = cache(lambda: Detector.load(device, precision, OTHER_LANGUAGES))
-        self._lock = threading.Lock()
+        self._lock = fork_safe(threading.Lock())
 
     def if_possible(self) -> Detector | None:
         try:

@@ -13,6 +13,7 @@ import torch
 from jinja2 import TemplateError
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.question import sentence_spans
 from decap.models.device import is_out_of_memory
 from decap.models.engine import Engine, TransformersEngine, common_start, llama_shaped
@@ -55,7 +56,7 @@ class LanguageModel:
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         # Without a system message some templates add today's date, and an answer would change from day to day.
         self._usual_system = "You are a helpful assistant." * ("strftime_now" in str(tokenizer.chat_template))
-        self._tokenizer_lock = threading.Lock()
+        self._tokenizer_lock = fork_safe(threading.Lock())
         self._loses = cache(lambda char: tokenizer.unk_token_id in self._ids(char))
 
     def encode(self, request: Request) -> list[int]:

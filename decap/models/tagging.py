@@ -15,6 +15,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.paths import ASSETS
 from decap.models.hub import locate
 from decap.models.int8 import linear
@@ -147,7 +148,7 @@ class TrainedTagger:
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
         self.fingerprint = f"tagger@{digest[:12]} on {card.encoder}@{self._encoder.revision[:12]}"
         self._found: dict[bytes, list[Entity]] = {}
-        self._lock = threading.Lock()
+        self._lock = fork_safe(threading.Lock())
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         with self._lock:

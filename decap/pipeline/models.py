@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.paths import cache_dir
 from decap.core.settings import BRIEF, Settings
 from decap.core.steps import Flag
@@ -45,7 +46,7 @@ class Models:
         self._own: OwnModel | None = None
         self._score_only = {profile.answerer, profile.judge} - {profile.writer, profile.drafter}
         self._made: dict[Hashable, Any] = {}
-        self._lock = threading.RLock()
+        self._lock = fork_safe(threading.RLock())
         self._store: Store | None = None
         self._replies: Store | None = None
         self._check()

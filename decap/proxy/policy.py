@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag
 from decap.proxy.blinding import Blinder, Request, blinded
@@ -93,7 +94,7 @@ class Checker:
     def __init__(self, flagger: Flagger, rewriter: Rewriter) -> None:
         self._flagger, self._rewriter = flagger, rewriter
         self._flags: OrderedDict[bytes, Flag] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = fork_safe(threading.Lock())
         self.reworded = lru_cache(_REMEMBERED_REWRITES)(self._reworded)
 
     def known(self, text: str) -> Flag | None:

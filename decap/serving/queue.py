@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class ModelQueue:
         self._prompts: deque[_Job] = deque()
         self._batches: deque[_Job] = deque()
         self._current: _Job | None = None
-        self._changed = threading.Condition()
+        self._changed = fork_safe(threading.Condition())
         self._thread: threading.Thread | None = None
 
     @property
