@@ -23,7 +23,7 @@ from decap.detector.language import ENGLISH, MIXED, READABLE, language, main_lan
 from decap.detector.network import Encoder, Reader, map_rows, merge_adapters
 from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
-from decap.models.device import Precision, pick_precision
+from decap.models.device import Precision, encoder_precision
 from decap.models.int8 import linear as int8
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Detector:
         encoder = Encoder(card.depth, card.encoder)
         top = weights.restore(encoder, tensors, card, path)
         merge_adapters(top.layers)
-        precision = "int8" if pick_precision(precision, device) == "int8" else "float32"
+        precision = encoder_precision(precision, device)
         if precision == "int8":
             int8.quantise(encoder.layers)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()

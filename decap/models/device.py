@@ -59,11 +59,9 @@ def pick_precision(wanted: Precision, device: str, decoder_only: bool = False) -
     """int8 on an x86 CPU, and bfloat16 on a GPU that has it. On an older card, float16 for a decoder-only model."""
     import torch
 
-    from decap.models.int8 import linear as int8
-
-    can_quantise = device == "cpu" and int8.supported()
+    can_quantise = device == "cpu" and wanted in ("auto", "int8") and _int8_works()
     if wanted == "int8" and not can_quantise:
-        raise DecapError("int8 needs an x86 CPU with AVX2: choose another precision.")
+        raise DecapError("int8 needs an x86 CPU with AVX2, and torch's operators for it: choose another precision.")
     if wanted != "auto":
         return wanted
     if device.startswith("cuda"):
@@ -73,6 +71,11 @@ def pick_precision(wanted: Precision, device: str, decoder_only: bool = False) -
     if device == "mps":
         return "bfloat16"
     return "int8" if can_quantise else "float32"
+
+
+def encoder_precision(wanted: Precision, device: str = "cpu") -> Precision:
+    """For the small classifiers, such as the flag and the tagger, which gain too little from 16 bits."""
+    return "int8" if pick_precision(wanted, device) == "int8" else "float32"
 
 
 def bytes_a_weight(device: str, wanted: Precision = "auto", decoder_only: bool = False) -> float:
@@ -112,6 +115,21 @@ def on_zero_gpu() -> bool:
 
 def _wanted() -> str:
     return os.environ.get("DECAP_DEVICE", "").strip().lower()
+
+
+def _int8_works() -> bool:
+    """Tried on a small layer, since a build of torch may lack the operators even where the processor would do."""
+    import torch
+
+    from decap.models.int8 import linear
+
+    if not linear.supported():
+        return False
+    try:
+        linear.Int8Linear(*linear.rounded(torch.eye(64)))(torch.ones(1, 64))
+    except (AttributeError, RuntimeError):
+        return False
+    return True
 
 
 def _too_old(device: str) -> str:

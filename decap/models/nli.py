@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from decap.core.errors import DecapError
-from decap.models.device import Precision, pick_precision
+from decap.models.device import Precision, encoder_precision
 from decap.models.hub import locate
 from decap.models.int8 import linear as int8
 from decap.models.loading import loading
@@ -17,7 +17,7 @@ _BATCH = 16
 class Entailment:
     def __init__(self, name: str, device: str = "cpu", precision: Precision = "float32") -> None:
         folder, revision = locate(name)
-        precision = "int8" if pick_precision(precision, device) == "int8" else "float32"
+        precision = encoder_precision(precision, device)
         with loading(name):
             self.tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
             self.model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32).to(device)

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from decap.core.errors import DecapError
 from decap.core.locks import fork_safe
 from decap.core.paths import ASSETS
+from decap.models.device import Precision, encoder_precision
 from decap.models.hub import locate
 from decap.models.int8 import linear
 from decap.models.loading import loading
@@ -60,7 +61,8 @@ class Card(BaseModel):
 
 
 class Encoder:
-    def __init__(self, card: Card) -> None:
+    def __init__(self, card: Card, precision: Precision = "auto") -> None:
+        self.precision = encoder_precision(precision)
         folder, self.revision = locate(card.encoder)
         with loading(card.encoder):
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer
@@ -69,7 +71,7 @@ class Encoder:
             ).requires_grad_(False)
         self._tokenizer.encode_special_tokens = True
         self._tokenizer.no_truncation()
-        if linear.supported():
+        if self.precision == "int8":
             linear.quantise(self._model.encoder)
         self._layers, self.width = card.layers, self._model.config.hidden_size * len(card.layers)
 
@@ -135,18 +137,20 @@ def shapes(words: Sequence[re.Match[str]]) -> Tensor:
 class TrainedTagger:
     """It runs on the CPU. What it found in recent texts is kept, by digest, so a chat's old turns cost nothing."""
 
-    def __init__(self, path: Path = WEIGHTS) -> None:
+    def __init__(self, path: Path = WEIGHTS, precision: Precision = "auto") -> None:
         try:
             with safe_open(path, "pt") as file:
                 card = Card.model_validate_json((file.metadata() or {})["card"])
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except (OSError, SafetensorError, KeyError, ValueError):
             raise DecapError(f'"{path}" is missing, damaged or not tagger weights of format 1.') from None
-        self._encoder, self._glue = Encoder(card), frozenset(card.glue)
+        self._encoder, self._glue = Encoder(card, precision), frozenset(card.glue)
         self._head = Head(self._encoder.width, card.size).eval()
         self._head.load_state_dict(tensors)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
         self.fingerprint = f"tagger@{digest[:12]} on {card.encoder}@{self._encoder.revision[:12]}"
+        if self._encoder.precision != "int8":  # which it was trained in
+            self.fingerprint += f" {self._encoder.precision}"
         self._found: dict[bytes, list[Entity]] = {}
         self._lock = fork_safe(threading.Lock())
 

@@ -251,7 +251,7 @@ class Models:
     def _load_tagger(self) -> Tagger:
         from decap.models.tagging import TrainedTagger
 
-        return TrainedTagger()
+        return TrainedTagger(precision=self.profile.precision)
 
     def _load_embedder(self) -> Embedder:
         from decap.models.embedding import SentenceEmbedder

@@ -13,6 +13,7 @@ from decap.detector.rows import Row
 from decap.detector.runtime import Detector
 from decap.detector.text import plain
 from decap.detector.training import real
+from decap.models.device import encoder_precision
 from decap.models.int8 import linear as int8
 
 # A name, the share of weights zeroed, the share of feed-forward neurons removed, and whether it runs in int8.
@@ -54,6 +55,7 @@ def remove_neurons(detector: Detector, share: float, typical: Sequence[str]) -> 
 
 def compare(train: Sequence[Row], dev: Sequence[Row]) -> list[Variant]:
     """Every variant on the dev prompts. They take turns, ROUND at a time, so that other load falls on all alike."""
+    encoder_precision("int8")  # It refuses a machine that has none.
     dev = [row for row in dev if row.source not in real.SOURCES]
     typical = [row.text for row in random.Random(0).sample(train, 128)]
     detectors, sizes = [], []

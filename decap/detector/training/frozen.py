@@ -7,12 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from decap.detector.network import Adapter
+from decap.models.device import encoder_precision
 from decap.models.int8 import linear as int8
 
 
 def quicken(layers: nn.Module) -> None:
+    if encoder_precision("auto") != "int8":
+        return
     for module in layers.modules():
-        if isinstance(module, Adapter) and int8.supported():
+        if isinstance(module, Adapter):
             back = int8.Int8Linear(*int8.rounded(module.base.weight.T.contiguous()))
             module.frozen = partial(_Frozen.apply, int8.Int8Linear.of(module.base), back)
 

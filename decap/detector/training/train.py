@@ -23,6 +23,7 @@ from decap.detector.text import plain
 from decap.detector.training import corpus, frozen, real, suite
 from decap.detector.training.fit import NO_CATEGORY, Progress, Trainer, logits, silent
 from decap.detector.weights import Card
+from decap.models.device import encoder_precision
 from decap.models.int8 import linear as int8
 
 ADAPTER_RATE = 2e-3
@@ -149,7 +150,7 @@ def _finishing(training: Sequence[Row]) -> list[int]:
 
 
 def _encode(encoder: Encoder, texts: list[str], card: Card, progress: Progress) -> list[Tensor]:
-    if int8.supported():
+    if encoder_precision("auto") == "int8":
         int8.quantise(encoder.layers[: card.frozen])
     found: list[Tensor] = []
     for at in range(0, len(texts), 1000):
