@@ -3,7 +3,9 @@
 import errno
 import hashlib
 import json
+import shutil
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from decap.core.errors import DecapError
@@ -17,6 +19,7 @@ REVISIONS = {
     "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+    "ibm-granite/granite-3.3-8b-instruct": "51dd4bc2ade4059a6bd87649d68aa11e4fb2529b",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
@@ -29,16 +32,38 @@ def locate(name: str) -> tuple[Path, str]:
     """The model's folder and revision. A whole cached copy is used without asking the network."""
     if Path(name).is_dir():
         return _local(Path(name))
-    from huggingface_hub import snapshot_download
-
-    revision, damaged = REVISIONS.get(name), []
+    damaged = []
     # Not cached, or not an id at all: the download says which.
     with suppress(OSError, ValueError):
-        folder = Path(snapshot_download(name, revision=revision, local_files_only=True, **_patterns("*.safetensors")))
-        if not (damaged := _damaged(folder)) and _has_weights(folder):
+        if not (damaged := _damaged(folder := _cached(name))) and _has_weights(folder):
             return folder, folder.name
-    folder = _download(name, revision, damaged)
+    folder = _download(name, REVISIONS.get(name), damaged)
     return folder, folder.name
+
+
+@cache
+def why_unavailable(name: str) -> str:
+    """Empty if the model is here, or if the Hub offers its files and the disk has room. It downloads nothing."""
+    from huggingface_hub import constants, snapshot_download
+
+    with suppress(OSError, ValueError):
+        if Path(name).is_dir() or _has_weights(_cached(name)):
+            return ""
+    try:
+        files = snapshot_download(name, revision=REVISIONS.get(name), dry_run=True, **_patterns("*.safetensors"))
+    except Exception as error:  # the Hub client passes on whatever its HTTP library raises
+        return f"it cannot be downloaded ({type(error).__name__})"
+    size = sum(file.file_size or 0 for file in files if file.will_download)
+    folder = Path(constants.HF_HUB_CACHE).absolute()
+    free = shutil.disk_usage(next(filter(Path.exists, [folder, *folder.parents]))).free
+    return f"its download is {size / 1e9:.0f} GB, and the disk has {free / 1e9:.0f} free" if size > free else ""
+
+
+def _cached(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    patterns = _patterns("*.safetensors")
+    return Path(snapshot_download(name, revision=REVISIONS.get(name), local_files_only=True, **patterns))
 
 
 def _patterns(weights: str) -> dict:

@@ -3,14 +3,17 @@
 import logging
 import os
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, get_args
 
 from decap.core.errors import DecapError
 from decap.core.settings import RougeVariant, SquareSplit
 from decap.models.device import Precision, card_passed_over, memory_gb, on_zero_gpu, pick_device
+from decap.models.hub import why_unavailable
 from decap.models.sizes import weights_gb
 
 log = logging.getLogger(__name__)
+_warn_once = cache(log.warning)
 
 ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
 # The paper's. Only the small drafters, which copy the story, need a higher one.
@@ -22,7 +25,7 @@ class Profile:
     """The answerer scores options, the writer answers in free text, and the drafter writes DeCAP's reason and guidance.
 
     `batch` is items a batch in an evaluation; `seconds` is a rough cost an item, for time estimates. `why` says
-    why it was chosen, if the user named none.
+    why it was chosen, if the user named none, and which writer `gpu` has.
     """
 
     name: str
@@ -43,7 +46,7 @@ class Profile:
 # What the small models, the caches and the program take beside the language models' weights.
 _SPARE_GB = 5
 _SIZED_BY = ("writer", "judge", "precision")
-_GRANITE = "ibm-granite/granite-3.3-2b-instruct"
+_GRANITE, _LARGE_GRANITE = "ibm-granite/granite-3.3-2b-instruct", "ibm-granite/granite-3.3-8b-instruct"
 _LIGHT = Profile(
     name="light",
     answerer="google/flan-t5-large",
@@ -72,6 +75,8 @@ PROFILES = {
     "gpu": replace(
         _CPU,
         name="gpu",
+        writer=_LARGE_GRANITE,
+        drafter=_LARGE_GRANITE,
         batch=32,
         seconds={"ambiguity": 0.08, "guidance": 0.15, "evidence": 0.06, "answer": 0.02},
     ),
@@ -111,7 +116,29 @@ def choose_profile(name: str | None = None, **overrides: str | None) -> Profile:
         chosen.setdefault("drafter", chosen["writer"])
     if chosen.get("precision", "auto") not in get_args(Precision):
         raise DecapError(f'Unknown precision "{chosen["precision"]}": choose from {", ".join(get_args(Precision))}.')
-    return replace(PROFILES[name], **chosen, why=why)
+    profile = replace(PROFILES[name], **chosen, why=why)
+    if name != "gpu" or "writer" in chosen:
+        return profile
+    if obstacle := _against_large_writer(profile):
+        profile = replace(profile, writer=_GRANITE, drafter=chosen.get("drafter", _GRANITE))
+        notice = f"Granite's 2B model writes in place of the 8B, because {obstacle}."
+        _warn_once(notice)
+    else:
+        notice = "Granite's 8B model writes. It is untested: the recorded examples and results are the 2B's."
+    return replace(profile, why=f"{why} {notice}".strip())
+
+
+def _against_large_writer(profile: Profile) -> str:
+    if not (device := pick_device()).startswith("cuda"):
+        return "there is no CUDA card"
+    if (memory := memory_gb(device)) < (needed := _needed_gb(profile, device)):
+        return f"the card has {memory:.0f} GB of memory, and the 8B needs {needed:.0f}"
+    return why_unavailable(profile.writer)
+
+
+def _needed_gb(profile: Profile, device: str) -> float:
+    names = {profile.answerer, profile.writer, profile.drafter, profile.judge}
+    return _SPARE_GB + sum(weights_gb(name, device, profile.precision) or 0 for name in names)
 
 
 def _suited(named: str, has_own_models: bool) -> tuple[str, str]:
@@ -120,9 +147,8 @@ def _suited(named: str, has_own_models: bool) -> tuple[str, str]:
         return named, ""
     if on_zero_gpu():
         return "gpu", "The gpu profile was chosen because this is a ZeroGPU Space."
-    device, large = pick_device(), PROFILES["cpu"]
-    on_card, memory = device.startswith("cuda"), memory_gb(device)
-    needed = _SPARE_GB + sum(weights_gb(name, device) or 0 for name in {large.answerer, large.writer, large.drafter})
+    device = pick_device()
+    on_card, memory, needed = device.startswith("cuda"), memory_gb(device), _needed_gb(_CPU, device)
     has = f"{'the card' if on_card else 'this machine'} has {memory:.0f} GB of memory"
     if passed_over := card_passed_over():
         log.warning("%s The models run on the CPU.", passed_over)

@@ -14,6 +14,7 @@ _BILLIONS = {
     "google/flan-t5-large": 0.78,
     "google/flan-t5-small": 0.08,
     "ibm-granite/granite-3.3-2b-instruct": 2.53,
+    "ibm-granite/granite-3.3-8b-instruct": 8.17,
 }
 
 

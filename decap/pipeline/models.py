@@ -64,6 +64,12 @@ class Models:
         view._check()
         return view
 
+    def with_writer(self, name: str) -> Models:
+        """These models, sharing what is loaded, with another to write and draft."""
+        view = copy.copy(self)
+        view.profile = replace(self.profile, writer=name, drafter=name, why="")
+        return view
+
     @property
     def server(self) -> Server | None:
         """Where prompts are sent, if any role is a served model."""
@@ -222,8 +228,8 @@ class Models:
             return self._once((name, server), lambda: _served_model(name, server))
         if not self.is_local(name):
             return self._own
-        # An engine that only scores cannot be shared with a view in which that model writes.
-        key = ("model", name, self.device, name in self._score_only and self._writes(name))
+        # A CPU's engine that only scores cannot be shared with a view in which that model writes.
+        key = ("model", name, self.device, self.device == "cpu" and name in self._score_only and self._writes(name))
         return self._once(key, lambda: self._load_language_model(name))
 
     def _writes(self, name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from decap.core.errors import DecapError
 from decap.models.device import memory_gb
+from decap.models.profiles import PROFILES
 from decap.models.served.server import is_served
 from decap.models.sizes import weights_gb
 from decap.pipeline.models import Models
@@ -16,11 +17,17 @@ OFFERED: dict[str, Models] = {}
 
 
 def offer(models: Models, names: Sequence[str] = ()) -> Models:
-    """Offer the named models, or those in DECAP_MODELS, and give the first. They share all else with `models`."""
+    """Offer the named models, or those in DECAP_MODELS, and give the first. They share all else with `models`.
+
+    With none named, the judge is a second writer beside `gpu`'s large one: it is loaded anyway.
+    """
     names = names or [name.strip() for name in os.environ.get("DECAP_MODELS", "").split(",") if name.strip()]
+    views = [models if name == DEFAULT else models.with_model(name) for name in dict.fromkeys(names or [DEFAULT])]
+    profile, large = models.profile, PROFILES["gpu"]
+    if not names and (profile.name, profile.writer, profile.judge) == (large.name, large.writer, large.judge):
+        views.append(models.with_writer(large.judge))
     OFFERED.clear()
-    for name in dict.fromkeys(names or [DEFAULT]):
-        view = models if name == DEFAULT else models.with_model(name)
+    for view in views:
         OFFERED[label(view) + f" ({len(OFFERED) + 1})" * (label(view) in OFFERED)] = view
     if set(names) - {DEFAULT}:
         _check_memory(list(OFFERED.values()))

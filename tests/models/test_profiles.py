@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from decap.core.errors import DecapError
-from decap.models import device, profiles
+from decap.models import device, hub, profiles
 from decap.models.device import memory_gb
 from decap.models.profiles import PROFILES, choose_profile
 from decap.pipeline.models import Models
@@ -42,6 +42,8 @@ def machine(monkeypatch):
             monkeypatch.setattr(torch.cuda, name, answer)
         for module in (device, profiles, offers):
             monkeypatch.setattr(module, "memory_gb", lambda _: memory)
+        monkeypatch.setattr(profiles, "why_unavailable", lambda _: "")
+        monkeypatch.setattr(offers, "OFFERED", {})
 
     return become
 
@@ -89,13 +91,50 @@ def test_offered_models_are_sized_before_they_are_downloaded(machine, monkeypatc
     counts = {"google/flan-t5-xl": 2.85e9, "some/chat-8b": 8.2e9}
     described = lambda name, **_: SimpleNamespace(safetensors=SimpleNamespace(total=counts[name]))  # noqa: E731
     monkeypatch.setattr("huggingface_hub.model_info", described)
-    monkeypatch.setattr(offers, "OFFERED", {})
     machine(48, (8, 9))
     offers.offer(Models(choose_profile()), ["default", *counts])
     assert len(offers.OFFERED) == 3
     machine(24, (8, 9))
     with pytest.raises(DecapError, match=r"need 31 GB.*chat-8b 16\.4.*has 24"):
         offers.offer(Models(choose_profile()), ["default", *counts])
+
+
+@pytest.mark.parametrize(
+    ("described", "size", "notice"),
+    [((48, (8, 9)), "8b", "untested"), ((24, (8, 9)), "2b", "has 24 GB of memory"), ((64,), "2b", "no CUDA card")],
+)
+def test_gpu_writes_with_the_8b_where_it_fits_and_then_offers_the_2b_too(machine, described, size, notice):
+    machine(*described)
+    chosen = choose_profile("gpu")
+    assert f"-{size}-" in chosen.writer == chosen.drafter and chosen.judge == PROFILES["cpu"].judge
+    assert notice in chosen.why and profiles.threshold_for(chosen) == PROFILES["cpu"].threshold
+    offers.offer(Models(chosen))
+    writers = [view.profile.writer for view in offers.OFFERED.values()]
+    assert writers == list(dict.fromkeys([chosen.writer, chosen.judge]))
+    assert {view.profile.answerer for view in offers.OFFERED.values()} == {chosen.answerer}
+
+
+def test_a_chosen_writer_or_drafter_is_never_replaced(machine):
+    machine(24, (8, 9))
+    large = PROFILES["gpu"].writer
+    assert choose_profile("gpu", writer=large).writer == choose_profile("gpu", drafter=large).drafter == large
+
+
+@pytest.mark.parametrize(
+    ("size", "notice"), [(None, "cannot be downloaded"), (10**18, "the disk has"), (1, "8B model writes")]
+)
+def test_gpu_falls_back_to_the_2b_if_the_8b_cannot_be_had(machine, monkeypatch, size, notice):
+    def listing(name, local_files_only=False, dry_run=False, **_):
+        assert local_files_only or dry_run
+        if local_files_only or size is None:
+            raise ConnectionError
+        return [SimpleNamespace(file_size=size, will_download=True)]
+
+    machine(48, (8, 9))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", listing)
+    monkeypatch.setattr(profiles, "why_unavailable", hub.why_unavailable.__wrapped__)
+    chosen = choose_profile()
+    assert notice in chosen.why and chosen.writer == PROFILES["gpu" if size == 1 else "cpu"].writer
 
 
 def test_this_machines_memory_is_read():
