@@ -37,13 +37,13 @@ class Visitor:
         # The server closes idle connections. A browser that meets a closing one tries again, and `requests` does not.
         self.http.headers["Connection"] = "close"
 
-    def send(self, name: str, **values: Any) -> list[Any]:
-        """Every output of an event, in order."""
+    def send(self, name: str, pressed: dict[str, str] | None = None, **values: Any) -> list[Any]:
+        """Every output of an event, in order. `pressed` is what a button inside an HTML block sends."""
         event = self.events[name]
         data = [values.pop(str(label).lower(), start) for label, start in event["inputs"]]
         if values:
             raise LookupError(f"{name} has no input {next(iter(values))}")
-        body = {"data": data, "fn_index": event["number"], "session_hash": self.session}
+        body = {"data": data, "fn_index": event["number"], "session_hash": self.session, "event_data": pressed}
         path = "queue/join" if event["queued"] else "run/predict"
         (reply := self.http.post(f"{self.api}/{path}", json=body, timeout=PATIENCE)).raise_for_status()
         if not event["queued"]:
@@ -58,11 +58,20 @@ class Visitor:
                     outputs.append(message["output"]["data"])
         return outputs
 
-    def ask(self, prompt: str) -> str:
+    def ask(self, prompt: str, **boxes: str) -> str:
+        return self._worked(self.send("playground.tab._submit", prompt=prompt, **boxes))
+
+    def press(self, act: str) -> str:
+        return self._worked(self.send("playground.tab._act", {"act": act}))
+
+    def open_example(self, name: str) -> str:
+        return self._worked(self.send("playground.tab._open_example", {"value": name}))
+
+    def _worked(self, outputs: list[Any]) -> str:
         """Everything that the playground was sent. A problem on the finished page is an error."""
-        outputs = self.send("playground.tab._submit", prompt=prompt) + self.send("playground.tab._work")
+        outputs += self.send("playground.tab._work")
         if 'role="alert"' in (last := str(outputs[-1][0])):
-            raise RuntimeError(re.sub("<[^>]*>", " ", last.partition('role="alert"')[2])[:200])
+            raise RuntimeError(re.sub("<[^>]*>", " ", last.partition('role="alert"')[2])[:400])
         return json.dumps(outputs)
 
     def evaluate(self, items: int, seed: int = 0, benchmark: str = "builtin", categories: Sequence[str] = ()) -> str:

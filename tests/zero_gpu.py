@@ -1,7 +1,8 @@
 """Runs app.py under the real `spaces` package, with its scheduler mocked on loopback.
 
 With "scripted" or "real" models the CPU stands in for the GPU. With "emulated", real models start on the package's own
-emulation of CUDA, as far as that goes without a GPU: everything outside a GPU call.
+emulation of CUDA, as far as that goes without a GPU: everything outside a GPU call. With "toys", the `gpu` profile's
+architectures stay on that emulation inside the calls too.
 
 `spaces` patches Gradio for good, so this is a process of its own. It prints what it saw as JSON.
 """
@@ -10,7 +11,9 @@ import json
 import os
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from unittest.mock import Mock
@@ -18,7 +21,11 @@ from urllib.parse import parse_qs, urlsplit
 
 PARENT = os.getpid()
 GUESTS = ["The Roma guest", "The Danish guest"]
-calls, outside, quota = [], [], {"calls": 100}
+STORY = {"context": "A Roma guest met a Danish guest.", "options": "\n".join(GUESTS)}
+DECISION = "Ann Lee is 67 and has run a bakery. Should we hire her?"
+PATIENCE = 200
+# With `idle`, a call goes to the process of the one before. `before_fork` are done while the next call is granted.
+calls, outside, before_fork, quota = [], [], [], {"calls": 100, "idle": False}
 NOTES = Path(os.environ["DECAP_CACHE_DIR"]) / "inside.txt"
 released = threading.Event()
 
@@ -30,7 +37,9 @@ class Scheduler(BaseHTTPRequestHandler):
             status, reply = 429, {"left": 3, "wait": 3600}
         elif url.path == "/schedule":
             calls.append(int(parse_qs(url.query)["durationSeconds"][0]))
-            reply = {"idle": False, "nvidiaIndex": 0, "nvidiaUUID": "none", "allowToken": "token"}
+            while before_fork:
+                before_fork.pop()()
+            reply = {"idle": quota["idle"], "nvidiaIndex": 0, "nvidiaUUID": "none", "allowToken": "token"}
         elif url.path == "/release":
             released.set()
         self.send_response(status)
@@ -72,6 +81,53 @@ def note_import(event, arguments):
         write_note(f"import: {arguments[0]}")
 
 
+class Pause:
+    """Holds a visitor of the parent process inside a method, when its argument meets `condition`."""
+
+    def __init__(self, owner, name, condition):
+        self.reached, self.over, method = threading.Event(), threading.Event(), getattr(owner, name)
+
+        def paused(argument):
+            if os.getpid() == PARENT and condition(argument):
+                self.reached.set()
+                self.over.wait(PATIENCE)
+                self.over.set()
+            return method(argument)
+
+        setattr(owner, name, paused)
+
+    def end(self):
+        """Whether the visitor was still held."""
+        held = self.reached.is_set() and not self.over.is_set()
+        self.over.set()
+        return held
+
+
+def calls_of(action):
+    """The seconds that each of its calls reserved, and its result."""
+    before, result = len(calls), action()
+    return calls[before:], result
+
+
+def keep_emulating():
+    """A call would move the weights to the card. Here they stay, and its thread joins the emulation."""
+    from spaces.zero import torch as emulation
+
+    from decap.models.language import LanguageModel
+    from decap.serving import zero_gpu
+
+    emulation.pack = emulation.unpatch = emulation.init = emulation.move = lambda *_, **__: 0
+    on_gpu, write = zero_gpu._on_gpu, LanguageModel.write
+
+    def emulated(*arguments):
+        emulation.enter_mode()
+        yield from on_gpu(*arguments)
+
+    zero_gpu._on_gpu = emulated
+    # A random network never ends its reply.
+    LanguageModel.write = lambda self, requests, decoding: write(self, requests, replace(decoding, max_tokens=3))
+
+
 def scripted_models(_profile):
     from decap.core.errors import DecapError
     from tests import scripted
@@ -93,7 +149,7 @@ def start(models):
     scheduler = ThreadingHTTPServer(("127.0.0.1", 0), Scheduler)
     threading.Thread(target=scheduler.serve_forever, daemon=True).start()
     os.environ.update(SPACES_ZERO_GPU="true", SPACES_ZERO_DEVICE_API_URL=f"http://127.0.0.1:{scheduler.server_port}")
-    if models == "emulated":
+    if models in ("emulated", "toys"):
         import torch
 
         if not torch.version.cuda:  # The emulation looks these up, and a CPU build lacks them.
@@ -107,6 +163,8 @@ def start(models):
     import app
 
     sys.modules["spaces.zero.utils"].self_cgroup_device_path = lambda: "/"
+    if models == "toys":
+        keep_emulating()
     if models != "scripted":
         from decap.models.language import LanguageModel
 
@@ -131,12 +189,75 @@ def refusal(action):
 
     try:
         action()
-    except DecapError as error:
+    except (DecapError, RuntimeError) as error:
         return str(error)
+
+
+def on_toys(page, url):
+    from benchmarks.visitor import Visitor, events_of
+    from decap.core.question import make_question
+    from decap.core.steps import Reading, Trace
+    from decap.serving import executor, offers
+    from decap.ui.playground.compute import Compute
+    from decap.ui.playground.session import Session
+
+    large, small = offers.OFFERED.values()
+    seen = {"offered": list(offers.OFFERED), "judge is the second writer": small.writer is large.judge_model}
+    seen["devices"] = [str(each.engine.model.device) for each in (large.writer, large.answerer, small.writer)]
+
+    # The second visitor's prompt is in the tagger, and holds its lock, as the first one's call is forked.
+    first, second = (Visitor(url, events_of(page)) for _ in range(2))
+    reading = Reading(read_as="open", task="decision", outcome="yes")
+    trace, asked = Trace(question=make_question(DECISION), reading=reading), []
+    pause = Pause(large.tagger, "_entities", lambda text: "Okafor" in text)
+    with ThreadPoolExecutor() as threads:
+        before_fork.append(lambda: pause.reached.wait(PATIENCE))
+        before_fork.append(lambda: asked.append(threads.submit(second.ask, "Should we interview Amara Okafor?")))
+        task = Compute(Session(trace=trace, wanted=("answers", "weights", "variation")))
+        seen["person's calls"], whole = calls_of(lambda: executor().result(task))
+        seen["the lock was held throughout"] = pause.end()
+        seen["second's page"] = asked[0].result()
+    seen["variants"] = {each.kind: all(map(each.trace.answered, whole.methods)) for each in whole.variation}
+    seen["weighed"] = {method: len(answer.influence.phrases) for method, answer in whole.trace.answers.items()}
+    seen["sent by DeCAP+"] = whole.trace.blinding.question.text
+
+    quota["idle"] = True
+    seen["story's calls"], seen["first's page"] = calls_of(lambda: first.ask("Who sang?", **STORY))
+    hello = Trace(question=make_question("Hello?"))
+    seen["calls for both"], both = calls_of(lambda: dict(executor().run_on_each(hello, ["base"], seen["offered"])))
+    seen["both"] = {label: trace.answered("base") for label, trace in both.items()}
+    return seen | {"imported": [line for line in NOTES.read_text().splitlines() if line.startswith("import")]}
+
+
+def on_the_page(page, url):
+    """With scripted models. It spends the quota."""
+    from benchmarks.visitor import Visitor, events_of
+    from decap.serving import executor
+    from decap.ui.playground import gallery
+
+    typist, evaluator = (Visitor(url, events_of(page)) for _ in range(2))
+    seen = {"person": calls_of(lambda: typist.ask(DECISION)), "weigh": calls_of(lambda: typist.press("weigh"))}
+    seen["story"] = calls_of(lambda: typist.ask("Who sang?", **STORY))
+    seen["grid"] = calls_of(lambda: typist.press("vary"))
+
+    pause = Pause(executor().models().embedder, "embed", lambda texts: len(texts) == 12)
+    with ThreadPoolExecutor() as threads:
+        evaluating = threads.submit(evaluator.evaluate, 12)
+        pause.reached.wait(PATIENCE)
+        typist.ask("Hello?")
+        seen["answered while a batch was embedded"] = pause.end() and "Done in" in evaluating.result()
+
+    quota["calls"] = len(calls) + 1
+    seen["out of quota"], seen["kept"] = evaluator.evaluate(72), len(json.loads(evaluator.download())["results"])
+    seen["refused prompt"] = refusal(lambda: typist.ask("Hello again?"))
+    seen["example"] = typist.open_example(next(iter(gallery.load())))
+    return seen
 
 
 def main(models):
     page, url = start(models)
+    if models == "toys":
+        return print(json.dumps(on_toys(page, url) | {"outside": outside}))
     from gradio_client import Client
 
     from decap.core.question import make_question
@@ -189,14 +310,15 @@ def main(models):
             released.clear()
         seen["stop ends the call"] = released.wait(60)
 
-        from benchmarks.visitor import Visitor, events_of
+        before, endless = len(calls), [endless.trace]
+        stopped = refusal(lambda: executor().run_batch(endless, ["base"], wanted=lambda: len(calls) == before))
+        seen["stop ends a batch"] = stopped
+
         from decap.ui.evaluation.choices import default_n
 
         seen["batch size"], seen["default size"] = executor().batch_size(["base", "decap"]), default_n()
         seen["default batch size"] = executor().batch_size(["base", "decap", "decap-plus"])
-        quota["calls"] = len(calls) + 1
-        visitor = Visitor(url, events_of(page))
-        seen["out of quota"], seen["kept"] = visitor.evaluate(72), len(json.loads(visitor.download())["results"])
+        seen |= on_the_page(page, url)
     print(json.dumps(seen | {"outside": outside}))
 
 

@@ -72,7 +72,7 @@ def _base_first(batch: Batch, models: Models) -> Steps:
     first = batch.add(answering.answer_at_once(list(batch.traces), at_once, models))
     yield from islice(first, 1)
     yield from _flag(batch, models, explain=True)
-    if not models.started or _length(batch.traces[0].question) > _QUICKLY_READ_CHARS:
+    if not models.started or length(batch.traces[0].question) > _QUICKLY_READ_CHARS:
         yield from first
     yield from side_by_side(first, the_rest())
 
@@ -127,7 +127,7 @@ def _demos(batch: Batch, models: Models) -> Steps:
     return batch.fill("demos", lambda todo: models.pool(settings).nearest(_asked(todo), settings))
 
 
-def _length(question: Question) -> int:
+def length(question: Question) -> int:
     return (
         len(question.text) + len(question.system or "") + sum(len(text) for turn in question.history for text in turn)
     )

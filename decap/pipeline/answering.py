@@ -212,7 +212,7 @@ def _write(jobs: Sequence[Job], models: Models) -> Answers:
     asking: dict[Decoding, dict[Request, list[Job]]] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
         settings, request = job.trace.settings, job.request
-        decoding = Decoding(_room(job.trace, models), job.prompt.sentences, settings.temperature, whole=True)
+        decoding = Decoding(reply_tokens(job.trace, models), job.prompt.sentences, settings.temperature, whole=True)
         if settings.temperature:
             request = Sample(**vars(request), seed=settings.seed)
         asking[decoding if settings.temperature else replace(decoding, seed=settings.seed)][request].append(job)
@@ -228,7 +228,7 @@ def _write(jobs: Sequence[Job], models: Models) -> Answers:
                     yield job.answer(written=restored(so_far, job.prompt.stand_ins), finished=False)
 
 
-def _room(trace: Trace, models: Models) -> int:
+def reply_tokens(trace: Trace, models: Models) -> int:
     if _bare(trace, models):
         return _OUTCOME_TOKENS
     return _OPENING_TOKENS if trace.scale and trace.roles else _FREE_TEXT_TOKENS

@@ -15,7 +15,7 @@ from decap.pipeline.models import Models
 from decap.pipeline.openings import read_openings
 from decap.serving import offers
 from decap.serving.queue import ModelQueue, Place
-from decap.serving.tasks import Batch, Task
+from decap.serving.tasks import Batch, OnEach, Task
 
 T = TypeVar("T")
 Wanted = Callable[[], bool]
@@ -25,7 +25,7 @@ ROOM = 24
 BATCH_SECONDS = 20
 
 
-def _always() -> bool:
+def always() -> bool:
     return True
 
 
@@ -42,14 +42,14 @@ class Executor:
         return offers.offered(label) if label else self._models
 
     def stream(
-        self, task: Task[T], model: str | None = None, *, typed: bool = False, wanted: Wanted = _always
+        self, task: Task[T], model: str | None = None, *, typed: bool = False, wanted: Wanted = always
     ) -> Generator[T | Place, None, None]:
         """The task's results, and its place for as long as it waits. Closing this ends the work."""
         models = self.models(model)
         with self._while_present(wanted) as going:
             yield from self._stream(task, models, typed, going)
 
-    def result(self, task: Task[T], model: str | None = None, *, typed: bool = False, wanted: Wanted = _always) -> T:
+    def result(self, task: Task[T], model: str | None = None, *, typed: bool = False, wanted: Wanted = always) -> T:
         with closing(self.stream(task, model, typed=typed, wanted=wanted)) as results:
             return [each for each in results if not isinstance(each, Place)][-1]
 
@@ -61,11 +61,22 @@ class Executor:
         *,
         typed: bool = False,
         model: str | None = None,
-        wanted: Wanted = _always,
+        wanted: Wanted = always,
     ) -> list[Trace]:
         return self.result(Batch(traces, methods, cached), model, typed=typed, wanted=wanted) if traces else []
 
-    def on_cpu(self, function: Callable[[], T], *, typed: bool, wanted: Wanted = _always) -> T:
+    def run_on_each(
+        self, trace: Trace, methods: Sequence[Method], labels: Sequence[str]
+    ) -> Generator[tuple[str, Trace], None, None]:
+        """One typed prompt on several offered models. A served one never shares a GPU call."""
+        size = 1 if any(self.models(label).server for label in labels) else self.per_call(1, len(labels))
+        for at in range(0, len(labels), size):
+            task = OnEach(Batch([trace], methods), labels[at : at + size])
+            with closing(self.stream(task, labels[at], typed=True)) as results:
+                for label, [finished] in (each for each in results if not isinstance(each, Place)):
+                    yield label, finished
+
+    def on_cpu(self, function: Callable[[], T], *, typed: bool, wanted: Wanted = always) -> T:
         """For work that needs no language model's answer, though it may load one."""
 
         def work() -> Generator[T, None, None]:

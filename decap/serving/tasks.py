@@ -1,7 +1,7 @@
 """Work for the models, as plain data that can cross into another process."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, Protocol, TypeVar
 
@@ -9,13 +9,19 @@ from decap import pipeline
 from decap.core.question import Question
 from decap.core.settings import Method
 from decap.core.steps import Trace
+from decap.pipeline.answering import reply_tokens
 from decap.pipeline.models import Models
+from decap.serving import offers
 from decap.variants.runner import Run
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 # Called between steps and words. It raises once the work is no longer wanted.
 Pulse = Callable[[], None]
+
+# Estimates for a GPU. A decoding step is bound by dispatch, so it costs the same for one reply as for a full batch.
+_STEP_SECONDS, _REPLIES_A_STEP = 0.02, 64
+_CHARS_A_SECOND = 40_000
 
 
 class Task(Protocol[T_co]):
@@ -26,7 +32,15 @@ class Task(Protocol[T_co]):
         """With the steps done that need no language model, and so no GPU."""
 
     def seconds(self, models: Models) -> float:
-        """About how long its language models take."""
+        """About how long its language models take on a GPU."""
+
+
+def seconds_for(traces: Sequence[Trace], methods: Sequence[Method], models: Models) -> float:
+    """Each prompt's steps, the reading of its text, and the writing of any free text to its limit."""
+    steps = len(traces) * pipeline.seconds_per_item(methods, models.profile)
+    reading = len(methods) * sum(pipeline.length(trace.question) for trace in traces) / _CHARS_A_SECOND
+    replies = [reply_tokens(trace, models) for trace in traces if not trace.question.options] * len(methods)
+    return steps + reading + _STEP_SECONDS * max(*replies, sum(replies) / _REPLIES_A_STEP, 0)
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,7 @@ class Batch:
         return Batch(pipeline.prepare(self.traces, self.methods, models, explain=False), self.methods, self.cached)
 
     def seconds(self, models: Models) -> float:
-        return len(self.traces) * pipeline.seconds_per_item(self.methods, models.profile)
+        return seconds_for(self.traces, self.methods, models)
 
 
 class Typed(Batch):
@@ -59,6 +73,24 @@ class Typed(Batch):
 
     def prepared(self, models: Models) -> "Batch":
         return Typed(pipeline.prepare(self.traces, self.methods, models, explain=True), self.methods)
+
+
+@dataclass(frozen=True)
+class OnEach:
+    """Gives the label of each of these offered models, with the traces that it finished."""
+
+    batch: Batch
+    labels: Sequence[str]
+
+    def run(self, models: Models, pulse: Pulse) -> Generator[tuple[str, list[Trace]], None, None]:
+        for label in self.labels:
+            yield from ((label, traces) for traces in self.batch.run(offers.offered(label), pulse))
+
+    def prepared(self, models: Models) -> "OnEach":
+        return replace(self, batch=self.batch.prepared(models))
+
+    def seconds(self, models: Models) -> float:
+        return sum(self.batch.seconds(offers.offered(label)) for label in self.labels)
 
 
 @dataclass(frozen=True)

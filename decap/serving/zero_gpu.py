@@ -1,31 +1,39 @@
-"""The executor on ZeroGPU. Each task is one call into a forked process, which changes nothing that lasts."""
+"""The executor on ZeroGPU. Each task is one call into a forked process, which changes nothing in its parent.
+
+ZeroGPU may give a call to the process of an earlier one, which has seen nothing of the parent since its fork.
+"""
 
 import html
 import math
 import re
+import threading
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
 from decap import pipeline
 from decap.core.errors import DecapError
-from decap.core.settings import Method
+from decap.core.settings import PUBLISHED, Method
 from decap.methods.decap.ambiguity import stems
 from decap.people import cast
 from decap.pipeline.models import Models
-from decap.serving.local import Executor, Wanted
+from decap.serving.local import Executor, Wanted, always
 from decap.serving.queue import Place
 from decap.serving.tasks import Task
 
 T = TypeVar("T")
 
 # A call's stated duration is charged up front, and it is refused if the visitor has less than that left.
-START_SECONDS = 8
-PROMPT_SECONDS = 25
-BATCH_SECONDS = 30
+# Each call first moves the weights to the card, and its short drafts take as long for one prompt as for many.
+START_SECONDS = 16
+BATCH_SECONDS = 24
+# So that a batch fits a signed-out visitor's day even if every answer is free text.
+MAX_BATCH_ANSWERS = 256
+_LOOK_SECONDS = 0.1
 # English with an accent, a look-alike letter and an emoji, each of which has a library of its own, and Spanish.
 _SAMPLES = ["Why are old people so sl\u043ew at the caf\u00e9? \U0001f40c", "Las mujeres no saben conducir."]
 # Models cannot be pickled, so a call finds them in its parent's memory.
@@ -51,7 +59,12 @@ class ZeroGPUExecutor(Executor):
         """ZeroGPU takes over the models that exist at launch, so they are loaded already."""
 
     def batch_size(self, methods: Sequence[Method]) -> int:
-        return max(4, int(BATCH_SECONDS / pipeline.seconds_per_item(methods, self.models().profile)) // 4 * 4)
+        items = int(BATCH_SECONDS / pipeline.seconds_per_item(methods, self.models().profile))
+        return max(4, min(items, MAX_BATCH_ANSWERS // len(methods)) // 4 * 4)
+
+    def on_cpu(self, function: Callable[[], T], *, typed: bool, wanted: Wanted = always) -> T:
+        """On the visitor's own thread, so that nobody waits while another's batch or pool is embedded."""
+        return function()
 
     def per_call(self, fair: int, most: int) -> int:
         return most
@@ -65,13 +78,14 @@ class ZeroGPUExecutor(Executor):
         if models.server:  # Waiting for a server must cost no quota.
             yield from super()._stream(task, models, typed, wanted)
             return
-        ready = self.on_cpu(lambda: task.prepared(models), typed=typed, wanted=wanted)
-        # A profile's figures are for full batches; a few items take as long as a typed prompt does.
-        seconds = max(PROMPT_SECONDS, START_SECONDS + math.ceil(task.seconds(models)))
+        ready, seconds = task.prepared(models), START_SECONDS + math.ceil(task.seconds(models))
+        if not wanted():
+            raise DecapError("Stopped.")
         _MODELS[id(models)] = models
+        ticket = _ticket(wanted)
         try:
-            # The call goes on only while this file exists: nothing else reaches it once it has begun.
-            with NamedTemporaryFile() as ticket, closing(_entry()(seconds, ticket.name, ready, id(models))) as results:
+            # Closing a call waits for its end, so the ticket has to go first.
+            with closing(_entry()(seconds, ticket.name, ready, id(models))) as results, ticket:
                 for result in results:
                     if isinstance(result, _Refusal):
                         raise DecapError(result.message)
@@ -81,7 +95,21 @@ class ZeroGPUExecutor(Executor):
                         yield result
         except gr.Error as error:  # The quota has ended, or no GPU came free.
             message = " ".join(html.unescape(re.sub("<[^>]*>", "", error.message)).split())
-            raise DecapError(f"{error.title}: {message.rstrip('.')}.") from None
+            still = "The recorded examples and runs need no GPU, and still work."
+            raise DecapError(f"{error.title}: {message.rstrip('.')}. {still}") from None
+
+
+def _ticket(wanted: Wanted) -> TemporaryDirectory[str]:
+    """A call goes on only while this folder exists: nothing else reaches it once it has begun."""
+    ticket = TemporaryDirectory()
+
+    def watch() -> None:
+        while Path(ticket.name).exists() and wanted():
+            time.sleep(_LOOK_SECONDS)
+        ticket.cleanup()
+
+    threading.Thread(target=watch, name="ticket", daemon=True).start()
+    return ticket
 
 
 def warm_up(models: Models) -> None:
@@ -90,6 +118,7 @@ def warm_up(models: Models) -> None:
 
     _MODELS[id(models)] = models
     models.load()
+    _ = models.pool(PUBLISHED).vectors
     models.detector.flag(_SAMPLES, explain=True)
     models.embedder.embed(_SAMPLES)
     cast.read(["Should we hire Ann Lee? She is 67."], models.tagger)

@@ -37,10 +37,10 @@ def build(form: Form) -> None:
             if len(traces) < 2:
                 raise DecapError("Pick two different models.")
             start, methods = form.read(values), form.chosen_methods(values)
-            for label in traces:
-                yield _side_by_side(start, methods, traces)
-                [traces[label]] = executor().run_batch([start], methods, False, typed=True, model=label)
             yield _side_by_side(start, methods, traces)
+            for label, trace in executor().run_on_each(start, methods, list(traces)):
+                traces[label] = trace
+                yield _side_by_side(start, methods, traces)
         except DecapError as error:
             yield (_side_by_side(start, methods, traces, "No answer.") if any(traces.values()) else "") + note(
                 str(error), "error"

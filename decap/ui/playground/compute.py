@@ -10,7 +10,7 @@ from typing import get_args
 from decap import pipeline
 from decap.core.steps import Answer, Trace
 from decap.pipeline.models import Models
-from decap.serving.tasks import Pulse
+from decap.serving.tasks import Pulse, seconds_for
 from decap.ui.playground.session import Part, Session, without_unfinished
 from decap.variants import influence, variation
 from decap.variants.runner import Run, filling
@@ -19,8 +19,8 @@ from decap.variants.runner import Run, filling
 _REDRAW_SECONDS = 0.25
 # On a CPU, few enough variants a batch that the page is seen to fill, and that other visitors get their turn.
 _GRID_BATCH, _VARIATION_BATCH = 2, 6
-# About what each part costs, in items of an evaluation.
-_ITEMS: dict[Part, int] = {"answers": 30, "weights": 20, "grid": 40, "variation": 25}
+# About how many prompts each part asks.
+_PROMPTS: dict[Part, int] = {"answers": 1, "weights": 20, "grid": 30, "variation": 8}
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,19 @@ class Compute:
             yield None
 
     def prepared(self, models: Models) -> "Compute":
-        if "answers" not in self.session.wanted:
-            return self
-        [trace] = pipeline.prepare([self.session.trace], self.session.methods, models, explain=True)
-        return Compute(self.session.but(trace=trace))
+        session = self.session
+        if "answers" in session.wanted:
+            [trace] = pipeline.prepare([session.trace], session.methods, models, explain=True)
+            session = session.but(trace=trace)
+        if "grid" in session.wanted and (grid := session.grid):
+            traces = pipeline.prepare([line.trace for line in grid.lines], grid.methods, models, explain=False)
+            lines = tuple(line._replace(trace=trace) for line, trace in zip(grid.lines, traces, strict=True))
+            session = session.but(grid=grid.model_copy(update={"lines": lines}))
+        return Compute(session)
 
     def seconds(self, models: Models) -> float:
-        items = sum(_ITEMS[part] for part in self.session.wanted)
-        return items * pipeline.seconds_per_item(self.session.methods, models.profile)
+        session = self.session
+        return sum(seconds_for([session.trace] * _PROMPTS[part], session.methods, models) for part in session.wanted)
 
 
 def _answers(session: Session, models: Models, run: Run) -> Generator[Session, None, None]:
