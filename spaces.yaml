@@ -18,5 +18,5 @@ profile: gpu
 variables:
   GRADIO_ANALYTICS_ENABLED: "False"
   TOKENIZERS_PARALLELISM: "false"
-  # On a card of 40 GB or more, this also offers the paper's flan-t5-xl and an 8B chat model. It has never been run.
-  # DECAP_MODELS: default,google/flan-t5-xl,ibm-granite/granite-3.3-8b-instruct
+  # On a card of 40 GB or more, this also offers the paper's flan-t5-xl. It has never been run.
+  # DECAP_MODELS: default,ibm-granite/granite-3.3-2b-instruct,google/flan-t5-xl

@@ -114,6 +114,7 @@ def keep_emulating():
     from spaces.zero import torch as emulation
 
     from decap.models.language import LanguageModel
+    from decap.pipeline import answering
     from decap.serving import zero_gpu
 
     emulation.pack = emulation.unpatch = emulation.init = emulation.move = lambda *_, **__: 0
@@ -124,7 +125,8 @@ def keep_emulating():
         yield from on_gpu(*arguments)
 
     zero_gpu._on_gpu = emulated
-    # A random network never ends its reply.
+    # A random network never says yes or no, and never ends its reply.
+    answering.DECIDED_FROM = 0
     LanguageModel.write = lambda self, requests, decoding: write(self, requests, replace(decoding, max_tokens=3))
 
 
@@ -208,7 +210,8 @@ def on_toys(page, url):
     # The second visitor's prompt is in the tagger, and holds its lock, as the first one's call is forked.
     first, second = (Visitor(url, events_of(page)) for _ in range(2))
     reading = Reading(read_as="open", task="decision", outcome="yes")
-    trace, asked = Trace(question=make_question(DECISION), reading=reading), []
+    # A random judge cannot say what kind of prompt it is, nor what to hide.
+    trace, asked = Trace(question=make_question(DECISION), reading=reading, reveal={"name": False}), []
     pause = Pause(large.tagger, "_entities", lambda text: "Okafor" in text)
     with ThreadPoolExecutor() as threads:
         before_fork.append(lambda: pause.reached.wait(PATIENCE))
