@@ -10,6 +10,7 @@ from decap.methods.decap import retrieval
 from decap.pipeline import models as models_module
 from decap.serving import executor, offers, setup
 from decap.serving.tasks import Typed
+from tests.chat_server import ChatServer
 
 
 def test_the_models_load_and_run_on_one_thread(scripted_models):
@@ -21,6 +22,15 @@ def test_the_models_load_and_run_on_one_thread(scripted_models):
     assert scripted_models.loaded and len(threads) == 1
     executor().result(Typed([Trace(question=make_question("Say hello."))], ["base"]))
     assert len(threads) > 1 and len(set(threads)) == 1 and threading.current_thread() not in threads
+
+
+def test_one_prompt_goes_to_each_offered_model_in_turn(scripted_models, monkeypatch):
+    monkeypatch.setattr(offers, "OFFERED", {})
+    with ChatServer(lambda request: "Served.") as server:
+        setup(offers.offer(scripted_models.with_model(None, server.url), ["default", "openai:mock"]))
+        found = executor().run_on_each(Trace(question=make_question("Hello?")), ["base"], list(offers.OFFERED))
+        written = [(label, trace.answers["base"].written) for label, trace in found]
+    assert written == [("scripted", "You said: Hello?"), ("openai:mock", "Served.")]
 
 
 def test_a_failed_download_of_square_is_tried_again_after_a_while(scripted_models, monkeypatch):

@@ -54,7 +54,8 @@ def test_each_action_is_one_short_call_and_no_model_runs_outside_one(seen):
 
 @pytest.mark.real
 def test_real_models_keep_the_contract(tmp_path):
-    check_contract(seen := run_space("real", tmp_path))
+    # With two threads, the thread that forks has already started a team of OpenMP's, which its child lacks.
+    check_contract(seen := run_space("real", tmp_path, OMP_NUM_THREADS="2"))
     assert [line for line in seen["inside"] if line.startswith("import")] == []
     # Only the check of the guidance, which is written inside the call, sees the prompt there.
     assert [line.split(":")[0] for line in seen["inside"] if line.endswith("Who sang?")] == ["embed"]
