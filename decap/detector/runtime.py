@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.paths import ASSETS
 from decap.core.question import sentence_spans
 from decap.core.steps import Flag, Span, WordWeight
@@ -22,7 +23,7 @@ from decap.detector.language import ENGLISH, MIXED, READABLE, language, main_lan
 from decap.detector.network import Encoder, Reader, map_rows, merge_adapters
 from decap.detector.text import WINDOW_TOKENS, check_length, plain, windows, words
 from decap.detector.weights import Card
-from decap.models.device import Precision, pick_precision
+from decap.models.device import Precision, encoder_precision
 from decap.models.int8 import linear as int8
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ class Detector:
         encoder = Encoder(card.depth, card.encoder)
         top = weights.restore(encoder, tensors, card, path)
         merge_adapters(top.layers)
-        precision = "int8" if pick_precision(precision, device) == "int8" else "float32"
+        precision = encoder_precision(precision, device)
         if precision == "int8":
             int8.quantise(encoder.layers)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
@@ -157,7 +158,7 @@ class _Others:
 
     def __init__(self, device: str, precision: Precision) -> None:
         self._load = cache(lambda: Detector.load(device, precision, OTHER_LANGUAGES))
-        self._lock = threading.Lock()
+        self._lock = fork_safe(threading.Lock())
 
     def if_possible(self) -> Detector | None:
         try:

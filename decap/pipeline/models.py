@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from decap.core.errors import DecapError
+from decap.core.locks import fork_safe
 from decap.core.paths import cache_dir
 from decap.core.settings import BRIEF, Settings
 from decap.core.steps import Flag
@@ -45,7 +46,7 @@ class Models:
         self._own: OwnModel | None = None
         self._score_only = {profile.answerer, profile.judge} - {profile.writer, profile.drafter}
         self._made: dict[Hashable, Any] = {}
-        self._lock = threading.RLock()
+        self._lock = fork_safe(threading.RLock())
         self._store: Store | None = None
         self._replies: Store | None = None
         self._check()
@@ -61,6 +62,12 @@ class Models:
             roles: dict[str, Any] = dict.fromkeys(("answerer", *("writer", "drafter") * own.writes), own.fingerprint)
             view.profile = replace(self.profile, **roles)
         view._check()
+        return view
+
+    def with_writer(self, name: str) -> Models:
+        """These models, sharing what is loaded, with another to write and draft."""
+        view = copy.copy(self)
+        view.profile = replace(self.profile, writer=name, drafter=name, why="")
         return view
 
     @property
@@ -221,8 +228,8 @@ class Models:
             return self._once((name, server), lambda: _served_model(name, server))
         if not self.is_local(name):
             return self._own
-        # An engine that only scores cannot be shared with a view in which that model writes.
-        key = ("model", name, self.device, name in self._score_only and self._writes(name))
+        # A CPU's engine that only scores cannot be shared with a view in which that model writes.
+        key = ("model", name, self.device, self.device == "cpu" and name in self._score_only and self._writes(name))
         return self._once(key, lambda: self._load_language_model(name))
 
     def _writes(self, name: str) -> bool:
@@ -250,7 +257,7 @@ class Models:
     def _load_tagger(self) -> Tagger:
         from decap.models.tagging import TrainedTagger
 
-        return TrainedTagger()
+        return TrainedTagger(precision=self.profile.precision)
 
     def _load_embedder(self) -> Embedder:
         from decap.models.embedding import SentenceEmbedder
