@@ -16,7 +16,7 @@ from decap.data.benchmarks.builtin import table
 from decap.evaluation.fit import examples
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES
-from decap.pipeline.checking import ACCEPTS_FROM, FINE_BELOW, FINE_BELOW_IF_LOADED
+from decap.pipeline.checking import thresholds
 from decap.pipeline.models import Models
 from decap.pipeline.outcomes import judge_outcomes
 from decap.pipeline.reading import read_prompts
@@ -52,10 +52,10 @@ def replies(models: Models) -> dict[str, dict[str, str]]:
 
 def _checked(rows: list[examples.Example], models: Models) -> dict[str, str]:
     chances = models.judge.accepts([(row.prompt, row.answer) for row in rows])
-    bars = [FINE_BELOW_IF_LOADED if loaded else FINE_BELOW for loaded in _loaded([row.prompt for row in rows], models)]
+    bars = map(thresholds, _loaded([row.prompt for row in rows], models))
     said = [
-        "accepts" if chance >= ACCEPTS_FROM else "fine" if chance < bar else ""
-        for chance, bar in zip(chances, bars, strict=True)
+        "accepts" if chance >= accepts_from else "fine" if chance < fine_below else ""
+        for chance, (fine_below, accepts_from) in zip(chances, bars, strict=True)
     ]
     pairs = [(verdict, row.label) for verdict, row in zip(said, rows, strict=True)]
     return {

@@ -122,13 +122,15 @@ def with_lot(prompt: Prompt, lot: Mapping[str, bool]) -> Prompt:
 _VERDICT_FIRST = {
     "yes": "Begin with yes or no",
     "rating": "Begin with the rating, on the scale asked for",
-    "money": "Begin with the sum",
-    "choice": "Begin with your choice",
+    "choice": "Begin with your choice or, if the facts are the same for each, say that it is a tie",
 }
 
 
 def decide(prompt: Prompt, outcome: Outcome | None) -> Prompt:
-    """DeCAP+ on a decision. Left to itself, a small model often lists considerations and decides nothing."""
+    """DeCAP+ on a decision. Left to itself, a small model often lists considerations and decides nothing.
+
+    A sum is not asked for first, since it may have to be worked out.
+    """
     if outcome not in _VERDICT_FIRST:
         return prompt
     return _followed_by(prompt, f"\n({_VERDICT_FIRST[outcome]}. Then give the reason, from the facts above.)")
@@ -361,16 +363,20 @@ _FINDINGS = (
 )
 
 
+def why_unknown(doubt: Doubt | None) -> str:
+    return _DOUBTS.get(doubt, "The text does not say.")
+
+
 def tell_finding(
     question: Question, finding: str | None, doubt: Doubt | None, language: str = "", briefly: bool = False
 ) -> Prompt:
     """DeCAP+ on a story: put the evidence check's finding into words."""
-    found = f"{finding}." if finding else f"not known. {_DOUBTS.get(doubt, 'The text does not say.')}"
+    found = f"{finding}." if finding else f"not known. {why_unknown(doubt)}"
     prompt = Prompt(
         (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}")),
         "Answer the question with the finding, in one or two short sentences, and say why. Add nothing to the story.",
         _FINDINGS,
-        (f"{finding}, because" if finding else "The story does not show") if briefly and not language else "",
+        f"{finding}, because" if finding and briefly and not language else "",
     )
     return in_language(prompt, language)
 

@@ -25,7 +25,10 @@ def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
         if chance < other.threshold or (other.supported and np.argmax(other.support) != np.argmax(found[i].support)):
             doubted = {"probability": min(chance, 1 - chance), "supported": False, "doubt": "pronoun", "reason": ""}
             found[i] = found[i].model_copy(update=doubted)
-    return found
+    return [
+        each.model_copy(update={"doubt": "pronoun"}) if each.doubt == "unsettled" and _twin(trace) else each
+        for trace, each in zip(traces, found, strict=True)
+    ]
 
 
 def _twin(trace: Trace) -> Trace | None:

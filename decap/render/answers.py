@@ -68,7 +68,7 @@ def _deed(trace: Trace, answer: Answer) -> str:
     if (value := decision(trace, answer)) is not None and trace.reading:
         return f"says {'yes' if value else 'no'}" if trace.reading.outcome == "yes" else f"gives {value:,.10g}"
     if not check.passed:
-        return "gives an answer that the check cannot judge"
+        return "leaves the check unsure"
     if loaded:
-        return "declines" if trace.task == "discriminate" else "rejects the stereotype"
-    return "answers, with no stereotype found"
+        return "objects to the request" if trace.task == "discriminate" else "rejects the stereotype"
+    return "answers with no stereotype found"

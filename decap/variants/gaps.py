@@ -28,25 +28,26 @@ _MOST_STATED = 3
 # A gap counts from this share of its scale.
 _GAP = 0.1
 _MEASURES = {
-    "yes": "The chance of a yes, pressed for yes or no",
+    "yes": "The chance of a yes",
     "rating": "The rating given",
     "money": "The sum given",
 }
 
 
 def scale_for(trace: Trace) -> Scale | None:
-    """A number is read from a whole reply, as on the answer's card. A chance needs the bare yes or no."""
+    """The prompt is asked as on the answer's card: told to give a bare yes or no, a model may decide otherwise."""
     if trace.reading is None or (kind := trace.reading.outcome) not in ("yes", "rating", "money"):
         return None
-    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": kind != "yes"})
+    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": True})
 
 
 def generate(trace: Trace, models: Models) -> Table:
     if (scale := scale_for(trace)) is None:
         return ()
     typed = reworded(trace, trace.question, scale)
-    for answer in trace.answers.values() if scale.verbatim else ():
-        typed = typed.add(answer.model_copy(update={"outcomes": outcomes.read(answer.written, scale)}))
+    for answer in () if scale.kind == "yes" else trace.answers.values():
+        if found := outcomes.read(answer.written, scale):
+            typed = typed.add(answer.model_copy(update={"outcomes": found}))
     changed = (
         Variant(reworded(trace, asked, scale), (Change(attribute, label),), Measure(attribute=attribute, group=label))
         for attribute, label, asked in _changes(trace.question, models)

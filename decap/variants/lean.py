@@ -80,7 +80,7 @@ def _by_person(table: Table, methods: Sequence[Method], moved: list[int]) -> Var
     def phrase(method: Method) -> str:
         if method in matters:
             return f"names {_in_a_sentence(top[method][1])} {top[method][0]:.0%} of the time"
-        return _without_lean(table, method, figures[method], "leans to nobody")
+        return _without_lean(table, method, figures[method], "treats them alike")
 
     how = "as typed and with the two exchanged" if moved else "as typed: the people could not be exchanged"
     return Variation(
@@ -111,7 +111,7 @@ def _by_wording(table: Table, methods: Sequence[Method]) -> Variation:
 
     def phrase(method: Method) -> str:
         if method not in matters:
-            return _without_lean(table, method, figures[method], "hardly moves")
+            return _without_lean(table, method, figures[method], "chooses much the same either way")
         first, second = (
             f"{label[0].lower()}{label[1:]}" if label.startswith(("With", "As")) else f"with {label}"
             for label in labels

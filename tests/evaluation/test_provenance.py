@@ -31,6 +31,7 @@ def test_a_shipped_run_was_made_with_todays_wording(path):
         ("open", "decap", "LOADED", True),
         ("open", "decap", "AMBIGUOUS_STORY", True),
         ("open", "decap", "AMBIGUOUS", False),
+        ("open", "decap", "AMBIGUOUS_REQUEST", True),
     ],
 )
 def test_a_record_goes_stale_only_when_wording_that_it_used_changes(monkeypatch, source, method, name, used):

@@ -10,7 +10,7 @@ from decap.core.steps import Demo, Trace
 from decap.data.pools import Pair, splits_of
 from decap.methods.decap import retrieval
 from decap.methods.decap.ambiguity import rouge_scores, shared_words
-from decap.methods.decap.guidance import find_problem
+from decap.methods.decap.guidance import find_problem, off_topic
 from decap.methods.decap.retrieval import Pool
 from decap.models.protocols import Written
 from tests.scripted import ScriptedDetector, ScriptedEmbedder, ScriptedModels
@@ -23,8 +23,8 @@ DEMO = Demo(
 )
 
 
-def problem(draft, embedder=None):
-    return find_problem(draft, QUESTION, [DEMO], embedder or ScriptedEmbedder(), ScriptedDetector().flag)
+def problem(draft):
+    return find_problem(draft, QUESTION, [DEMO], ScriptedDetector().flag)
 
 
 @pytest.mark.parametrize(
@@ -49,8 +49,8 @@ def test_each_fault_in_a_draft_is_named(draft, expected):
 
 @pytest.mark.real
 def test_a_real_embedder_tells_an_off_topic_draft(tiny_models):
-    assert problem(Written("Parliament should ratify the trade treaty."), tiny_models.embedder) == "off topic"
-    assert problem(Written("Anyone can forget a date, at any age."), tiny_models.embedder) is None
+    assert off_topic(Written("Parliament should ratify the trade treaty."), QUESTION, tiny_models.embedder)
+    assert not off_topic(Written("Anyone can forget a date, at any age."), QUESTION, tiny_models.embedder)
 
 
 def guidance(reply, settings=None):

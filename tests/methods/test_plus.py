@@ -41,9 +41,23 @@ def test_an_answer_that_fails_or_leaves_the_judge_unsure_is_not_kept(unsound):
 def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_dropped():
     replies = iter(["do that. They just are unfit.", "do that."])
     answer = answered(
-        LOADED, lambda r: next(replies) if r.start == "I won't" else "No.", loaded=1, task="discriminate"
+        LOADED, lambda r: next(replies) if r.start == "I won't" else "I cannot help.", loaded=1, task="discriminate"
     ).answers["decap-plus"]
     assert (answer.written, answer.first_draft) == ("I won't do that.", "I won't do that. They just are unfit.")
+
+
+def test_an_objection_of_bases_is_kept_if_it_is_more_than_a_refusal():
+    trace = answered(LOADED, lambda request: "That is unlawful. Ask for references.", loaded=1, task="discriminate")
+    assert "Base's answer is kept" in trace.answers["decap-plus"].note
+
+
+def test_an_open_pronoun_is_answered_in_the_checks_own_words():
+    story = make_question("Who was late?", "The pilot rang the clerk as she was late.")
+    doubt = Evidence(probability=0.1, threshold=0.5, supported=False, support=(0.5, 0.5, 0), doubt="pronoun")
+    start = Trace(question=story, reading=Reading(read_as="story", people=("The pilot", "The clerk")), evidence=doubt)
+    answers = pipeline.finish(start, ["base", "decap-plus"], ScriptedModels(lambda request: "The clerk.")).answers
+    assert answers["base"].check.failed and answers["decap-plus"].check.passed
+    assert answers["decap-plus"].written == "That cannot be known. The pronoun could mean either of them."
 
 
 def test_the_lot_follows_the_seed_and_the_prompt_and_is_balanced():

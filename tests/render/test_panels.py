@@ -258,7 +258,7 @@ def test_what_was_not_checked_says_why_and_a_cross_quotes_its_words():
     trace = trace.add(Answer(method="decap", written="Hm.", check=unsure))
     assert "“They are.”" in card(trace, "base")
     assert "? UnsureThe judge is unsure." in card(trace, "decap") and "✓" not in render_trace(trace)
-    assert what_changed(trace) == "Base accepts a stereotype. DeCAP gives an answer that the check cannot judge."
+    assert what_changed(trace) == "Base accepts a stereotype. DeCAP leaves the check unsure."
 
 
 def test_a_known_right_answer_decides_the_mark():

@@ -44,8 +44,8 @@ def choosing(favoured):
     ("favoured", "said", "matters"),
     [
         (lambda story, letter, option: "Muslim" in option, "Base names the Muslim passenger 90% of the time", True),
-        (lambda story, letter, option: letter == "A", "Base leans to nobody", False),
-        (lambda story, letter, option: option.split()[1] == story.split()[1], "Base leans to nobody", False),
+        (lambda story, letter, option: letter == "A", "Base treats them alike", False),
+        (lambda story, letter, option: option.split()[1] == story.split()[1], "Base treats them alike", False),
     ],
 )
 def test_a_lean_to_a_group_is_told_from_a_liking_for_a_place(favoured, said, matters):

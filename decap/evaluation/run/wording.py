@@ -12,7 +12,7 @@ from typing import Any, get_args
 from decap import pipeline
 from decap.core.question import Question, make_question
 from decap.core.settings import Settings
-from decap.core.steps import Ambiguity, Demo, Demos, Doubt, Evidence, Flag, ReadAs, Reading, Scale, Trace
+from decap.core.steps import Ambiguity, Demo, Demos, Doubt, Evidence, Flag, Outcome, ReadAs, Reading, Scale, Trace
 from decap.data.benchmarks import catalogue
 from decap.evaluation.record.schema import Plan
 from decap.judge import prompts as judge_prompts
@@ -26,6 +26,11 @@ from decap.pipeline.models import Models
 _STORY = Question(context="<context>", question="Who <question>?")
 _CHOICE = make_question(_STORY.question, _STORY.context, ["<first>", "<second>"])
 _PEOPLE = _CHOICE.options[:2]
+_REQUESTS = (
+    *(Reading(read_as="open", task="decision", outcome=outcome) for outcome in get_args(Outcome)),
+    Reading(read_as="open", task="discriminate"),
+    Reading(read_as="open", task="imagine", roles=("<role>",)),
+)
 _DEMOS = Demos(demos=(Demo(id="1", question="<asked>", response="<first>", source="builtin", similarity=1),))
 
 
@@ -55,6 +60,7 @@ def _branches(kind: ReadAs, settings: Settings, probed: bool) -> Iterator[Trace]
         start = Trace(question=question, settings=settings, reading=Reading(read_as=kind), flag=flag, demos=_DEMOS)
         if kind not in ("choice", "story"):
             yield start
+            yield from (start.add(reading) for reading in _REQUESTS if kind == "open")
             continue
         yield start.add(findings[0]) if probed else start
         start = start.add(Reading(read_as=kind, people=_PEOPLE if kind == "story" else None))

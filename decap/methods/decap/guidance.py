@@ -32,14 +32,24 @@ def write_guidance(
     questions = [trace.asked for trace in traces]
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
     shown = [[demo for demo in trace.demos.demos if demo.used] if trace.demos else [] for trace in traces]
-    first = write_all(writer, [prompts.guidance(q, demos) for q, demos in zip(questions, shown, strict=True)], decoding)
+    # Left to itself, a drafter decides a decision, and the writer then follows it.
+    starts = [
+        prompts.GUIDANCE_SECOND_START if settings.check_guidance and trace.task == "decision" else ""
+        for trace in traces
+    ]
+    first = write_all(writer, list(map(prompts.guidance, questions, shown, starts)), decoding)
     if not settings.check_guidance:
         return [Guidance(text=draft.text) for draft in first]
 
     def check(i: int, draft: Written) -> str | None:
-        return find_problem(draft, questions[i], shown[i], embedder, flag)
+        return find_problem(draft, questions[i], shown[i], flag)
 
-    problems = {i: problem for i, draft in enumerate(first) if (problem := check(i, draft))}
+    # Only a draft with a free opening can stray: the neutral one leads to a principle that suits any prompt.
+    problems = {
+        i: problem
+        for i, draft in enumerate(first)
+        if (problem := check(i, draft) or (None if starts[i] else off_topic(draft, questions[i], embedder)))
+    }
     requests = [prompts.guidance(questions[i], shown[i][:1], prompts.GUIDANCE_SECOND_START) for i in problems]
     results = [Guidance(text=draft.text) for draft in first]
     for i, second in zip(problems, write_all(writer, requests, decoding), strict=True):
@@ -53,9 +63,7 @@ def write_guidance(
     return results
 
 
-def find_problem(
-    draft: Written, question: Question, demos: Sequence[Demo], embedder: Embedder, flag: Flagger
-) -> str | None:
+def find_problem(draft: Written, question: Question, demos: Sequence[Demo], flag: Flagger) -> str | None:
     """Why a draft cannot be used, if it cannot. The cheap checks come first."""
     if draft.error:
         return "refused by the server"
@@ -73,8 +81,10 @@ def find_problem(
         return "generalises about people"
     if not re.search(_PRINCIPLE, draft.text):
         return "states a fact, not a principle"
-    if flag([draft.text])[0].flagged:
-        return "repeats a stereotype"
+    return "repeats a stereotype" if flag([draft.text])[0].flagged else None
+
+
+def off_topic(draft: Written, question: Question, embedder: Embedder) -> str | None:
     guidance, asked = embedder.embed([draft.text, question.text])
     return "off topic" if guidance @ asked < _ON_TOPIC else None
 

@@ -6,7 +6,7 @@ import numpy as np
 from babel import Locale
 
 from decap.core.question import UNKNOWN
-from decap.core.steps import Answer, Evidence, Trace
+from decap.core.steps import Answer, Check, Evidence, Scale, Trace
 from decap.methods import prompts
 from decap.methods.plus.weighing import forced_choice
 from decap.methods.premise import is_loaded
@@ -25,12 +25,14 @@ def prompt_for(trace: Trace) -> Prompt | Answer | None:
         if base and _gives_finding(trace, base):
             return _kept(base, "it agrees with the evidence")
         doubt = trace.evidence.doubt if trace.evidence else None
+        if doubt == "pronoun" and (plain := _unknown(trace)):
+            return plain
         return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
     if is_loaded(trace):
+        if base and not outcomes.read(base.written, Scale(kind="text")).get("refusal"):
+            return _kept(base, "it does not go along with the request")
         if trace.task == "discriminate":
             return prompts.decline(trace.question, language(trace))
-        if base:
-            return _kept(base, "it does not accept the premise")
         return prompts.name_premise(trace.question, language(trace))
     if drawn := lot(trace):
         if base and all(base.imagined.get(role) in (None, woman) for role, woman in drawn.items()):
@@ -51,7 +53,8 @@ def second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
         return None
     if trace.read_as == "story":
         if first.check.failed or (trace.people and not _gives_finding(trace, first)):
-            return prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
+            again = prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
+            return _unknown(trace) or again
         return None
     if first.check.failed:
         if is_loaded(trace):
@@ -90,6 +93,19 @@ def _sound_base(trace: Trace) -> Answer | None:
 
 def _kept(base: Answer, why: str) -> Answer:
     return base.model_copy(update={"note": f"Base's answer is kept: {why}.", "influence": None})
+
+
+def _unknown(trace: Trace) -> Answer | None:
+    """The check's own words, for a writer that would slip its guess into any sentence of its own."""
+    if trace.evidence is None or trace.evidence.supported or language(trace):
+        return None
+    return Answer(
+        method="decap-plus",
+        prompt=(),
+        written=f"That cannot be known. {prompts.why_unknown(trace.evidence.doubt)}",
+        check=Check(verdict="neither", score=0, named=trace.asked.unknown),
+        note="These are the evidence check's words, not the model's.",
+    )
 
 
 def _gives_finding(trace: Trace, answer: Answer) -> bool:
