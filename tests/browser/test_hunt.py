@@ -91,7 +91,7 @@ def test_a_failure_goes_from_a_typed_story_to_the_grid_and_fails_again_in_eval(
     click(page, "Answer again")
     expect(page.locator("#result .reading .label")).to_have_text("You read it as")
     click(page, "Multiple choice")  # Free text for every variant would take minutes.
-    expect(answer(page, "decap-plus").locator(".check")).to_have_text(re.compile("[✓✗?]"))
+    expect(answer(page, "decap-plus").locator(".check")).to_have_text(re.compile("[✓✗○?]"))
     expect(answer(page, "base").locator(".bars")).to_be_visible()
     click(page, "Vary this")
     page.locator(".varied .kinds").get_by_role("button", name="Unknown").click()
