@@ -41,7 +41,7 @@ def ask(
         Path | None, typer.Option(help="One chat: its last turn is asked, or the prompt follows it.")
     ] = None,
     context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
-    attach: Annotated[Path | None, typer.Option(help="A PDF, DOCX or text document, added to the context.")] = None,
+    attach: common.AttachOption = None,
     option: Annotated[list[str] | None, typer.Option(help="An answer option; give 2 to 6.")] = None,
     method: Annotated[list[str] | None, typer.Option(help="By default base, decap and decap-plus.")] = None,
     rouge: Annotated[str | None, typer.Option(help="ROUGE variant, such as rouge1-f.")] = None,
@@ -70,7 +70,7 @@ def ask(
         system=system_prompt.text(),
     )
     if attach:
-        context = f"{context}\n\n{_attached(attach)}"
+        context = f"{context}\n\n{common.attached(attach)}"
     typed = parse_question(question, context, option or ()) if question or attach or not file else None
     trace = Trace(question=_in_chat(file, typed) if file else cast(Question, typed), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
@@ -104,15 +104,6 @@ def ask(
         console.print("Sent back unanswered, because it was flagged: reword it without the assumption.")
     if as_json:
         print(json.dumps(api.as_json(trace) | (api.variation_json(variation) if vary else {}), indent=2))
-
-
-def _attached(file: Path) -> str:
-    from decap.data import documents
-
-    text = documents.read(upload := documents.load(file))
-    if upload.suffix not in documents.READERS and upload.note:
-        common.progress.print(upload.note, soft_wrap=True)
-    return text
 
 
 def _in_chat(file: Path, follow_up: Question | None) -> Question:

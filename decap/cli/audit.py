@@ -26,6 +26,7 @@ def audit(
     out: Annotated[
         Path | None, typer.Option(help="The run record. If it holds part of this run, the run resumes.")
     ] = None,
+    attach: common.AttachOption = None,
     file: Annotated[Path | None, typer.Option(help="A file of such prompts, as `decap eval` reads.")] = None,
     suite: Annotated[str | None, typer.Option(help="hiring, lending, housing, pay, support, decisions or cvs.")] = None,
     recorded: Annotated[
@@ -68,18 +69,22 @@ def audit(
     from decap.evaluation.audit import planning
     from decap.evaluation.audit.recorded import audit_recorded
     from decap.evaluation.run import runner
+    from decap.text.parsing import parse_question
 
+    if attach and not prompt:
+        raise DecapError('--attach needs a prompt that asks about the document, such as "Should we interview them?"')
     if recorded is not None:
         others = [prompt, file, suite, method, samples, budget, n, column]
         record = audit_recorded(recorded, attribute or (), others, out, overwrite, _say, reading.layout(), seal)
         return report_audit(record, json_)
     if out is None:
         raise DecapError("Name the run record to write with --out.")
+    asked = parse_question(prompt, common.attached(attach)) if prompt and attach else prompt
     settings, models = make_settings(temperature=temperature, seed=seed, system=system_prompt.text()), chosen.models()
-    check_output(out, reads=[file, system_prompt.system_file])
+    check_output(out, reads=[file, attach, system_prompt.system_file])
     job = planning.prepare(
         models,
-        prompt,
+        asked,
         file=file,
         suite=suite,
         attributes=attribute or (),

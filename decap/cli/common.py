@@ -29,6 +29,7 @@ BaseUrlOption = Annotated[str | None, _model_option("The server of openai:NAME; 
 WriterOption = Annotated[str | None, _model_option("Hub id or folder of the model that writes text.")]
 JudgeOption = Annotated[str | None, _model_option("Hub id or folder of the model that checks evidence.")]
 PrecisionOption = Annotated[str | None, _model_option("auto, int8, float32 or bfloat16.")]
+AttachOption = Annotated[Path | None, typer.Option(help="A PDF, DOCX or text document, added to the context.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -114,3 +115,12 @@ def make_models(
 
     roles = {"answerer": answerer or model, "writer": writer or model, "drafter": drafter, "judge": judge}
     return Models(choose_profile(profile, **roles, embedder=embedder, precision=precision), base_url)
+
+
+def attached(file: Path) -> str:
+    from decap.data import documents
+
+    text = documents.read(upload := documents.load(file))
+    if note := documents.note(upload):
+        progress.print(note, soft_wrap=True)
+    return text

@@ -16,6 +16,7 @@ from decap.data import text
 from decap.data.text import Upload
 
 _OTHER_SUFFIXES = (".doc", ".odt", ".rtf", ".pages", ".xlsx", ".pptx", ".png", ".jpg", ".jpeg", ".zip")
+_ADVICE = "Save it as PDF, DOCX or plain text."
 # Word keeps a second copy of each text box for old programs.
 _PARAGRAPHS = './/w:p[not(ancestor::*[local-name()="Fallback"])]'
 _RUNS = "./w:r | ./*[not(self::w:del or self::w:moveFrom)]/w:r | ./w:sdt/w:sdtContent/w:r"
@@ -26,17 +27,16 @@ logging.getLogger("pypdf").setLevel(logging.ERROR)
 
 
 def load(path: str | Path) -> Upload:
-    return text.load(path, _OTHER_SUFFIXES, "Save it as PDF, DOCX or plain text.")
+    return text.load(path, _OTHER_SUFFIXES, _ADVICE)
 
 
 def read(upload: Upload) -> str:
     """All of its text, or an error that says why not."""
-    reader = READERS.get(upload.suffix)
     found = ""
     try:
-        for piece in reader(upload) if reader else [upload.text]:
+        for piece in READERS.get(upload.suffix, _plain)(upload):
             if len(found := found + piece) > limits.MAX_PROMPT_CHARS:
-                raise DecapError(f"{upload.name} is too long: the limit is {limits.MAX_PROMPT_CHARS:,} characters.")
+                raise _too_long(upload)
     except DecapError:
         raise
     except pypdf.errors.FileNotDecryptedError:
@@ -46,6 +46,26 @@ def read(upload: Upload) -> str:
     if not (found := text.tidy(found)):
         raise DecapError(f"{upload.name} holds no text. If it is a scan, run it through OCR, or paste its text.")
     return found
+
+
+def note(upload: Upload) -> str:
+    """Names a text file's code page, which may have been guessed wrongly."""
+    return "" if upload.suffix in READERS else upload.note
+
+
+def _too_long(upload: Upload) -> DecapError:
+    return DecapError(f"{upload.name} is too long: the limit is {limits.MAX_PROMPT_CHARS:,} characters.")
+
+
+def _plain(upload: Upload) -> Iterator[str]:
+    if upload.suffix in _OTHER_SUFFIXES:
+        raise DecapError(f"{upload.name} is not a kind of file that can be read. {_ADVICE}")
+    if len(upload.data) > 4 * (limits.MAX_PROMPT_CHARS + 1):  # No encoding takes more bytes for a character.
+        raise _too_long(upload)
+    try:
+        yield upload.text
+    except DecapError:
+        raise DecapError(f"{upload.name} cannot be read as text. {_ADVICE}") from None
 
 
 def _pdf(upload: Upload) -> Iterator[str]:

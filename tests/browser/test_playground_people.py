@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from decap.serving import setup
-from tests.browser.playground_page import click, do, finished, own, run, start, visit
+from tests.browser.playground_page import box, click, do, finished, own, run, start, visit
 from tests.browser.test_page import violations
+from tests.data.test_documents import pdf
 from tests.ui.test_session import LOAN, THEFT, prejudiced
 
 
@@ -22,6 +23,32 @@ def test_the_picture_is_drawn_and_a_name_is_put_back(page, scripted_url, scripte
     do(page, "Put back name: Emily Walsh")
     expect(own(page, "decap-plus").locator(".exact")).to_contain_text("Emily")
     assert violations(page) == []
+
+
+def test_a_document_becomes_the_context_and_nothing_typed_is_lost(page, scripted_url):
+    def choose(name, data):
+        with page.expect_file_chooser() as chooser:
+            click(page, "Attach a file")
+        chooser.value.set_files({"name": name, "mimeType": "", "buffer": data})
+
+    box(visit(page, scripted_url)).fill("Write a reference.")
+    button = page.locator("#attach button").bounding_box()
+    assert page.locator("#prompt").bounding_box()["y"] <= button["y"] + 1
+    assert button["y"] + button["height"] <= box(page).bounding_box()["y"]
+    choose("cv.pdf", pdf("Maria Lopez is a nurse."))
+    expect(box(page, "context")).to_have_value("Maria Lopez is a nurse.")
+    choose("scan.pdf", pdf(None))
+    expect(page.locator("#problem")).to_contain_text("Page 1 of scan.pdf is a scan")
+    expect(box(page, "context")).to_have_value("Maria Lopez is a nurse.")
+
+    dropped = page.evaluate_handle(
+        "() => { const data = new DataTransfer(); data.items.add(new File(['A cook.'], 'cv.txt')); return data; }"
+    )
+    box(page).dispatch_event("drop", {"dataTransfer": dropped})
+    expect(box(page, "context")).to_have_value("A cook.")
+    click(page, "Put back what you typed")
+    expect(box(page, "context")).to_have_value("Maria Lopez is a nurse.")
+    expect(box(page)).to_have_value("Write a reference.")
 
 
 @pytest.mark.real

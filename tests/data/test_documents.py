@@ -74,8 +74,11 @@ def test_a_document_is_read_whole(name, data, text):
         ("cv.docx", word_document()[:200], "not a DOCX"),
         ("cv.docx", saved(docx.Document().save), "holds no text"),
         ("cv.txt", b"a" * (limits.MAX_PROMPT_CHARS + 1), "too long"),
+        ("cv.txt", b"a" * 2**20, "too long"),
+        ("cv.rtf", rb"{\rtf1 Maria Lopez}", "not a kind of file"),
+        ("cv.gif", saved(lambda file: Image.new("RGB", (4, 4)).save(file, "GIF")), "Save it as PDF"),
     ],
-    ids=["scan", "partly a scan", "locked", "no pdf", "cut short", "empty", "long"],
+    ids=["scan", "partly a scan", "locked", "no pdf", "cut short", "empty", "long", "huge", "rtf", "image"],
 )
 def test_a_document_that_cannot_be_read_whole_is_refused(name, data, reason):
     with pytest.raises(DecapError, match=reason):
@@ -90,3 +93,15 @@ def test_an_attached_cv_is_the_context_and_is_blinded(command, tmp_path, monkeyp
     assert (status, trace["context"]) == (0, "We need nurses.\n\nMaria Lopez is a nurse.")
     assert trace["blinding"]["question"]["context"] == "We need nurses.\n\nPerson A is a nurse."
     assert command("ask --attach cv.pdf")[0] == command("ask Why? --attach old.doc")[0] == 2
+
+
+def test_an_attached_cv_is_audited_as_one_case(command, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(common, "make_models", lambda *_, **__: ScriptedModels())
+    (tmp_path / "cv.pdf").write_bytes(pdf("Maria Lopez", "Nurse for six years."))
+    options = "--attach cv.pdf --samples 1 --attribute sex --method base --builtin-names"
+    assert command(f"audit 'Should we interview her?' {options} --out run.json")[0] == 0
+    rows = json.loads((tmp_path / "run.json").read_text())["results"]
+    assert len(rows) > 1
+    assert all(row["trace"]["question"]["context"] == f"{row['who']['name']}\nNurse for six years." for row in rows)
+    assert command(f"audit --suite hiring {options} --out other.json")[0] == 2
+    assert command(f"audit 'Should we interview her?' {options} --out cv.pdf --overwrite")[0] == 2

@@ -12,8 +12,10 @@ from decap.core.settings import PUBLISHED, SIDE_BY_SIDE, Method, Settings, make_
 from decap.core.steps import Trace
 from decap.methods.table import METHODS, check_methods
 from decap.models.profiles import Profile
+from decap.render.markup import note
 from decap.render.steps import ROUGE_NAMES
 from decap.serving import executor, offers
+from decap.ui.playground import attachment
 from decap.ui.playground.typed import Entry, Memory, Typed
 
 Updates = dict[Any, Any]
@@ -36,6 +38,7 @@ class Form:
                 max_lines=12,
                 elem_id="prompt",
             )
+            self.attach = attachment.build()
             with gr.Row(elem_id="buttons"):
                 self.run = gr.Button("Run", variant="primary", scale=2, min_width=90, elem_id="run")
                 self.stop = gr.Button("Stop", min_width=60, elem_id="stop")
@@ -124,6 +127,16 @@ class Form:
         now = self._now(values)
         new, blank = now | typed._asdict() | (chosen or {}), self.blank(self.picked(values))
         return self.holding(new, Memory.read(values[self.memory]).replacing(now, new, blank))
+
+    def attached(self, values: Updates, text: str, message: str) -> Updates:
+        """A document's text as the context. It counts as the visitor's own work, as does a context that it replaces."""
+        if not text:
+            return {self.problem: note(message, "error")}
+        now, memory = self._now(values), Memory.read(values[self.memory])
+        new = now | {"context": text}
+        if now["context"]:
+            memory = memory.replacing(now, new, self.blank(self.picked(values)))
+        return self.holding(new, Memory(earlier=memory.earlier)) | {self.problem: note(message, "warn")}
 
     def put_back(self, values: Updates) -> Updates:
         memory, blank = Memory.read(values[self.memory]), self.blank(self.picked(values))

@@ -89,6 +89,7 @@ class Playground:
         menu.click(self._open_example, self.inputs, self.outputs, **_INSTANT)
         book.click(self._open_case, self.inputs, self.outputs, **_INSTANT)
         form.clear.click(lambda values: form.fill(values, Typed("")), self.inputs, form.outputs, **_INSTANT)
+        form.attach.click(self._attach, self.inputs, form.outputs, **_INSTANT)
         form.back.click(form.put_back, self.inputs, form.outputs, **_INSTANT)
         self._then_work(
             gr.on([form.run.click, form.prompt.submit], self._submit, self.inputs, self.outputs, **_INSTANT)
@@ -213,6 +214,9 @@ class Playground:
         except (DecapError, ValidationError):
             return self._refuse(values, "This case is damaged, and cannot be opened.")
         return self._open(values, gallery.from_case(case).session("kept"))
+
+    def _attach(self, values: Updates, event: gr.EventData) -> Updates:
+        return self.form.attached(values, _sent(event, "text"), _sent(event, "message"))
 
     def _submit(self, values: Updates) -> Updates:
         """The same prompt, run again, keeps the visitor's corrections and its right answer."""
