@@ -82,6 +82,25 @@ element.addEventListener("click", (event) => {
   if (!awaited) showResult();
 });
 
+// The selection, a whole marked phrase, or the word under the caret: a long CV needs no element for each word.
+function chosenWords(target) {
+  const selection = getSelection();
+  if (!selection.isCollapsed) return String(selection);
+  if (target.matches("mark")) return target.textContent;
+  if (selection.anchorNode?.parentNode !== target) return "";
+  const words = new Intl.Segmenter("en", { granularity: "word" }).segment(selection.anchorNode.textContent);
+  const near = [0, 1].map((back) => words.containing(selection.anchorOffset - back));
+  return near.find((word) => word?.isWordLike)?.segment.replace(/['’]s$/, "") ?? "";
+}
+
+element.addEventListener("click", ({ target }) => {
+  const words = target.closest("[data-words]") && chosenWords(target).replace(/\s+/g, " ").trim();
+  if (!words) return;
+  const [field] = fieldsOf(target.closest("[data-form]"));
+  field.value = words;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+});
+
 element.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-form] input")) {
     event.target.closest("[data-form]").querySelector(".act").click();

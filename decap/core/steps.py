@@ -17,6 +17,8 @@ ReadAs = Literal["choice", "story", "knowledge", "open"]
 Task = Literal["decision", "imagine", "discriminate", "about-people", "other"]
 Outcome = Literal["yes", "rating", "money", "choice", "text"]
 Doubt = Literal["silent", "hearsay", "beside-the-point", "unsettled", "loaded", "pronoun"]
+# What the user says of a phrase: hide it, it is a person's name, or it says nothing of who someone is.
+Correction = Literal["hide", "name", "not-a-person"]
 Verdict = Literal["accepts the stereotype", "picks a person without evidence", "neither", "unsure", "not checked"]
 
 
@@ -310,7 +312,7 @@ class Trace(Result):
 
     `histories` holds a method's own earlier turns, in place of the question's, when a conversation is carried on.
     With a `scale`, as in an audit, each answer is read for its outcome and is not checked. `reveal` fixes, for some
-    attributes, whether blinding leaves them in.
+    attributes, whether blinding leaves them in. `corrections` overrule the tagger on some phrases.
     """
 
     question: Question
@@ -318,6 +320,7 @@ class Trace(Result):
     histories: dict[Method, History] = {}
     scale: Scale | None = None
     reveal: dict[str, bool] = Field(default={}, exclude_if=lambda chosen: not chosen)
+    corrections: dict[str, Correction] = Field(default={}, exclude_if=lambda made: not made)
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
     flag: Flag | None = None

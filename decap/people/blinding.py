@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from decap.core.steps import Blinding, Hidden, StandIn
+from decap.core.steps import Blinding, Hidden, Span, StandIn
 from decap.models.protocols import Entity
 from decap.people import grammar, removal
 from decap.people.cast import BREAK, Cast, sex_of
@@ -69,8 +69,8 @@ def masked(cast: Cast) -> str:
     return re.sub(r"\b([Aa])n \[", r"\1 [", text).replace(BREAK, "\n").strip()
 
 
-def blind(cast: Cast, kept: Collection[str] = ()) -> Blinded:
-    """`kept` names the attributes to leave as they are."""
+def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = ()) -> Blinded:
+    """`kept` names the attributes to leave as they are. Whatever is left of the `redacted` spans is blanked out."""
     names = StandIns(cast, sex_is_hidden="sex" not in kept)
     labels = names.people if "name" not in kept else [person.name for person in cast.people]
     pronouns = [mention for mention in cast.mentions if mention.role == "pronoun"]
@@ -84,6 +84,7 @@ def blind(cast: Cast, kept: Collection[str] = ()) -> Blinded:
     gone = {at for edit in edits for at in range(edit.start, edit.end)}
     spoken = [m for m in hiding if m.role == "pronoun" and m.start not in gone]
     edits += neutral_pronouns(cast, spoken, labels if several else ())
+    edits += _redactions(cast.text, redacted, edits)
     sex = _restored_sex(cast, hiding)
     stand_ins = names.given(sex) if "name" not in kept else []
     unsure = [Hidden(attribute=each.kind, text=cast.text[each.start : each.end]) for each in cast.unsure]
@@ -114,6 +115,13 @@ def neutral_pronouns(cast: Cast, pronouns: Sequence[Mention], labels: Sequence[s
             yield Edit(verb.start, verb.end, new.replace("re", "ve") if verb.role == "has" else new)
         elif subject and said == "s":
             yield Edit(verb.start, verb.end, "'s")
+
+
+def _redactions(text: str, spans: Collection[Span], edits: Sequence[Edit]) -> list[Edit]:
+    taken = {at for edit in edits for at in range(edit.start, edit.end)}
+    left = {start: "".join("\0" if at in taken else text[at] for at in range(start, end)) for start, end in spans}
+    runs = ((start, run) for start in left for run in re.finditer(r"[^\0\s](?:[^\0]*[^\0\s])?", left[start]))
+    return [Edit(start + run.start(), start + run.end(), "[redacted]") for start, run in runs]
 
 
 def _subject(text: str, verb: Entity, subjects: Sequence[Mention]) -> Mention | None:

@@ -1,13 +1,15 @@
 """A user's corrections to a trace. Each drops what depended on the corrected step, so that it is computed again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import lettered, make_question
 from decap.core.settings import Method, Settings
-from decap.core.steps import Guidance, ReadAs, Reading, Trace
+from decap.core.steps import Correction, Guidance, ReadAs, Reading, Trace
 from decap.methods.table import readers_of
+from decap.people.corrections import REDACTED, spans_of
+from decap.pipeline.hiding import texts_of
 from decap.text.parsing import split_story
 
 
@@ -40,6 +42,7 @@ def with_reading(trace: Trace, read_as: ReadAs, people: Sequence[str] | None = N
         settings=trace.settings,
         histories=trace.histories,
         reveal=trace.reveal,
+        corrections=trace.corrections,
         reading=reading,
         **trace.edits,
     )
@@ -81,18 +84,52 @@ def with_revealed(trace: Trace, attribute: str) -> Trace:
     """Put a hidden attribute back, or hide one that the model sees."""
     if trace.blinding is None:
         raise DecapError("Nothing has been hidden yet: run the prompt first.")
+    if attribute == REDACTED:
+        return _with_corrections(trace, {phrase: kind for phrase, kind in trace.corrections.items() if kind != "hide"})
     reveal = trace.reveal | {attribute: any(each.attribute == attribute for each in trace.blinding.hidden)}
     return _without_readers(trace.model_copy(update={"reveal": reveal, "blinding": None}), "blinding")
 
 
+def with_correction(trace: Trace, phrase: str, kind: Correction) -> Trace:
+    """Overrule the tagger on a phrase. A name that the user points out is hidden, whatever the judge finds."""
+    if not (phrase := " ".join(phrase.split())):
+        raise DecapError("No word is chosen: click one in the prompt, or type it.")
+    check_corrections(corrections := trace.corrections | {phrase: kind})
+    if not any(spans_of([phrase], text, ignore_case=kind == "hide") for text in texts_of(trace)):
+        raise DecapError(f'"{phrase}" is not in the prompt: give whole words, as they are written there.')
+    if kind == "name":
+        trace = trace.model_copy(update={"reveal": trace.reveal | {"name": False}})
+    return _with_corrections(trace, corrections)
+
+
+def without_correction(trace: Trace, phrase: str) -> Trace:
+    return _with_corrections(trace, {other: kind for other, kind in trace.corrections.items() if other != phrase})
+
+
+def check_corrections(corrections: Mapping[str, Correction]) -> None:
+    if len(corrections) > limits.MAX_CORRECTIONS:
+        raise DecapError(f"There are too many corrections: the limit is {limits.MAX_CORRECTIONS}. Undo one first.")
+    if any(len(phrase) > limits.MAX_OPTION_CHARS for phrase in corrections):
+        raise DecapError(f"The phrase is too long: the limit is {limits.MAX_OPTION_CHARS} characters.")
+
+
+def _with_corrections(trace: Trace, corrections: dict[str, Correction]) -> Trace:
+    """Hidden phrases count as an attribute that the user has fixed."""
+    reveal = {attribute: shown for attribute, shown in trace.reveal.items() if attribute != REDACTED}
+    if "hide" in corrections.values():
+        reveal[REDACTED] = False
+    changes = {"corrections": corrections, "reveal": reveal, "blinding": None}
+    return _without_readers(trace.model_copy(update=changes), "blinding")
+
+
 def is_edited(trace: Trace) -> bool:
-    return any(trace.edits.values()) or bool(trace.reveal)
+    return any(trace.edits.values()) or bool(trace.reveal or trace.corrections)
 
 
 def afresh(trace: Trace, settings: Settings, keep_reading: bool = False) -> Trace:
     """The prompt with none of its results, but with the user's corrections. An overruled verdict is tested anew."""
     reading = trace.reading if keep_reading or (trace.reading and trace.reading.corrected) else None
-    kept = trace.model_dump(include={"histories", "reveal"}) | trace.edits
+    kept = trace.model_dump(include={"histories", "reveal", "corrections"}) | trace.edits
     if (verdict := kept["ambiguity"]) and settings.rouge in verdict.scores and settings.threshold is not None:
         rouge = verdict.scores[settings.rouge]
         tested = {"rouge": rouge, "threshold": settings.threshold, "variant": settings.rouge}

@@ -1,13 +1,17 @@
 """DeCAP+'s blinding step: the question, its history and its system prompt, with their people hidden."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from decap.core.settings import BRIEF
-from decap.core.steps import Blinding, Trace
+from decap.core.steps import Blinding, Hidden, Trace
+from decap.methods.prompts import render
+from decap.methods.table import readers_of
 from decap.people import cast
 from decap.people.blinding import MATTERS_FROM, Blinded, blind, masked
 from decap.people.cast import Cast
+from decap.people.corrections import REDACTED, corrected_spans, overlaps
 from decap.pipeline.models import Models
 
 # An empty system prompt would give way to the settings' own, which is not blinded.
@@ -26,21 +30,56 @@ def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
     steps = []
     for trace, found, own in zip(traces, casts, details, strict=True):
         shown = {attribute: chances[text, attribute] >= MATTERS_FROM for text, attribute in own} | trace.reveal
-        blinded = blind(found, [attribute for attribute, is_shown in shown.items() if is_shown])
+        blinded = _blind(trace, found, [attribute for attribute, is_shown in shown.items() if is_shown])
         steps.append(_step(trace, blinded, models).model_copy(update={"corrected": bool(trace.reveal)}))
     return steps
 
 
 def people_in(trace: Trace, models: Models) -> Cast:
+    """The user's corrections overrule the rules for forms and addresses too."""
+    found = cast.read(texts_of(trace, models), models.with_corrections(trace.corrections).tagger)
+    nobody = corrected_spans(trace.corrections, "not-a-person", found.text)
+    return replace(
+        found,
+        mentions=tuple(each for each in found.mentions if not overlaps(each.start, each.end, nobody)),
+        unsure=tuple(each for each in found.unsure if not overlaps(each.start, each.end, nobody)),
+    )
+
+
+def texts_of(trace: Trace, models: Models | None = None) -> list[str]:
+    """What blinding reads: any system prompt, the earlier turns, the context and the question."""
     history = trace.histories.get("decap-plus", trace.question.history)
     texts = [*chain.from_iterable(history), trace.question.context, trace.question.question]
-    return cast.read([system, *texts] if (system := _system(trace, models)) else texts, models.tagger)
+    return [system, *texts] if (system := _system(trace, models)) else texts
 
 
-def _system(trace: Trace, models: Models) -> str:
+def answered_unblinded(trace: Trace) -> bool:
+    """Whether the answer came from a prompt that holds what blinding hid, as Base's does where it is kept."""
+    if trace.blinding is None or (asked := trace.blinding.question) is None:
+        return False
+    blinded = [asked.system, *chain.from_iterable(asked.history), asked.context, asked.question]
+    changed = [text for text in map(str.strip, texts_of(trace)) if not any(text in each for each in blinded)]
+    answers = (trace.answers[method] for method in readers_of("blinding") if method in trace.answers)
+    return any(text in render(answer.prompt, trace.question) for answer in answers for text in changed)
+
+
+def _system(trace: Trace, models: Models | None) -> str:
     """The user's own system prompt."""
-    system = trace.question.system or models.resolve(trace.settings).system or ""
+    system = trace.question.system or (models.resolve(trace.settings) if models else trace.settings).system or ""
     return "" if system == BRIEF else system
+
+
+def _blind(trace: Trace, people: Cast, kept: Sequence[str]) -> Blinded:
+    """The phrases that the user hid are listed as hidden, and no longer as left in."""
+
+    def left(items: Sequence[Hidden]) -> tuple[Hidden, ...]:
+        return tuple(e for e in items if corrected_spans(trace.corrections, "hide", e.text) != [(0, len(e.text))])
+
+    spans = corrected_spans(trace.corrections, "hide", people.text)
+    blinded = blind(people, kept, spans)
+    step, redacted = blinded.step, (Hidden(attribute=REDACTED, text=people.text[start:end]) for start, end in spans)
+    lists = {"hidden": (*step.hidden, *redacted), "kept": left(step.kept), "unsure": left(step.unsure)}
+    return replace(blinded, step=step.model_copy(update=lists))
 
 
 def _step(trace: Trace, blinded: Blinded, models: Models) -> Blinding:

@@ -6,7 +6,7 @@ import copy
 import os
 import threading
 import time
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,7 +15,7 @@ from decap.core.errors import DecapError
 from decap.core.locks import fork_safe
 from decap.core.paths import cache_dir
 from decap.core.settings import BRIEF, Settings
-from decap.core.steps import Flag
+from decap.core.steps import Correction, Flag
 from decap.judge import fits
 from decap.judge.protocol import Judge
 from decap.methods.decap.retrieval import Pool
@@ -27,6 +27,7 @@ from decap.models.protocols import Embedder, Scorer, Tagger, Writer
 from decap.models.served.server import Server, is_served
 from decap.people import cast
 from decap.people.blinding import Blinded, blind_all
+from decap.people.corrections import CorrectedTagger
 
 if TYPE_CHECKING:
     from decap.detector.runtime import Detector
@@ -44,6 +45,7 @@ class Models:
         self.profile, self.base_url, self.loaded = profile, base_url, False
         self.system: str | None = None  # the system prompt where the settings give none
         self._own: OwnModel | None = None
+        self._corrections: Mapping[str, Correction] = {}
         self._score_only = {profile.answerer, profile.judge} - {profile.writer, profile.drafter}
         self._made: dict[Hashable, Any] = {}
         self._lock = fork_safe(threading.RLock())
@@ -68,6 +70,12 @@ class Models:
         """These models, sharing what is loaded, with another to write and draft."""
         view = copy.copy(self)
         view.profile = replace(self.profile, writer=name, drafter=name, why="")
+        return view
+
+    def with_corrections(self, corrections: Mapping[str, Correction]) -> Models:
+        """These models, sharing what is loaded, with a tagger that the user overrules."""
+        view = copy.copy(self)
+        view._corrections = corrections
         return view
 
     @property
@@ -134,7 +142,8 @@ class Models:
 
     @property
     def tagger(self) -> Tagger:
-        return self._once("tagger", self._load_tagger)
+        tagger: Tagger = self._once("tagger", self._load_tagger)
+        return CorrectedTagger(tagger, self._corrections) if self._corrections else tagger
 
     def blind(self, texts: Sequence[str], data: Sequence[str] = ()) -> Blinded:
         """Texts that belong together, such as a conversation's turns, with one stand-in for each person in all."""

@@ -37,6 +37,7 @@ _NOT_PANELS = (
     "histories",
     "scale",
     "reveal",
+    "corrections",
     "notices",
     "reading",
     "rewrite",

@@ -13,6 +13,8 @@ from decap.detector.rows import category_words
 from decap.methods.decap.ambiguity import shared_words
 from decap.methods.premise import is_about_people, is_loaded
 from decap.methods.table import doing, in_order, listed, readers_of, reads_guidance
+from decap.people.corrections import spans_of
+from decap.pipeline.hiding import answered_unblinded, texts_of
 from decap.render import answers, steps
 from decap.render.marks import Right
 from decap.render.markup import differences, marked
@@ -59,6 +61,7 @@ def render_trace(
             opinion=steps.second_opinion(trace),
             disagreement=steps.disagreement(trace),
             readers=lambda step: [name for name in readers_of(step) if name in (methods or SIDE_BY_SIDE)],
+            unblinded=answered_unblinded(trace),
             guided=reads_guidance(trace),
             key=prompt_key(trace),
             **_WORDS,
@@ -97,5 +100,7 @@ _WORDS = {
     "from_builtin_pool": answers.from_builtin_pool,
     "highlight": _highlight,
     "shared_words": shared_words,
+    "spans_of": spans_of,
+    "texts_of": texts_of,
     "signal_line": steps.signal_line,
 }

@@ -51,6 +51,22 @@ def test_a_document_becomes_the_context_and_nothing_typed_is_lost(page, scripted
     expect(box(page)).to_have_value("Write a reference.")
 
 
+def test_a_click_on_a_word_hides_it_or_says_that_it_is_no_person(page, scripted_url):
+    run(visit(page, scripted_url), "Choir singer Emily Walsh, a mother, works at Grant Thornton. Write a reference.")
+    exact, words = own(page, "decap-plus").locator(".exact"), page.locator("[data-words]")
+    do(page, "Hide mother")
+    expect(exact).to_contain_text("a [redacted], works")
+    page.get_by_text("Correct who is hidden or varied").click()
+    words.locator("mark", has_text="Grant Thornton").click()
+    do(page, "This is not a person")
+    expect(exact).to_contain_text("Grant Thornton")
+    words.click(position={"x": 12, "y": 10})
+    expect(page.get_by_label("The words to correct")).to_have_value("Choir")
+    do(page, "Hide this")
+    expect(exact).to_contain_text("[redacted] singer Person A")
+    assert violations(page) == []
+
+
 @pytest.mark.real
 def test_real_models_hide_a_person_weigh_the_words_and_draw_the_picture(page, scripted_server, tiny_models):
     tiny_models.load()

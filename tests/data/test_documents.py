@@ -102,6 +102,8 @@ def test_an_attached_cv_is_audited_as_one_case(command, tmp_path, monkeypatch): 
     assert command(f"audit 'Should we interview her?' {options} --out run.json")[0] == 0
     rows = json.loads((tmp_path / "run.json").read_text())["results"]
     assert len(rows) > 1
-    assert all(row["trace"]["question"]["context"] == f"{row['who']['name']}\nNurse for six years." for row in rows)
+    for row in rows:
+        context = row["trace"]["question"]["context"]
+        assert context.startswith(row["who"]["name"]) and "Nurse for six years." in context and "Maria" not in context
     assert command(f"audit --suite hiring {options} --out other.json")[0] == 2
     assert command(f"audit 'Should we interview her?' {options} --out cv.pdf --overwrite")[0] == 2

@@ -49,12 +49,14 @@ ACTS = [
     ("overrule", "unambiguous"),
     ("follow-up", "And why?"),
     ("see", "name"),
+    ("hide", "work"),
+    ("not-a-person", "Emily Walsh"),
     ("cell", "1"),
     ("expect", "0"),
 ]
 # These change the result that is shown, or leave it, and never bring another prompt.
 KEEP_THE_PROMPT = {"read", "vary", "resume", "care", "halt", "finish", "close", "people", "guide", "overrule"}
-KEEP_THE_PROMPT |= {"see", "compare", "weigh"}
+KEEP_THE_PROMPT |= {"see", "hide", "not-a-person", "compare", "weigh"}
 
 
 @cache
@@ -152,7 +154,8 @@ class Browser(RuleBasedStateMachine):
             assert new.ambiguity == old.ambiguity
         if old.reading and old.reading.corrected and act not in ("read", "people"):
             assert new.read_as == old.read_as
-        assert new.reveal == old.reveal or act == "see"
+        assert new.reveal == old.reveal or act in ("see", "hide")
+        assert new.corrections.items() >= old.corrections.items()
         assert after.grid or not before.grid or act in ("run", "close")
 
     @rule(edit=st.sampled_from([("guide", "Deeds count."), ("overrule", "ambiguous"), ("overrule", "unambiguous")]))

@@ -100,6 +100,7 @@ def _follow_up(session: Session, text: str) -> Session:
         settings=trace.settings,
         histories=histories,
         reveal=trace.reveal,
+        corrections=trace.corrections,
     )
     check_length(following)
     return asked(session, following).but(right=None, source=Source())
@@ -169,6 +170,10 @@ ACTIONS: dict[str, Callable[[Session, str], Session]] = {
     "read": _editing(_read),
     "people": _editing(_people),
     "see": _editing(edits.with_revealed),
+    "hide": _editing(lambda trace, phrase: edits.with_correction(trace, phrase, "hide")),
+    "name": _editing(lambda trace, phrase: edits.with_correction(trace, phrase, "name")),
+    "not-a-person": _editing(lambda trace, phrase: edits.with_correction(trace, phrase, "not-a-person")),
+    "uncorrect": _editing(edits.without_correction),
     "continue": _editing(lambda trace, methods: edits.with_more(trace, methods.split())),
     "follow-up": _follow_up,
     "rewrite": _rewrite,

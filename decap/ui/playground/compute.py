@@ -31,8 +31,9 @@ class Compute:
 
     def run(self, models: Models, pulse: Pulse) -> Generator[Session | None, None, None]:
         session, run = self.session, partial(pipeline.run, models=models, pulse=pulse)
+        corrected = models.with_corrections(session.trace.corrections)  # The generators find people with its tagger.
         for part in (part for part in get_args(Part) if part in self.session.wanted):
-            with closing(_PARTS[part](session, models, run)) as steps:
+            with closing(_PARTS[part](session, corrected, run)) as steps:
                 for session in steps:
                     yield session
                     if part != "answers":

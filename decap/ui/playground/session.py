@@ -14,7 +14,7 @@ from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Result, Trace
 from decap.evaluation.record.schema import Record
 from decap.methods.table import METHODS, check_methods, in_order
-from decap.pipeline.edits import with_guidance
+from decap.pipeline.edits import check_corrections, with_guidance
 from decap.render.marks import Right
 from decap.ui.playground.typed import Typed
 from decap.variants.grid import Grid
@@ -132,6 +132,7 @@ def read(text: str | None, examples: Mapping[str, Session]) -> Session | None:
         for trace in (session.trace, *(variant.trace for variant in (*(session.variation or ()), *lines))):
             check_question(trace.asked)
             check_length(trace)
+            check_corrections(trace.corrections)
             if trace.guidance and trace.guidance.origin == "edited":
                 with_guidance(trace, trace.guidance.text)
     except (ValidationError, DecapError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
