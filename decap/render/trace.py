@@ -16,6 +16,7 @@ from decap.methods.table import doing, in_order, listed, readers_of, reads_guida
 from decap.people.corrections import spans_of
 from decap.pipeline.hiding import answered_unblinded, texts_of
 from decap.render import answers, steps
+from decap.render.diff import reply_html
 from decap.render.marks import Right
 from decap.render.markup import differences, marked
 from decap.render.templating import render
@@ -99,6 +100,7 @@ _WORDS = {
     "flag_words": steps.flag_words,
     "from_builtin_pool": answers.from_builtin_pool,
     "highlight": _highlight,
+    "reply_html": reply_html,
     "shared_words": shared_words,
     "spans_of": spans_of,
     "texts_of": texts_of,
