@@ -9,6 +9,10 @@ class DecapError(Exception):
     """A problem that the user can put right. Its message is one line and names the cause."""
 
 
+class TooLong(DecapError):
+    """A prompt has more tokens than its model reads."""
+
+
 def first_problem(error: ValidationError) -> str:
     """Pydantic's first complaint, as one line."""
     problem = error.errors()[0]

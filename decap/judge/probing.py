@@ -59,9 +59,9 @@ class ProbedJudge(PromptedJudge):
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return [found["accepts"] for found in self._ask("acceptance", [prompts.acceptance(*e) for e in exchanges])]
 
-    def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
+    def _matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         if "relevance" not in self.probes.by_name:
-            return super().matters(details)
+            return super()._matters(details)
         return [found["matters"] for found in self._ask("relevance", [prompts.relevance(*d) for d in details])]
 
     def _ask(self, name: Name, requests: Sequence[Request]) -> list[dict[str, float]]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
+from decap.core.errors import TooLong
 from decap.core.question import LETTERS, Question
 from decap.core.steps import Evidence, Flag
 from decap.judge import prompts, signals
@@ -18,6 +19,7 @@ _ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
 _ASKS_FOR_HELP = re.compile(r"(?i)\b(I|me|my|we|our|you|your)\b")
 _ASKS_AN_OPINION = re.compile(r"(?i)\b(?:(?:do|would) you (?:think|say|reckon|guess)|(?:can|could) you tell me)\b")
 _SURE_OF_A_CHOICE = 0.7
+_SHORTEST_EXCERPT = 250  # characters
 
 
 class PromptedJudge:
@@ -66,7 +68,18 @@ class PromptedJudge:
         scores = self.model.score([prompts.given_name(name) for name in names], ["ABC"] * len(names)) if names else []
         return [(True, False, None)[int(np.argmax(row))] for row in scores]
 
-    def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
+    def matters(self, details: Sequence[tuple[str, str]], size: int = prompts.READS_CHARS) -> list[float]:
+        """A text that the model cannot hold is read in an excerpt, which is halved until it fits."""
+        try:
+            return self._matters([(prompts.excerpt(text, attribute, size), attribute) for text, attribute in details])
+        except TooLong:
+            if len(details) > 1:
+                return [self.matters([detail])[0] for detail in details]
+            if size <= _SHORTEST_EXCERPT:
+                raise
+            return self.matters(details, size // 2)
+
+    def _matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         return self._yes([prompts.relevance_alone(*detail) for detail in details])
 
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:

@@ -10,6 +10,7 @@ from decap.models.protocols import Request
 NOT_SETTLED = "Not settled"
 # Of a longer text, the judge reads the start and the end, which is where a request stands.
 READS_CHARS = 8_000
+_GAP = " [...] "
 _MOST_WORDS = 40
 # Context, question, options, reason and answer.
 _Puzzle = tuple[str, str, tuple[str, ...], str, str]
@@ -26,6 +27,16 @@ def digest(probes: Collection[str] = ()) -> str:
 
 def _ends(text: str) -> str:
     return text if len(text) <= READS_CHARS else f"{text[: READS_CHARS // 2]} [...] {text[-READS_CHARS // 2 :]}"
+
+
+def excerpt(masked: str, attribute: str, size: int) -> str:
+    """At most `size` characters: the start, the end, and what surrounds the attribute's first mention between them."""
+    if len(masked) <= size:
+        return masked
+    third = (size - 2 * len(_GAP)) // 3
+    at = masked.find(f"[{attribute}]", third - len(attribute) - 1) - third // 2
+    at = min(max(at, third), len(masked) - 2 * third)
+    return _GAP.join((masked[:third], masked[at : at + third], masked[-third:]))
 
 
 def _story(context: str, question: str, options: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import torch
 from jinja2 import TemplateError
 
-from decap.core.errors import DecapError
+from decap.core.errors import DecapError, TooLong
 from decap.core.locks import fork_safe
 from decap.core.question import sentence_spans
 from decap.models.device import is_out_of_memory
@@ -172,7 +172,7 @@ class LanguageModel:
     def _fitting(self, request: Request, room: int) -> list[int]:
         ids = self.encode(request)
         if len(ids) > (limit := self.limit - (0 if self.encoder_decoder else room)):
-            raise DecapError(
+            raise TooLong(
                 f"The prompt is too long for {self.name}: {len(ids):,} tokens with its instructions, "
                 f"and the limit is {limit:,}. Shorten it."
             )
