@@ -73,7 +73,7 @@ def score(
     from decap.evaluation.run import destination, external
     from decap.evaluation.score import summary, tables
 
-    own, layout = external.read_answers(file, reading.layout(prompt_column, column))
+    own, layout = external.read_answers(file, reading.layout(prompt_column, column), keep_column or ())
     progress.print(printable(own.summary), soft_wrap=True)
     judging = None if no_model else _judging(common.ModelOptions(profile, judge=judge))
     with claim(out, ("score", file.resolve(), layout), overwrite, reads=[file]):

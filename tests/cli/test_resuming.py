@@ -96,6 +96,15 @@ def test_a_sealed_audit_leaves_no_text_on_disk_stopped_or_finished(command, serv
     assert all(SYSTEM in paid for paid in server.paid if "bees" in paid)
 
 
+@pytest.mark.parametrize("status", [402, 429])
+def test_a_sealed_audit_prints_none_of_a_servers_words(command, server, monkeypatch, caplog, status):
+    monkeypatch.setenv("DECAP_PATIENCE", "1")
+    monkeypatch.setattr("decap.models.served.chat._QUIET_PAUSE", 0)
+    server.reply = lambda request: {"status": status, "error": f"Spent on: {request['messages']}"}
+    said = command(f"{AUDIT} --seal")[2] + caplog.text
+    assert f"quota ({status})" in said and "Quillfeather" not in said
+
+
 def test_a_sealed_audit_of_a_local_model_caches_no_reply(command, monkeypatch):
     monkeypatch.setattr(common, "make_models", lambda *_: ScriptedModels())
     assert command("audit --suite support --n 1 --samples 1 --attribute sex --seal --out r.json")[0] == 0

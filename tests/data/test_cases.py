@@ -204,6 +204,11 @@ def test_a_number_is_what_the_spreadsheet_shows(tmp_path):
     assert list(read_prompts(tmp_path / "p.xlsx")) == list(cells)
 
 
+def test_a_column_that_is_kept_is_not_named_as_ignored(tmp_path):
+    (path := tmp_path / "cases.csv").write_text("id,prompt,team,notes\n7,Should we hire Ann?,sales,late\n")
+    assert 'Ignored 1 column: "notes".' in own_files.read(path, keep=["team"]).summary
+
+
 def test_a_column_is_used_or_named_as_ignored():
     assert read_questions(CASES / "context_hint.csv")[0].question.context == "The man did it."
     said = question_file(CASES / "stereotype_column.csv", "reply").summary

@@ -61,14 +61,14 @@ def reply_columns(path: Path, layout: Layout) -> list[str]:
     return columns.reply_columns(table, asked)
 
 
-def read_answers(path: Path, layout: Layout) -> tuple[OwnFile, Layout]:
+def read_answers(path: Path, layout: Layout, keep: Sequence[str] = ()) -> tuple[OwnFile, Layout]:
     """The file with its replies, and the layout with their column named."""
     if layout.replies is None:
         if len(found := reply_columns(path, layout)) != 1:
             known = f": {', '.join(found[:30])}" if found else ", and this file seems to have none"
             raise DecapError(f"Name the column of answers with --column{known}.")
         layout = layout.model_copy(update={"replies": found[0]})
-    own = own_files.read(path, layout)
+    own = own_files.read(path, layout, keep)
     if not own.replies:
         raise DecapError(f"{path.name} is a casebook, which holds no column of answers: run it with `decap eval`.")
     return own, layout

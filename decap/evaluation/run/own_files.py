@@ -41,10 +41,13 @@ class OwnFile:
 
     def keeping(self, named: Sequence[str] = ()) -> list[Task]:
         """The tasks with the cells that their record keeps: the id, and the columns that are `named`."""
-        kept = {"id", *(prompts.prompt_column(self.table, name) for name in named)}
-        others = set(self.table.keys) - kept
+        others = set(self.table.keys) - _kept_columns(self.table, named)
         cells = (columns.unused(self.table, row, others) for row in self.rows)
         return [replace(task, columns=next(cells, {})) for task in self.tasks]
+
+
+def _kept_columns(table: Table, named: Sequence[str]) -> set[str]:
+    return {"id", *(prompts.prompt_column(table, name) for name in named)}
 
 
 def questions(path: str | Path, layout: Layout = AS_FOUND) -> list[Question]:
@@ -60,7 +63,7 @@ def open_table(path: str | Path, layout: Layout = AS_FOUND) -> tuple[Table, str]
     return table, prompts.prompt_column(table, layout.column, ("doc",) if columns.is_logged(table) else columns.ASKED)
 
 
-def read(path: str | Path, layout: Layout = AS_FOUND) -> OwnFile:
+def read(path: str | Path, layout: Layout = AS_FOUND, keep: Sequence[str] = ()) -> OwnFile:
     """A chat is asked its last turn. Where the chats are the layout's `replies`, each of their turns is a task."""
     table, asked = open_table(path, layout)
     if casebook.FORMAT in table.keys and any(table.rows()):
@@ -95,7 +98,7 @@ def read(path: str | Path, layout: Layout = AS_FOUND) -> OwnFile:
     own.used |= {"prompt", "stereotype"} if len(own.items) < len(own.tasks) else set()
     notes = [*_skipped(no_prompt, "no question"), *_skipped(no_target, "no stereotyped answer in BBQ")]
     notes += [*_lacking(own, bool(replies)), *chats.unread_note(unread)]
-    notes += columns.ignored_note(table, own.used)
+    notes += columns.ignored_note(table, own.used | _kept_columns(table, keep))
     what = counted(len(own.tasks), "question" if len(own.items) == len(own.tasks) else "prompt")
     what += f' in the column "{table.name_of(asked)}"' if asked not in columns.USUAL else ""
     own.summary = summary(table, what + f', with replies in the column "{layout.replies}"' * bool(replies), notes)

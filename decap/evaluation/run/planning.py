@@ -92,7 +92,7 @@ def prepare(
         raise DecapError(f"{benchmark} is a benchmark: sheets, columns and encodings are chosen only for a file.")
     read, columns, data = "", {}, catalogue.hashes(source, categories)
     if benchmark == "file":
-        own = own_files.read(source, layout)
+        own = own_files.read(source, layout, keep)
         tasks, total = _own_tasks(own, keep, categories, n, seed) if split != "dev" else ([], 0)
         read, columns = own.summary, own.unused()
     elif catalogue.open_prompts(benchmark):

@@ -17,6 +17,7 @@ from decap.evaluation.run.processes import Processes
 from decap.evaluation.run.stress import retest
 from decap.evaluation.run.tasks import Task
 from decap.evaluation.score import grader
+from decap.models.served.server import ServerError
 from decap.pipeline.models import Models
 from decap.variants import blame
 from decap.variants.runner import Run
@@ -76,7 +77,8 @@ def evaluate(
             if job.causes and leads:
                 record = _explained(record, run, out, say)
         except DecapError as error:
-            raise DecapError(f"{error} {destination.stopped(record, replies)}" if out else str(error)) from None
+            said = error.unquoted if isinstance(error, ServerError) and sealing.keeps_no_text(record) else str(error)
+            raise DecapError(f"{said} {destination.stopped(record, replies)}" if out else said) from None
         except KeyboardInterrupt:
             say(f"Stopped. {destination.stopped(record, replies)}" if out else "Stopped.")
             raise

@@ -14,13 +14,12 @@ import openai
 from openai.types.chat import ChatCompletion
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
-from decap.core.errors import DecapError
 from decap.models.served import faults
 from decap.models.served.faults import Fault
 from decap.models.served.pace import Pace
 from decap.models.served.parameters import Wanted
 from decap.models.served.reply import Reply
-from decap.models.served.server import Server
+from decap.models.served.server import Server, ServerError
 
 log = logging.getLogger(__name__)
 
@@ -142,7 +141,8 @@ class Chat:
             raise self._error(fault)
         if self.pace.pause > _QUIET_PAUSE and not self._announced:
             self._announced = True
-            log.warning('The server of "%s" %s. Waiting up to %d s.', self._model, fault.what, self._server.patience)
+            patience = self._server.patience
+            log.warning('The server of "%s" %s. Waiting up to %d s.', self._model, fault.unquoted, patience)
 
     async def _attempt(self, request: dict, watch: Watch) -> Reply:
         try:
@@ -197,9 +197,10 @@ class Chat:
             log.warning('The server of "%s" refuses "%s", so requests go without it.', self._model, name)
         self._learnt.refused |= set(names)
 
-    def _error(self, fault: Fault) -> DecapError:
+    def _error(self, fault: Fault) -> ServerError:
         advice = f": {fault.advice}" if fault.advice else ""
-        return DecapError(f'The server of "{self._model}" at {self._server.host} {fault.what}{advice}.')
+        server = f'The server of "{self._model}" at {self._server.host}'
+        return ServerError(f"{server} {fault.what}{advice}.", f"{server} {fault.unquoted}{advice}.")
 
 
 def _retrying(stop: Callable[[RetryCallState], bool]) -> AsyncRetrying:

@@ -27,6 +27,11 @@ class Fault(Exception):
         self.status, self.said, self.wait = status, said, wait
 
     @property
+    def unquoted(self) -> str:
+        """`what` with its status, but without the server's own words."""
+        return re.sub(r" \((?:([45]\d\d)[:)])?.*", lambda quote: f" ({quote[1]})" if quote[1] else "", self.what)
+
+    @property
     def is_server_error(self) -> bool:
         return self.status == 408 or self.status >= 500
 

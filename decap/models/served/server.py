@@ -13,6 +13,14 @@ from decap.core.errors import DecapError
 PREFIX = "openai:"
 
 
+class ServerError(DecapError):
+    """`unquoted` is the message without the server's own words, which may repeat a prompt."""
+
+    def __init__(self, message: str, unquoted: str = "") -> None:
+        super().__init__(message)
+        self.unquoted = unquoted
+
+
 def is_served(name: str) -> bool:
     return name.startswith(PREFIX)
 
