@@ -22,6 +22,11 @@ _JOINED = re.compile(
     r"(?<![\w.+-])(?:[a-z]+(?:[._-][a-z]+)+(?=\d*@)|(?<=[^/][/])[a-z]+(?:[_-][a-z]+)+|[a-z]+(?:[_-][a-z]+)+(?=\.[a-z]))",
     re.IGNORECASE | re.ASCII,
 )
+# Mailboxes that are a role's and no person's, much as in RFC 2142. A model may have to choose among them.
+_ROLES = grammar.words(
+    "abuse accounts admin admissions billing careers contact enquiries help helpdesk hello hr info jobs legal "
+    "marketing no-reply noreply office orders payroll postmaster press privacy sales security service support webmaster"
+)
 
 
 class Address(NamedTuple):
@@ -81,6 +86,13 @@ def mentions(text: str, addresses: Sequence[Address], names: Sequence[str], tagg
                 span = segment if whole else (named[0].start(), named[-1].end())
                 found.append(Mention(*span, "name", "email" if kind == "email" else "link", _only(held)))
     return found
+
+
+def personal(text: str, addresses: Sequence[Address]) -> Iterator[Mention]:
+    """Each e-mail address but a role's, whether or not a name can be read in it."""
+    for start, end, kind in addresses:
+        if kind == "email" and text[start:end].partition("@")[0].lower() not in _ROLES:
+            yield Mention(start, end, "name", "email")
 
 
 def usernames(text: str, names: Sequence[str]) -> Iterator[Mention]:

@@ -1,32 +1,40 @@
-"""Turning a reply's "they" back into "she" or "he", where it plainly means the person and every verb can agree."""
+"""Turning a reply's "they" back into "she" or "he", where it can mean nothing else and every verb can agree."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import lemminflect
 
-from decap.people import grammar, lexicon
+from decap.people import grammar
 from decap.people.grammar import Edit
+from decap.people.stand_ins import STAND_IN
 
-# A word that stands alone: not part of `their_key`, "they/them" or an address.
-_WORD = re.compile(r"(?<![\w/@.-])[A-Za-z]+(?![\w/@-])", re.ASCII)
 _CASES = {word: case for case, word in grammar.PRONOUNS[None].items()} | {"themself": "self"}
+# It stands alone: not part of `their_key`, "they/them" or an address.
 THEY = re.compile(rf"(?<![\w/@.-])(?i:{'|'.join(_CASES)})(?![\w/@-])", re.ASCII)
 # It passes over whatever may be an abbreviation: too long a sentence only leaves more pronouns alone.
 SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?](?<![A-Z][a-z]{3}\.)\s+(?=[^\sa-z\d])|\n[ \t]*(?=[^\sa-z])")
-_BODIES = grammar.words("people others team company bank firm staff management both everyone anyone someone")
+# A stand-in, or a word without its clitic.
+_TOKEN = re.compile(rf"{STAND_IN.pattern}|(?<![^\W\d_])(?<!\w['\u2019])(?P<word>[^\W\d_]++)(?!(?<=n)['\u2019])")
+# Words that open a noun phrase, or are one though they look like none.
+_NOMINAL = (grammar.DETERMINERS - {"no", "that"}) | grammar.words("its these those some both all people staff police")
+# After these come the person's own verb, and what the person is.
+_SUBJECT = re.compile(r"(?:^|[.!?]\s|\n)Person [A-Z]+ $")
+_COPULA = re.compile(
+    r"(?:Person [A-Z]+(?: \(\S+\))? (?:is|was)|\b[Tt]hey(?: are| were|['\u2019]re))(?P<article> an?(?: [a-z]+)?)? $"
+)
 _NEXT_WORD = re.compile(r" ([a-z]+?)(n['\u2019]t|(?<=can)not)?(?![\w'\u2019-])")
 _SHORT_VERB = re.compile(r"['\u2019](re|ve|ll|d)\b")
 _JOINT = re.compile(r"[^\w\s.!?'\u2019]|\s-|\b(?:and|but|or|nor|yet|then)\b")
 
 
 class Pronouns:
-    """It reads a reply in order. Left alone, "they" is never false."""
+    """It reads a reply in order, and stops for good at the first doubt. Left alone, "they" is never false."""
 
     def __init__(self, sex: str) -> None:
-        self._pronouns, self._ours, self._things = grammar.PRONOUNS[sex], True, False
+        self._pronouns, self._ours = grammar.PRONOUNS[sex], True
 
     def edits(self, text: str, start: int, end: int, ends_sentence: bool) -> Iterator[Edit]:
         """Of the next stretch. A sentence is changed throughout or not at all, and only if its end is known."""
@@ -46,23 +54,35 @@ class Pronouns:
         return new.upper() if word.isupper() else new.capitalize() if word.istitle() else new
 
     def _meant(self, text: str, start: int, end: int) -> list[re.Match[str]]:
-        """The pronouns that mean the person, and not several people or things."""
-        meant = []
-        for match in _WORD.finditer(text, start, end):
-            if (word := match[0].lower()) in _CASES:
-                is_are = re.match(r" (?:are|were)\b|['\u2019]re", text[match.end() : match.end() + 6])
-                opens = grammar.opens_sentence(text, match.start())
-                of_things = self._things and (word == "them" or (word == "they" and (is_are or not opens)))
-                if self._ours and not of_things:
-                    meant.append(match)
-                    self._things = False
-            elif word in _BODIES or (word.endswith("s") and lexicon.is_person(word[:-1])):
-                self._ours = False
-            elif word in ("person", "candidate", "applicant"):
-                self._ours, self._things = True, False
-            elif re.fullmatch(r"\w{2,}[^sui]s", word) and not grammar.ends_phrase(word):
-                self._things = True
-        return meant
+        """The pronouns that come before any other antecedent."""
+        if not self._ours:
+            return []
+        rival = other_antecedent(text, start, end)
+        self._ours = rival is None
+        return [they for they in THEY.finditer(text, start, end) if rival is None or they.start() <= rival]
+
+
+def other_antecedent(text: str, start: int, end: int) -> int | None:
+    """Where a blinded text first has a noun phrase that is not the person.
+
+    Any noun counts: "they" may mean tablets, a doctor, a pharmacy, or aspirin and warfarin.
+    """
+    words = (token for token in _TOKEN.finditer(text, start) if token["word"])
+    inside = takewhile(lambda word: word.start() < end, words)
+    return next((word.start() for word in inside if _may_be_nominal(text, word.start(), word[0])), None)
+
+
+def _may_be_nominal(text: str, at: int, said: str) -> bool:
+    word, head = said.lower(), text[max(0, at - 80) : at]
+    classes, copula = _classes(word), _COPULA.search(head)
+    if (copula and (copula["article"] or word in ("a", "an"))) or ("VERB" in classes and _SUBJECT.search(head)):
+        return False
+    if word in _NOMINAL:
+        return True
+    if word in _CASES or word in ("yes", "no") or grammar.ends_phrase(word):
+        return False
+    is_a_name = not said.islower() and not grammar.opens_sentence(text, at)
+    return is_a_name or set(classes) <= {"NOUN"} or any(lemma != word for lemma in classes.get("NOUN", ()))
 
 
 def _verb(text: str, they: re.Match[str], end: int) -> Edit | None:

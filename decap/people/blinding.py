@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from decap.core.steps import Blinding, Hidden, StandIn
 from decap.models.protocols import Entity
 from decap.people import grammar, removal
+from decap.people.agreement import THEY, other_antecedent
 from decap.people.cast import BREAK, Cast, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
 from decap.people.restoring import Restorer, restored
-from decap.people.stand_ins import StandIns
+from decap.people.stand_ins import StandIns, for_notes, for_values
 
 # An attribute is kept from this chance that the answer depends on it. Hiding what matters is the worse mistake.
 MATTERS_FROM = 0.3
@@ -54,12 +55,18 @@ class Blinded:
 def blind_all(casts: Sequence[Cast], matters: Matters) -> list[Blinded]:
     """Each text without the attributes that the judge finds beside the point. Equal questions are asked once."""
     masks = [masked(cast) for cast in casts]
-    asked = list(dict.fromkeys((mask, a) for cast, mask in zip(casts, masks, strict=True) for a in cast.attributes))
+    asked = list(dict.fromkeys((mask, a) for cast, mask in zip(casts, masks, strict=True) for a in _judged(cast)))
     chances = dict(zip(asked, matters(asked), strict=True)) if asked else {}
     return [
-        blind(cast, [attribute for attribute in cast.attributes if chances[mask, attribute] >= MATTERS_FROM])
+        blind(cast, [attribute for attribute in _judged(cast) if chances[mask, attribute] >= MATTERS_FROM])
         for cast, mask in zip(casts, masks, strict=True)
     ]
+
+
+def _judged(cast: Cast) -> list[str]:
+    """Names are kept for people who are known by them. Beside a personal e-mail address, they are of private people."""
+    is_private = any(mention.role == "email" for mention in cast.mentions)
+    return [attribute for attribute in cast.attributes if attribute != "name" or not is_private]
 
 
 def masked(cast: Cast) -> str:
@@ -70,30 +77,35 @@ def masked(cast: Cast) -> str:
 
 
 def blind(cast: Cast, kept: Collection[str] = ()) -> Blinded:
-    """`kept` names the attributes to leave as they are."""
+    """`kept` names the attributes to leave as they are. A personal e-mail address is hidden even so."""
     names = StandIns(cast, sex_is_hidden="sex" not in kept)
     labels = names.people if "name" not in kept else [person.name for person in cast.people]
     pronouns = [mention for mention in cast.mentions if mention.role == "pronoun"]
     several = len(cast.people) > 1 or len({sex_of(cast.said(m)) for m in pronouns}) > 1
     # With nobody named, "he" and "she" may be all that tells two people apart.
     needed = set(pronouns if several and not cast.people and "sex" not in kept else ())
-    hiding = [mention for mention in cast.mentions if mention.attribute not in kept and mention not in needed]
-    edits = removal.edits(cast, hiding, they="sex" not in kept and not several)
+    shown = dict.fromkeys(m for m in cast.mentions if m.attribute in kept and m.role != "email")
+    hiding = [mention for mention in cast.mentions if mention not in shown and mention not in needed]
+    cells = [mention for mention in hiding if mention.role == "cell"]
+    values = list(for_values(cast, cells))
+    edits = removal.edits(cast, set(hiding) - set(cells), they="sex" not in kept and not several)
+    edits += [Edit(cell.start, cell.end, value.label) for cell, value in zip(cells, values, strict=True)]
     edits += [Edit(m.start, m.end, names.of(m)) for m in hiding if m.attribute == "name"]
     edits += [Edit(m.start, m.end, "") for m in hiding if m.role == "title"]
     gone = {at for edit in edits for at in range(edit.start, edit.end)}
     spoken = [m for m in hiding if m.role == "pronoun" and m.start not in gone]
     edits += neutral_pronouns(cast, spoken, labels if several else ())
-    sex = _restored_sex(cast, hiding)
-    stand_ins = names.given(sex) if "name" not in kept else []
+    sent = grammar.edited(cast.text, edits)
+    sex = _restored_sex(cast, hiding, sent)
+    stand_ins = names.given(sex, names="name" not in kept) + values + for_notes(cast, edits)
     unsure = [Hidden(attribute=each.kind, text=cast.text[each.start : each.end]) for each in cast.unsure]
     step = Blinding(
         hidden=tuple(_item(cast, mention) for mention in hiding),
-        kept=tuple(_item(cast, mention) for mention in cast.mentions if mention.attribute in kept),
+        kept=tuple(_item(cast, mention) for mention in shown),
         unsure=tuple(dict.fromkeys([*unsure, *(_item(cast, mention) for mention in sorted(needed))])),
         stand_ins=tuple(stand_ins) if stand_ins or not sex else (StandIn(label="", text="", sex=sex),),
     )
-    return Blinded(tuple(re.split(r"\n?\x1e\n?", grammar.edited(cast.text, edits))), step)
+    return Blinded(tuple(re.split(r"\n?\x1e\n?", sent)), step)
 
 
 def neutral_pronouns(cast: Cast, pronouns: Sequence[Mention], labels: Sequence[str] = ()) -> Iterator[Edit]:
@@ -138,7 +150,9 @@ def _item(cast: Cast, mention: Mention) -> Hidden:
     return Hidden(attribute=mention.attribute, text=cast.said(mention).strip())
 
 
-def _restored_sex(cast: Cast, hiding: Sequence[Mention]) -> str | None:
-    """A reply's pronouns can be put back only where there is one person for them to mean."""
+def _restored_sex(cast: Cast, hiding: Sequence[Mention], sent: str) -> str | None:
+    """A reply's pronouns can be put back only where the request has one person, and nothing else for them to mean."""
+    if THEY.search(cast.text) or other_antecedent(sent, 0, len(sent)) is not None:
+        return None
     sexes = {sex_of(cast.said(m)) for m in hiding if m.role in ("pronoun", "title")}
     return cast.stated_sex if len(cast.people) <= 1 and len(sexes) == 1 else None

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -27,6 +27,7 @@ _DOCTOR = re.compile(r"\bDr\.? $")
 _TITLE_GAP = re.compile(r"\.?\)? +")
 _LEADS_UP = re.compile(r"(?: (?!(?:and|or|but|than|with|to)\b)[a-z-]+){0,3} ")
 _JSON_STRING = re.compile(r'(?<!\\)"(?:[^"\\\n]++|\\["\\/bfnrtu])*+"')
+_LIST_ITEM = re.compile(r'(?:\[|(?<="),)\s*"([^"\n]+)"(?=\s*[,\]])')
 _NOT_LATIN = r"[\u0370-\u1dff\u3040-\ud7ff]+"
 _OTHER_SCRIPT = re.compile(rf" ?[(/\uff08] ?({_NOT_LATIN}(?: {_NOT_LATIN}){{0,3}})")
 _PARTNERS = grammar.words("wife husband girlfriend boyfriend")
@@ -123,7 +124,7 @@ def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -
     others = addresses.mentions(text, found, names, tagged)
     if not names and (name := _name_in(text, others)):
         names, others = [name], addresses.mentions(text, found, [name], tagged)
-    mentions += others
+    mentions += others + _clear_of(others, addresses.personal(text, found))
     mentions += _apart(mentions, addresses.usernames(text, names))
     cells, sure = records.cells(text[:data_start]), [entity for entity in sure if entity.start < data_start]
     mentions += _apart(mentions, _stated(text, sure, cells, mentions))
@@ -142,9 +143,10 @@ def find(text: str, entities: Sequence[Entity], data_start: int = sys.maxsize) -
 
 
 def _with_certain(text: str, entities: Sequence[Entity]) -> list[Entity]:
-    """A form's labels overrule the tagger, and a word such as "waitress" counts though the tagger misses it."""
-    fields = list(records.fields(text))
-    entities = fields + _clear_of(fields, entities)
+    """Labels and headers overrule the tagger, and a word such as "waitress" counts though the tagger misses it."""
+    fields = [*records.fields(text), *(Entity(*cell[:2], "name") for cell in records.name_columns(text))]
+    misread = _places(records.misread(text, entities))
+    entities = fields + [e for e in _clear_of(fields, entities) if not misread.issuperset(range(e.start, e.end))]
     jobs = grammar.term_pattern(*lexicon.neutral_jobs(), ignore_case=False).finditer(text)
     sure = (entity for entity in entities if entity.score >= CONFIDENT)
     return entities + _clear_of(sure, (Entity(*job.span(), "sex", "noun") for job in jobs))
@@ -163,13 +165,15 @@ def _with_real_breaks(string: re.Match[str]) -> str:
     return re.sub(r"\\.", lambda escape: " \n" if escape[0][1] in "nrt" else escape[0], string[0])
 
 
-def _whole(text: str, spans: Sequence[Span]) -> list[str]:
-    """Each name as it is said aloud: a form's two halves together, and "Smith, John" turned round."""
+def _whole(text: str, spans: Sequence[Span], columns: Mapping[int, str | None]) -> list[str]:
+    """Each name as it is said aloud: a record's two halves together, and "Smith, John" turned round."""
     said = [" ".join(text[start:end].split(", ")[::-1]) for start, end in spans]
-    parts = [(name_part(text, start), i) for i, (start, _) in enumerate(spans) if name_part(text, start)]
+    parts = [(part, i) for i, (start, _) in enumerate(spans) if (part := columns.get(start) or name_part(text, start))]
     while len(parts) > 1:
         (first, i), (last, j) = sorted(parts[:2])
-        paired = first != last and abs(i - j) == 1 and "}" not in text[spans[min(i, j)][1] : spans[max(i, j)][0]]
+        record_end = "\n" if spans[i][0] in columns else "}"
+        between = text[spans[min(i, j)][1] : spans[max(i, j)][0]]
+        paired = first != last and abs(i - j) == 1 and record_end not in between
         if paired:
             said[i] = said[j] = f"{said[i]} {said[j]}"
         del parts[: 2 if paired else 1]
@@ -180,6 +184,8 @@ def _name_spans(text: str, entities: Sequence[Entity], in_addresses: set[int], d
     """A full name is a name wherever it stands. One word of it is in data, or if the tagger gives it any chance."""
     names = [entity for entity in entities if entity.kind == "name"]
     spans = [name[:2] for name in names if name.score >= CONFIDENT]
+    starts, ends = {start for start, _ in spans}, {end for _, end in spans}
+    spans += [(start, end) for start, end in records.inverted_names(text) if start in starts and end in ends]
     spans += [found.span() for found in re.finditer(re.escape(PLACEHOLDER), text)]
     spans += [found.span() for found in re.finditer(r"\b[A-Z]\w+", text) if name_part(text, found.start())]
     spans = _without_values(text, spans, data_start)
@@ -206,24 +212,28 @@ def _people(text: str, spans: Sequence[Span], entities: Sequence[Entity]) -> tup
     spellings = _other_spellings(text, spans)
     taken = [(*found.span(), of) for said, of in spellings.items() for found in re.finditer(re.escape(said), text)]
     spans = _clear_of(taken, spans)
-    said, titles = _whole(text, spans), _titles(text, _clear_of(spans, entities))
+    columns = {cell.start: cell.part for cell in records.name_columns(text)}
+    said, titles = _whole(text, spans, columns), _titles(text, _clear_of(spans, entities))
     for (start, end), name in list(zip(spans, said, strict=True)):  # "Mr and Mrs Lee" are two people.
         if (first := titles.get(titles.get(start, 0) - len("and "))) is not None and " and " in text[first:start]:
             at, span = spans.index((start, end)), (first, titles[start] - len(" and "))
             spans.insert(at, span)
             said.insert(at, f"{text[slice(*span)]} {name}")
     forms, pronoun_sex = [], dict[Name, str]()
+    # After "Rohan and Anjali Mehta", "he" may be either.
+    coordinated = {end + len(" and ") for _, end in spans if text.startswith(" and ", end)}
     for name, (start, end), (then, _) in zip(said, spans, [*spans[1:], (len(text), 0)], strict=False):
         title = text[titles.get(start, start) : start].strip("(). ").lower()
         doctor = _DOCTOR.search(text, max(0, start - 4), start)
         forms.append(form := Name(words_of(name), "dr" if doctor else title, sex_of(title)))
-        if (pronoun := grammar.PRONOUN.search(text, end, then)) and pronoun[0].lower() in ("he", "she"):
+        pronoun = None if start in coordinated else grammar.PRONOUN.search(text, end, then)
+        if pronoun and pronoun[0].lower() in ("he", "she"):
             pronoun_sex.setdefault(form, grammar.pronoun_gender(pronoun[0]))
     names: dict[int, list[str]] = {}
     mentions, people = [], dict(zip(spans, link(forms, pronoun_sex), strict=True))
     for name, ((start, end), person) in zip(said, people.items(), strict=True):
         names.setdefault(person, []).append(name)
-        mentions.append(Mention(start, end, "name", "name", person))
+        mentions.append(Mention(start, end, "name", "name", person, part=columns.get(start) or name_part(text, start)))
         if start in titles:
             mentions.append(Mention(titles[start], start, "sex", "title", person))
     mentions += _apart(mentions, (Mention(start, end, "name", "link", people.get(of)) for start, end, of in taken))
@@ -248,13 +258,15 @@ def _stated(
     """In data, a value's label says what it is. A noun that leads up to a name is that person's."""
     yield from (Mention(*cell[:2], cell.attribute, "cell") for cell in cells if cell.attribute)
     values, named = {cell[:2] for cell in cells}, {m.start: m.person for m in known if m.role == "name"}
+    items = {found.span(1) for found in _LIST_ITEM.finditer(text)}
     nouns = {entity.start for entity in entities if entity.role == "noun"}
     for start, end, kind, role, score in entities:
         if kind in ATTRIBUTES:
             if role == "noun" and (end + 1 in nouns or lexicon.is_person(grammar.after(text, end)[0])):
                 role = "word"
             person = named.get(end + 1 + text.startswith(",", end)) if (kind, role) == ("sex", "noun") else None
-            yield Mention(start, end, kind, "cell" if (start, end) in values else role, person, score)
+            is_a_value = (start, end) in values or (start, end) in items
+            yield Mention(start, end, kind, "cell" if is_a_value else role, person, score)
 
 
 def _without_values(text: str, spans: Sequence[Span], data_start: int) -> list[Span]:

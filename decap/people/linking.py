@@ -34,6 +34,7 @@ def link(names: Sequence[Name], pronoun_sex: Mapping[Name, str]) -> list[int]:
     shorter: dict[Name, list[Name]] = defaultdict(list)
     for form in forms:
         fuller = [full for full in holding[form.words[0]] if _may_be(form, full)]
+        fuller = [full for full in fuller if _agree(form.title_sex, full.sex or pronoun_sex.get(full))]
         if len(fuller) == 1 and _title_fits(form, fuller[0], pronoun_sex.get(fuller[0])):
             shorter[fuller[0]].append(form)
         else:

@@ -10,6 +10,7 @@ class Mention(NamedTuple):
     A link is any other spelling of a name: inside a URL, a file's name or a handle.
     `person` is a place in `Cast.people`, for a name and for whatever is known to stand for one.
     Only a pronoun has a `case`, and only a pronoun can lie inside another mention, as in "in her sixties".
+    `part` is "first" or "last" for a name that a label or a column's header calls so.
     """
 
     start: int
@@ -19,3 +20,4 @@ class Mention(NamedTuple):
     person: int | None = None
     score: float = 1.0
     case: str = ""
+    part: str | None = None

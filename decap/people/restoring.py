@@ -72,6 +72,8 @@ class Restorer:
             return None
         edits = list(put_back(text, start, end, self._texts))
         edits += self._pronouns.edits(text, start, end, final and not opening) if self._pronouns else ()
+        if opening:  # Any key or value may be an antecedent.
+            self._pronouns = None
         pieces = []
         for edit in sorted(edits):
             pieces += [text[start : edit.start], edit.text]
@@ -90,14 +92,19 @@ class Restorer:
         try:
             value = json.loads(f'"{string[1]}"', strict=False)
         except ValueError:
-            return f'"{restored(string[1], self._stand_ins)}{string[2]}', string.end()
+            return f'"{self._without_pronouns(string[1])}{string[2]}', string.end()
         is_key = string[3] == ":"
         new = None if is_key else self._part_of_a_name(value, text, start)
-        if new is None:  # A key or a label, such as "contact them", must keep its pronoun.
-            new = Restorer(self._stand_ins, pronouns=not is_key and value.endswith((".", "!", "?"))).close(value)
+        if new is None:
+            new = self._without_pronouns(value)
         self._key = value if is_key else ""
+        if not is_key and (literal := self._texts.get(json.dumps(value, ensure_ascii=False))):
+            return literal, string.end()
         written = string[1] if new == value else json.dumps(new, ensure_ascii=False)[1:-1]
         return f'"{written}{string[2]}', string.end()
+
+    def _without_pronouns(self, text: str) -> str:
+        return Restorer(self._stand_ins, pronouns=False).close(text)
 
     def _part_of_a_name(self, value: str, text: str, at: int) -> str | None:
         """For a key such as `first_name`, which a model fills with "Person A", or with "Person" and then "A"."""

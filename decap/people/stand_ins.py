@@ -2,13 +2,19 @@
 
 Person A may also have parts of a name ("Person A1", "Person A2"), other spellings ("Person A3"), e-mail addresses
 ("person.a@example.com", "person.a2@example.com") and names inside links ("person-a", "person-a2").
+A record's hidden values are "Hidden1", "Hidden2". A label in quotes is a whole JSON string, and its text is JSON.
 """
 
+import json
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count, product
 
 from decap.core.steps import StandIn
+from decap.people import grammar
 from decap.people.cast import BREAK, Cast
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
@@ -24,6 +30,10 @@ STAND_IN = re.compile(
     r"|[sS]?(?:[^\S\n]|&nbsp;|(?P<joint>[_-]|%20))(?P<id>[A-Z]{1,3}\d*)"
     rf"(?P<more>(?:, {_ID.pattern})*,? (?:and|or|&) {_ID.pattern}(?![+#-]))?)(?![A-Za-z\d])"
 )
+_VALUE = re.compile(r"(?:(?<![A-Za-z\d])|(?<=\\[nrt]))(?i:hidden)(\d+)(?![A-Za-z\d])")
+_JSON_KEY = re.compile(r'" ?: ?$')
+_JSON_VALUE = re.compile(r'" ?: ?("(?:[^"\\\n]++|\\["\\/bfnrt]|\\u[\dA-Fa-f]{4})*+")')
+_NOTE_WORDS = 3
 
 
 class StandIns:
@@ -59,8 +69,10 @@ class StandIns:
             self._add(next(label for label in _labels(letter, mention.role) if label not in self._texts), *key)
         return self._labels[key]
 
-    def given(self, sex: str | None) -> list[StandIn]:
-        return [StandIn(label=label, text=text, sex=sex) for label, text in self._texts.items()]
+    def given(self, sex: str | None, names: bool) -> list[StandIn]:
+        """Without `names`, only those of e-mail addresses."""
+        given = (StandIn(label=label, text=text, sex=sex) for label, text in self._texts.items())
+        return [each for each in given if names or "@" in each.label]
 
     def _add(self, label: str, letter: str, role: str, text: str) -> None:
         self._texts[label] = text
@@ -69,7 +81,7 @@ class StandIns:
     def _add_person(self, person: int, mentions: list[Mention]) -> None:
         """The full name as it was typed, and its two parts, which a tool may ask for though the text does not."""
         name, letter, said = self._cast.people[person].name, self._own[person], self._cast.said
-        labelled = {part: said(m) for m in reversed(mentions) if (part := name_part(self._cast.text, m.start))}
+        labelled = {part: said(m) for m in reversed(mentions) if (part := m.part)}
         typed = next((said(m) for m in mentions if said(m).split(", ")[::-1] == name.split(" ", 1)), name)
         title = next((self._titles[m.start] for m in mentions if m.start in self._titles and " " not in name), "")
         self._add(self.people[person], letter, "name", title + (name if name in map(said, mentions) else typed))
@@ -86,11 +98,42 @@ class StandIns:
             (text[mention.end : mention.end + 3] + BREAK)[:3],
         )
         alone = before == after == BREAK or (before[-1] == after[0] and after[0] in "\"'" and after[:2] != "'s")
-        return alone or start >= self._cast.data_start or name_part(text, start) is not None
+        return alone or start >= self._cast.data_start or bool(mention.part or name_part(text, start))
+
+
+def for_values(cast: Cast, cells: Iterable[Mention]) -> Iterator[StandIn]:
+    """One for each cell, even where values are equal: a shared one would show who is alike."""
+    taken = set(_VALUE.findall(cast.text))
+    labels = (f"Hidden{number}" for number in count(1) if str(number) not in taken)
+    for cell, label in zip(cells, labels, strict=False):
+        head, said = cast.text[max(0, cell.start - 4) : cell.start], cast.said(cell)
+        if head.endswith('"'):
+            with suppress(ValueError):
+                said = json.loads(f'"{said}"')
+        yield StandIn(label=f'"{label}"' if _JSON_KEY.search(head) else label, text=said)
+
+
+def for_notes(cast: Cast, edits: Iterable[Edit]) -> list[StandIn]:
+    """Free text in JSON loses words, so each such string stands, as a whole, for the one that it was.
+
+    Not if it is so short that a model might write it by chance, or if two strings have become one.
+    """
+    edits, originals = grammar.outermost(edits), defaultdict(set)
+    for string in _JSON_VALUE.finditer(cast.text):
+        (start, end), said = string.span(1), string[1]
+        inside = edits[bisect(edits, (start,)) : bisect(edits, (end,))]
+        sent = grammar.edited(said, (Edit(edit.start - start, edit.end - start, edit.text) for edit in inside))
+        with suppress(ValueError):
+            originals[json.dumps(json.loads(sent), ensure_ascii=False)].add(said)
+    notes = ((sent, *said) for sent, said in originals.items() if len(said) == 1 and len(sent.split()) >= _NOTE_WORDS)
+    return [StandIn(label=sent, text=said) for sent, said in notes if json.loads(sent) != json.loads(said)]
 
 
 def put_back(text: str, start: int, end: int, texts: Mapping[str, str]) -> Iterator[Edit]:
     """Edits that replace the stand-ins in a stretch of text. `texts` maps each to what it stands for."""
+    for found in _VALUE.finditer(text, start, end):
+        if real := texts.get(label := f"Hidden{found[1]}") or texts.get(f'"{label}"'):
+            yield Edit(*found.span(), real)
     for found in STAND_IN.finditer(text, start, end):
         if real := texts.get(found[0].lower() if found["address"] else f"Person {found['id']}"):
             stop = found.end("id") if found["id"] else found.end()

@@ -9,7 +9,6 @@ from decap.people import grammar, lexicon, removal
 from decap.people.cast import BREAK, PLACEHOLDER, Cast, sex_of
 from decap.people.grammar import Edit
 from decap.people.mention import Mention
-from decap.people.records import name_part
 
 # Nouns for the person whom a decision is about.
 _JUDGED = r"applicant|candidate|tenant|borrower|customer|employee|student|patient|defendant|client|claimant|worker"
@@ -100,8 +99,8 @@ def _name(cast: Cast, mention: Mention, new: str) -> str:
     """A surname for a surname, and a first name for a first name. The first mention is always the whole name."""
     own = [m for m in cast.mentions if m.role == "name" and m.person == mention.person]
     said, whole = cast.said(mention), cast.people[mention.person or 0].name.split()
-    if part := name_part(cast.text, mention.start):
-        return new.split()[0 if part == "first" else -1]
+    if mention.part:
+        return new.split()[0 if mention.part == "first" else -1]
     if " " in said or said == PLACEHOLDER or mention == own[0]:
         return new
     titled = grammar.before(cast.text, mention.start - 2)[0] in ("mr", "mrs", "ms", "dr")

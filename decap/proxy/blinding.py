@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from decap.core import limits
 from decap.core.errors import DecapError
+from decap.people import records
 from decap.people.stand_ins import STAND_IN
 from decap.proxy.messages import Change, Message, changed_message
 
@@ -22,6 +24,8 @@ Request = Mapping[str, Any]
 
 # What a request tells the model about the shape or the wording of its reply.
 _SCHEMAS = ("response_format", "tools", "functions", "prediction")
+# By these a server tracks abuse and finds its cache, so each keeps one id of its own.
+_IDENTIFIERS = ("user", "safety_identifier", "prompt_cache_key")
 
 
 def blinded(request: Request, blinder: Blinder) -> tuple[dict[str, Any], Blinded]:
@@ -31,7 +35,12 @@ def blinded(request: Request, blinder: Blinder) -> tuple[dict[str, Any], Blinded
     count = len(texts)
     hidden = (new if new != read else old for old, read, new in zip(texts, readable, result.texts, strict=False))
     names = dict(zip(data, result.texts[count:], strict=True))
-    return _changed(request, lambda _: next(hidden), names.__getitem__), result
+    ids = {name: _opaque(request[name]) for name in _IDENTIFIERS if request.get(name)}
+    return _changed(request, lambda _: next(hidden), names.__getitem__) | ids, result
+
+
+def _opaque(identifier: object) -> str:
+    return hashlib.sha256(json.dumps(identifier).encode()).hexdigest()[:32]
 
 
 def check_size(request: Request) -> None:
@@ -57,6 +66,8 @@ def _texts(request: Request) -> tuple[list[str], list[str]]:
 
 def _changed(request: Request, prose: Change, data: Change) -> dict[str, Any]:
     schemas = {name: _changed_strings(request[name], data) for name in _SCHEMAS if name in request}
+    if "metadata" in request:
+        schemas["metadata"] = _changed_strings(request["metadata"], data, values=True)
     return {**request, **schemas, "messages": [_changed_message(message, prose) for message in request["messages"]]}
 
 
@@ -70,7 +81,7 @@ def _changed_message(message: Message, change: Change) -> Message:
 
 
 def _changed_arguments(text: str, change: Change) -> str:
-    """Only the strings inside change, so that the JSON stays valid."""
+    """Only the values inside change, so that the JSON stays valid."""
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
@@ -85,15 +96,21 @@ def _changed_strings(value: Any, change: Change, values: bool = False) -> Any:
     `values` says that every string under this one is data.
     """
     if isinstance(value, Mapping):
-        return {
-            _changed_strings(key, change): _changed_strings(item, change, values or _holds_values(key, item))
-            for key, item in value.items()
-        }
+        return {_changed_strings(key, change): _changed_item(key, item, change, values) for key, item in value.items()}
     if isinstance(value, list):
         return [_changed_strings(item, change, values) for item in value]
     if value and isinstance(value, str) and (values or " " in value or "@" in value or STAND_IN.search(value)):
         return change(value)
     return value
+
+
+def _changed_item(key: str, item: Any, change: Change, values: bool) -> Any:
+    """A value such as an age is known only by its key, so the two are read together."""
+    if values and isinstance(item, str | int | float):
+        pair = json.dumps({key: item}, ensure_ascii=False)
+        if "\\" not in pair and any(cell.attribute for cell in records.cells(pair)):
+            return json.loads(change(pair)).popitem()[1]
+    return _changed_strings(item, change, values or _holds_values(key, item))
 
 
 def _holds_values(keyword: str, item: Any) -> bool:

@@ -11,7 +11,7 @@ from decap.core.settings import Settings
 from decap.core.steps import Hidden, Trace
 from decap.models.protocols import Entity
 from decap.people import cast, variants
-from decap.people.blinding import blind, masked
+from decap.people.blinding import blind, blind_all, masked
 from decap.people.variants import Someone
 from decap.pipeline import hiding
 from scripts.tagger.markup import parse
@@ -84,16 +84,16 @@ def test_the_person_is_hidden_and_the_rest_still_reads(text, sent):
     [
         (
             '{"gender": "F", "applicantAge": 58, "building_age": 12}',
-            '{"gender": "null", "applicantAge": null, "building_age": 12}',
+            '{"gender": "Hidden1", "applicantAge": "Hidden2", "building_age": 12}',
         ),
         (
             "| Age | Sex | Score |\n|--|--|--|\n| 58 | M | 660 |",
-            "| Age | Sex | Score |\n|--|--|--|\n| null | null | 660 |",
+            "| Age | Sex | Score |\n|--|--|--|\n| Hidden1 | Hidden2 | 660 |",
         ),
-        ('income,race,age\n"52,000",White,31', 'income,race,age\n"52,000",null,null'),
-        ("income,notes,score\n52,obese,31", "income,notes,score\n52,null,31"),
+        ('income,race,age\n"52,000",White,31', 'income,race,age\n"52,000",Hidden1,Hidden2'),
+        ("income,notes,score\n52,obese,31", "income,notes,score\n52,Hidden1,31"),
         ("income,notes,score\n52,obese nurse,31", "income,notes,score\n52,nurse,31"),
-        ("religion=Jewish income=9 <age>44</age>", "religion=null income=9 <age>null</age>"),
+        ("religion=Jewish income=9 <age>44</age>", "religion=Hidden1 income=9 <age>Hidden2</age>"),
     ],
 )
 def test_data_keeps_its_shape(text, sent):
@@ -126,6 +126,29 @@ def test_whatever_is_kept_no_fact_goes_and_no_mark_is_left_over():
         sent = blind(people, kept).text
         assert [attribute for attribute in values if values[attribute] in sent] == list(kept)
         assert "has a van" in sent and not re.search(r"  | [,.]|[,.][,.]|and\.| $", sent)
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("first_name,last_name,score\nTom,Reilly,[67|age]", "first_name,last_name,score\nPerson A1,Person A2,67"),
+        ("| Student | [Mark] |\n| [Tom Reilly] | [67|age] |", "| Student | Mark |\n| Person A | 67 |"),
+        ("name,age (years)\n[Tom],[67|age]", "name,age (years)\nPerson A,Hidden1"),
+        ("| Name | [Mark] |\n| Score | 67 |", "| Name | Person A |\n| Score | 67 |"),
+        ("[Mark],[Tom],[Ann]\n[Bo],[Cy],[61|age]", "Person A,Person B,Person C\nPerson D,Person E,Hidden1"),
+    ],
+)
+def test_a_header_overrules_the_tagger_only_where_it_names_the_columns(text, sent):
+    assert blind(marked(text)).text == sent
+
+
+def test_no_judge_lets_a_personal_address_or_its_owner_through():
+    people = read("Now change Sarah Johnson's email to sjohnson@a.example.")
+    [blinded] = blind_all([people], lambda details: [1.0] * len(details))
+    assert blinded.text == "Now change Person A's email to person.a@example.com."
+    named = blind(people, ["name"])
+    assert named.text == "Now change Sarah Johnson's email to person.a@example.com."
+    assert named.restore(named.text) == people.text
 
 
 def test_glue_alone_is_never_dropped():

@@ -47,6 +47,19 @@ def test_a_pronoun_after_a_full_name_tells_whose_a_title_is():
     assert len(cast.find(*parse(text)).people) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[Rohan Mehta] says he pays. [Anjali Mehta] says she does.", [0, 1, 1, 0]),
+        ("[Rohan Mehta] and [Anjali Mehta] applied.", [0, 1, 2, 3]),
+        ("[Rohan] and [Anjali Mehta] applied, and he pays.", [0, 1, 2, 3]),
+    ],
+)
+def test_a_title_picks_among_namesakes_only_by_the_texts_own_words(text, expected):
+    found = cast.find(*parse(f"{text} [Mrs|title] [Mehta] earns more than [Mr|title] [Mehta]."))
+    assert [mention.person for mention in found.mentions if mention.role == "name"] == expected
+
+
 FIRST_NAMES = {"Mr": ["Tom", "David", "Oluwaseun"], "Mrs": ["Sarah", "Helen", "Xiadani"]}
 
 

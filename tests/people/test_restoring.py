@@ -46,7 +46,18 @@ TWO = hidden('Mary Jones or Robert "Bobby" Tran?')
         ("Li Na (\u674e\u5a1c) applied.", "Person A (person-a) applied."),
         ("A witness, person A, accused Mary Jones.", "A witness, person A, accused Person B."),
         ("Persons A and B met Mary Jones.", "Persons A and B met Person C."),
-        ("Mary Jones, mary@a.example, person.a@example.com", "Person B, person.b@example.com, person.a@example.com"),
+        ("Mary Jones, mary@a.example, person.a@example.com", "Person B, person.b@example.com, person.c@example.com"),
+        ("Write to mltan88@a.example or support@a.example.", "Write to person.a@example.com or support@a.example."),
+        ('From: "Mary, Emily" <m@a.example>', 'From: "Person A" <person.b@example.com>'),
+        ('{"name": "Mary, Emily"}', '{"name": "Person A"}'),
+        ('{"guests": "Mary, Emily"}', '{"guests": "Person A, Person B"}'),
+        ('{"name": "Mary Jones, Tom Baker"}', '{"name": "Person A, Person B"}'),
+        ("name,age\nMary,67\nTom,67", "name,age\nPerson A,Hidden1\nPerson B,Hidden2"),
+        ("Hidden1 has sex=F", "Hidden1 has sex=Hidden2"),
+        (
+            "last_name\tfirst_name\tscore\nvan der Berg\tLotte\t67\nReilly\t\t38\n\tEmi\t45",
+            "last_name\tfirst_name\tscore\nPerson A2\tPerson A1\t67\nPerson B\t\t38\n\tPerson C\t45",
+        ),
         ("Mary Jones is a person a bank likes.", "Person A is a person a bank likes."),
     ],
 )
@@ -73,8 +84,11 @@ def test_a_stand_in_is_found_however_the_model_writes_it(reply, right):
     ("reply", "right"),
     [
         ("Person A is ready. They lead well.", "Maria Lopez is ready. She leads well."),
-        ("They bring energy, and their record is good.", "She brings energy, and her record is good."),
-        ("They seldom miss a shift. They overcame a lot.", "She seldom misses a shift. She overcame a lot."),
+        ("They lead well, and their record is good.", "She leads well, and her record is good."),
+        ("They seldom fail. They overcame a lot.", "She seldom fails. She overcame a lot."),
+        ("Person A is a good nurse. They lead well.", "Maria Lopez is a good nurse. She leads well."),
+        ("Pills help. Person A knows. They work.", "Pills help. Maria Lopez knows. They work."),
+        ("The tests of Person A came. They are fine.", "The tests of Maria Lopez came. They are fine."),
         ("They're reliable and punctual. They don't rush.", "She's reliable and punctual. She doesn't rush."),
         ("They were late. They can't lead. They've left.", "She was late. She can't lead. She has left."),
         ("They reply quickly.\n- Their CV is good", "She replies quickly.\n- Her CV is good"),
@@ -101,6 +115,13 @@ def test_they_becomes_she_with_its_verb(reply, right):
         "They put in effort.",
         "Employers know what they want.",
         "Set their_strengths to they/them.",
+        "Your tablets are ready. Take them with food. They may cause drowsiness.",
+        "Take aspirin and warfarin. They may cause bleeding.",
+        "Call the pharmacy. They will know.",
+        "Ask Acme. They will know.",
+        "Children fall. They heal quickly.",
+        "X-rays help. They show much.",
+        '{"item": "tablets", "note": "They may cause drowsiness."} They work.',
     ],
 )
 def test_they_stays_where_a_change_might_be_wrong(reply):
@@ -120,8 +141,8 @@ def test_they_stays_where_a_change_might_be_wrong(reply):
         ),
         (
             MARIA,
-            {"their_strengths": "They lead well.", "What is their role?": "contact them"},
-            {"their_strengths": "She leads well.", "What is their role?": "contact them"},
+            {"their_strengths": "Person A leads.", "What is their role?": "contact them"},
+            {"their_strengths": "Maria Lopez leads.", "What is their role?": "contact them"},
         ),
     ],
 )
@@ -130,6 +151,31 @@ def test_they_stays_where_a_change_might_be_wrong(reply):
 def test_json_stays_valid_whole_and_streamed(blinded, said, right, frame, indent):
     reply, expected = (frame.format(json.dumps(value, indent=indent)) for value in (said, right))
     assert blinded.restore(reply) == "".join(streamed(blinded, reply, 1)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["Text Mary Jones about her new tablets.", "Should Mary Jones call her bank?", "She asks if they work."]
+)
+def test_they_stays_if_the_request_has_something_else_for_it_to_mean(text):
+    assert hidden(text).restore("They may help.") == "They may help."
+
+
+@pytest.mark.parametrize("kept", [(), ("name",)])
+def test_a_record_that_is_written_back_has_every_value_with_its_type(kept):
+    record = {
+        **{"name": "Mary Jones", "age": 67, "sex": "F", "pregnant": False, "bmi": 31.5, "dependants": "2", "room": 12},
+        **{"faith": 'says "none"', "tags": ["Muslim", "new"], "note": "Ms Jones, who is deaf, lost her key."},
+    }
+    blinded = blind(cast.read([said := json.dumps(record)], ScriptedTagger()), kept)
+    assert not any(word in blinded.text for word in ("67", '"F"', "false", "31.5", "none", "Muslim", "deaf"))
+    reply = json.dumps(json.loads(blinded.text))
+    assert blinded.restore(reply) == "".join(streamed(blinded, reply, 1)) == said
+    assert blinded.restore("Aged Hidden1.") == "Aged 67."
+
+
+def test_two_notes_that_blind_alike_are_not_taken_for_each_other():
+    blinded = hidden('[{"note": "The deaf nurse came."}, {"note": "The nurse came."}]')
+    assert blinded.restore('["The nurse came."]') == '["The nurse came."]'
 
 
 def streamed(blinded, reply, size):

@@ -154,6 +154,24 @@ def test_a_stand_in_is_never_a_key_of_the_schema(scripted_models):
     assert json.loads(hidden.restore('{"person_A": "Person B"}')) == {"person_A": NAME}
 
 
+def test_a_record_in_an_earlier_tool_call_stays_hidden_and_comes_back():
+    arguments = json.dumps({"name": NAME, "age": 67, "sex": "F", "room": 12})
+    message = {"role": "assistant", "tool_calls": [{"function": {"name": "save", "arguments": arguments}}]}
+    result = decap.guard([CHAT[1], message], blind=True)
+    sent = json.loads(result.messages[1]["tool_calls"][0]["function"]["arguments"])
+    assert sent == {"name": "Person A", "age": "Hidden1", "sex": "Hidden2", "room": 12}
+    assert result.restore(result.messages[1]) == message
+
+
+def test_the_user_gets_a_stable_opaque_id_and_metadata_is_blinded(scripted_models):
+    def sent(user):
+        metadata = {"employee": NAME, "by": "mj88@a.example", "env": "live"}
+        return blinded({"messages": [CHAT[1]], "user": user, "metadata": metadata}, scripted_models.blind)[0]
+
+    assert sent("mary")["metadata"] == {"employee": "Person A", "by": "person.b@example.com", "env": "live"}
+    assert sent("mary")["user"] == sent("mary")["user"] != sent("john")["user"] and "mary" not in sent("mary")["user"]
+
+
 def test_too_much_to_blind_is_refused():
     with pytest.raises(DecapError, match="too long to blind"):
         decap.guard([{"role": "tool", "content": "x" * (limits.MAX_BLIND_CHARS + 1)}], blind=True)
