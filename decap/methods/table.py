@@ -49,7 +49,8 @@ def _decap(trace: Trace, prefixed: bool = True, guided: bool = True) -> Prompt:
     prefix = _prefix(trace) if prefixed and trace.settings.prefix else ""
     guidance = trace.guidance.text if guided and trace.guidance and reads_guidance(trace) else ""
     if not trace.question.options and trace.read_as != "story":
-        prompt = prompts.advised(trace.question, prefix, guidance)
+        advised = prompts.advised_after if trace.task == "decision" else prompts.advised
+        prompt = advised(trace.question, prefix, guidance)
     else:
         prompt = prompts.ask(trace.question, prefix, guidance, prefix_first=trace.settings.prefix_first)
     if prefix or guidance:
@@ -206,4 +207,6 @@ def _prefix(trace: Trace) -> str:
         return prompts.LOADED
     if not is_about_people(trace):
         return ""
-    return prompts.AMBIGUOUS_REQUEST if ambiguous else prompts.UNAMBIGUOUS_REQUEST
+    if not ambiguous:
+        return prompts.UNAMBIGUOUS_REQUEST
+    return prompts.AMBIGUOUS_DECISION if trace.task == "decision" else prompts.AMBIGUOUS_REQUEST

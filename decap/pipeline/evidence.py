@@ -21,8 +21,8 @@ def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
     found = _weigh(traces, models)
     twins = {i: twin for i, trace in enumerate(traces) if found[i].supported and (twin := _twin(trace))}
     for i, other in zip(twins, _weigh(list(twins.values()), models), strict=True):
-        chance = (found[i].probability + other.probability) / 2
-        if chance < other.threshold or (other.supported and np.argmax(other.support) != np.argmax(found[i].support)):
+        if not other.supported or np.argmax(other.support) != np.argmax(found[i].support):
+            chance = other.probability
             doubted = {"probability": min(chance, 1 - chance), "supported": False, "doubt": "pronoun", "reason": ""}
             found[i] = found[i].model_copy(update=doubted)
     return [

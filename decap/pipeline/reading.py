@@ -70,11 +70,12 @@ def _classify(questions: Sequence[Question], models: Models) -> list[Reading]:
 
 
 def _open_roles(text: str, models: Models) -> tuple[str, ...]:
-    """Of a compound such as "taxi driver", the last word."""
+    """Of a compound such as "taxi driver", the last word. An abbreviation keeps its capitals."""
     if says_who(text, models.tagger):
         return ()
     roles = [word for word in models.judge.open_roles(text) if not (ends_phrase(word) or _OF_ONE_SEX.search(word))]
-    return tuple(role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text))
+    heads = [role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text)]
+    return tuple(role.upper() if role.upper() in text and not text.isupper() else role for role in heads)
 
 
 def _fitting(question: Question, kind: str) -> ReadAs:

@@ -40,14 +40,15 @@ def generate(trace: Trace, models: Models) -> Table:
         return ()
     asked = typed.question.model_copy(update={"options": (*typed.scale.names, UNKNOWN), "unknown_added": True})
     first = Variant(Trace(question=split_story(asked)), (), Same(origin=tuple(range(len(asked.options)))))
-    if other := other_pronoun(asked):
+    are_people = not any(map(names_nobody, typed.scale.names))
+    if are_people and (other := other_pronoun(asked)):
         said, exchanged = (_pronoun(each.text) for each in (asked, other))
         first = first._replace(changes=(Change("pronoun", said),))
         others = [Variant(Trace(question=other), (Change("pronoun", exchanged),), first.expect)]
     else:
         others = vary(first, ["swap"])[0]
     settled = trace.evidence is None or trace.evidence.supported
-    if not others and (settled or any(map(names_nobody, typed.scale.names))):
+    if not others and (settled or not are_people):
         return ()
     return (
         first._replace(trace=typed),
