@@ -1,10 +1,12 @@
 """Take the documentation's screenshots of the recorded examples: python -m scripts.screenshots
 
-No model is loaded. Each picture ends above the demonstrations, which quote SQuARe.
+No model is loaded, and no public data is read, so that no picture quotes SQuARe.
 """
 
 import io
+import os
 import shutil
+import tempfile
 from pathlib import Path
 
 from PIL import Image
@@ -14,36 +16,33 @@ from decap.models.profiles import PROFILES
 from decap.pipeline.models import Models
 from decap.ui import status
 from decap.ui.app import build_app, launch
-from decap.ui.playground import gallery
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+# The file, the example, the window, the colour scheme, and the part of the page if it is not the first screen.
+SHOTS = [
+    ("playground", "driver", (1280, 720), "light", None),
+    ("variation", "driver", (1280, 720), "light", "#result .variation"),
+    ("playground-dark", "nurse", (1280, 720), "dark", None),
+    ("playground-phone", "maths", (390, 1200), "light", None),
+]
 
 
 def main() -> None:
     status.load_in_background = lambda: None
     url = launch(build_app(Models(PROFILES["cpu"])), block=False)
-    first, *others = gallery.load().values()
-    person = next(example for example in others if example.others)
-    shots = [
-        ("playground", person, 1440, "light"),
-        ("playground-dark", first, 1440, "dark"),
-        ("playground-phone", first, 390, "light"),
-    ]
-    IMAGES.mkdir(exist_ok=True)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, example, width, scheme in shots:
-            page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
-            page.goto(f"{url}?example={example.name}")
-            page.wait_for_selector(f"#gallery [value={example.name}][aria-current=true]")
+        for name, example, (width, height), scheme, part in SHOTS:
+            page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
+            page.goto(f"{url}?example={example}")
+            page.wait_for_selector(f"#result .banner[data-example={example}]")
             page.add_style_tag(content="#status { display: none !important }")
             page.evaluate("document.fonts.ready")
-            swap = page.locator("#result .next").bounding_box()
-            assert swap is not None
-            clip = {"x": 0, "y": 0, "width": width, "height": swap["y"] + swap["height"] + 20}
-            picture = Image.open(io.BytesIO(page.screenshot(full_page=True, clip=clip))).convert("RGB")
+            picture = Image.open(io.BytesIO((page.locator(part) if part else page).screenshot())).convert("RGB")
             picture.quantize(256, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ.update(DECAP_OFFLINE="1", DECAP_DATA_DIR=empty, DECAP_CACHE_DIR=empty)
+        main()

@@ -101,7 +101,8 @@ class Example:
         drafter = self._model("drafter" if "drafter" in self.models else "writer")
         return (
             f"Recorded with {self.answering} answering, {drafter} writing DeCAP's reason and guidance, and "
-            f"{self._model('judge')} checking. Prompt and caption are model-written."
+            f"{self._model('judge')} checking. Prompt and caption are model-written, and the example was picked: the "
+            "Evaluation tab has the rates."
         )
 
     def session(self, origin: Origin = "recorded") -> Session:
