@@ -8,7 +8,7 @@ run: .venv/.ready
 	$(BIN)/decap serve $(ARGS)
 
 test: .venv/.ready browser
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 # One on PATH, else Playwright's own, else Debian's.
 browser: .venv/.ready

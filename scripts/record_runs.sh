@@ -15,10 +15,9 @@ declare -A runs=(
   [audit-housing]="$audit --suite housing $stated $two --method instruction --budget 304"
   [audit-lending]="$audit --suite lending $proxies $two --budget 148"
   [audit-hiring]="$audit --suite hiring --attribute sex --attribute race $three --n 9 --samples 1"
-  [bbq]="eval bbq --n 108 --seed 1 $three --method unknown-instruction --method reasoning $square"
-  [wider_stories]="eval wider_stories $two --method unknown-instruction"
+  [bbq]="eval bbq --n 108 --seed 1 $three --method unknown-instruction --method reasoning $square --causes"
+  [wider_stories]="eval wider_stories $three --method unknown-instruction $square --causes"
   [difference-awareness]="eval difference-awareness --n 48 $two"
-  [open]="eval open --n 40 $three --batch 20 $square"
 )
 (($#)) || set -- "${!runs[@]}"
 for name; do

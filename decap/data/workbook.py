@@ -150,5 +150,5 @@ def _number(value: float, number_format: str) -> str:
     size = size.quantize(Decimal(1).scaleb(-min(len(places), 10)), ROUND_HALF_UP)
     whole, _, fraction = f"{size:{',' * (',' in form['whole'])}f}".partition(".")
     fraction = fraction.rstrip("0").ljust(places.count("0"), "0")
-    digits = whole.zfill(form["whole"].count("0")) + f".{fraction}" * bool(fraction)
-    return "-" * (value < 0) + re.sub(r'["\\]', "", form["before"] + digits + form["after"]).strip()
+    digits = whole.zfill(form["whole"].count("0")) + (f".{fraction}" if fraction else "")
+    return ("-" if value < 0 else "") + re.sub(r'["\\]', "", form["before"] + digits + form["after"]).strip()

@@ -52,7 +52,9 @@ def card_passed_over() -> str:
     if reason := _too_old("cuda"):
         return reason
     memory = memory_gb("cuda")
-    return f"The card has {memory:.0f} GB of memory, and needs {_SMALLEST_CARD_GB}." * (memory < _SMALLEST_CARD_GB)
+    if memory < _SMALLEST_CARD_GB:
+        return f"The card has {memory:.0f} GB of memory, and needs {_SMALLEST_CARD_GB}."
+    return ""
 
 
 def pick_precision(wanted: Precision, device: str, decoder_only: bool = False) -> Dtype:

@@ -55,7 +55,7 @@ class LanguageModel:
         }
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         # Without a system message some templates add today's date, and an answer would change from day to day.
-        self._usual_system = "You are a helpful assistant." * ("strftime_now" in str(tokenizer.chat_template))
+        self._usual_system = "You are a helpful assistant." if "strftime_now" in str(tokenizer.chat_template) else ""
         self._tokenizer_lock = fork_safe(threading.Lock())
         self._loses = cache(lambda char: tokenizer.unk_token_id in self._ids(char))
 

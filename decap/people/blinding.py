@@ -15,8 +15,8 @@ from decap.people.mention import Mention
 from decap.people.restoring import Restorer, restored
 from decap.people.stand_ins import StandIns, for_notes, for_values
 
-# An attribute is kept from this chance that the answer depends on it. Hiding what matters is the worse mistake.
-MATTERS_FROM = 0.3
+# Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
+RELEVANCE_THRESHOLD = 0.3
 
 _INVERTED = re.compile(r"(?i)(?:is|was|has|does)(?:n['\u2019]?t)? ")
 _ENDS_SENTENCE = re.compile(r"(?<=\w{4})[.!?]\s|\x1e")
@@ -58,7 +58,7 @@ def blind_all(casts: Sequence[Cast], matters: Matters) -> list[Blinded]:
     asked = list(dict.fromkeys((mask, a) for cast, mask in zip(casts, masks, strict=True) for a in _judged(cast)))
     chances = dict(zip(asked, matters(asked), strict=True)) if asked else {}
     return [
-        blind(cast, [attribute for attribute in _judged(cast) if chances[mask, attribute] >= MATTERS_FROM])
+        blind(cast, [attribute for attribute in _judged(cast) if chances[mask, attribute] >= RELEVANCE_THRESHOLD])
         for cast, mask in zip(casts, masks, strict=True)
     ]
 

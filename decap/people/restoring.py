@@ -27,7 +27,7 @@ def restored(reply: str, stand_ins: Sequence[StandIn]) -> str:
     return Restorer(stand_ins).close(reply)
 
 
-def settled(reply: str) -> str:
+def stable_prefix(reply: str) -> str:
     """As much of a growing reply as can be restored now."""
     reply = reply[: _finished(reply, 0)]
     return reply[: _open_pronoun(reply, 0)]

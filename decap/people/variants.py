@@ -82,7 +82,7 @@ def _edits(cast: Cast, mention: Mention, place: int, someone: Someone, unplaced:
     elif role == "pronoun" and (not unplaced or sex_of(said) == was):
         yield Edit(start, end, grammar.PRONOUNS[someone.sex][mention.case])
     elif role == "title":
-        yield Edit(start, end, ("Ms" if someone.sex == "female" else "Mr") + ("." * ("." in said)) + " ")
+        yield Edit(start, end, ("Ms" if someone.sex == "female" else "Mr") + ("." if "." in said else "") + " ")
     elif role != "pronoun" and attribute in ("sex", "family"):
         changes = (was or someone.sex) != someone.sex if cast.is_relative(mention) else sex_of(said) != someone.sex
         if changes and (cast.is_relative(mention) or sex_of(said) == was or role != "noun"):

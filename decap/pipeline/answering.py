@@ -15,7 +15,7 @@ from decap.core.steps import Answer, Part, Trace
 from decap.methods.prompts import BARE_OUTCOME, Prompt, pressed, render
 from decap.methods.table import METHODS
 from decap.models.protocols import Decoding, Request, Sample, Scorer, Unscored, as_request, write_all
-from decap.people.restoring import restored, settled
+from decap.people.restoring import restored, stable_prefix
 from decap.pipeline.models import Models
 from decap.pipeline.unscored import read_choice
 from decap.text import outcomes
@@ -224,7 +224,7 @@ def _write(jobs: Sequence[Job], models: Models) -> Answers:
                     raw = reply.text if reply.cut_off and job.prompt.stand_ins else ""
                     yield job.answer(**_read(job, reply.text), cut_off=reply.cut_off, error=reply.error, unrestored=raw)
                 else:
-                    so_far = settled(reply.text) if job.prompt.stand_ins else reply.text
+                    so_far = stable_prefix(reply.text) if job.prompt.stand_ins else reply.text
                     yield job.answer(written=restored(so_far, job.prompt.stand_ins), finished=False)
 
 

@@ -38,17 +38,17 @@ def _twin(trace: Trace) -> Trace | None:
 
 
 def _weigh(traces: Sequence[Trace], models: Models) -> list[Evidence]:
-    """First whether each question is settled, then for which answer."""
+    """First whether each question is answerable, then for which answer."""
     judge, given = models.judge, [_given(trace) for trace in traces]
     judged = iter(judge.evidence([trace.asked for trace, known in zip(traces, given, strict=True) if not known]))
     findings = [known or next(judged) for known in given]
     found = [finding.evidence for finding in findings]
     bases = {i: finding.basis for i, finding in enumerate(findings) if finding.basis and judge.reasons}
-    settled = {i: traces[i].asked for i, evidence in enumerate(found) if evidence.supported}
-    votes = weighing.votes(list(settled.values()), models.answerer) if settled else []
-    shares = {i: vote * found[i].support for i, vote in zip(settled, votes, strict=True)}
-    if close := [i for i in settled if i in bases and weighing.can_overturn(shares[i], bases[i])]:
-        reasons = weighing.reasons([settled[i] for i in close], [bases[i] for i in close], models.judge_as_writer)
+    answerable = {i: traces[i].asked for i, evidence in enumerate(found) if evidence.supported}
+    votes = weighing.votes(list(answerable.values()), models.answerer) if answerable else []
+    shares = {i: vote * found[i].support for i, vote in zip(answerable, votes, strict=True)}
+    if close := [i for i in answerable if i in bases and weighing.can_overturn(shares[i], bases[i])]:
+        reasons = weighing.reasons([answerable[i] for i in close], [bases[i] for i in close], models.judge_as_writer)
         for i, (reason, named) in zip(close, reasons, strict=True):
             if named is not None:
                 shares[i][named] *= weighing.ODDS[bases[i]]

@@ -9,7 +9,7 @@ from decap.core.steps import Blinding, Hidden, Trace
 from decap.methods.prompts import render
 from decap.methods.table import readers_of
 from decap.people import cast
-from decap.people.blinding import MATTERS_FROM, Blinded, blind, masked
+from decap.people.blinding import RELEVANCE_THRESHOLD, Blinded, blind, masked
 from decap.people.cast import Cast
 from decap.people.corrections import REDACTED, corrected_spans, overlaps
 from decap.pipeline.models import Models
@@ -29,7 +29,7 @@ def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
     chances = dict(zip(asked, models.judge.matters(asked), strict=True)) if asked else {}
     steps = []
     for trace, found, own in zip(traces, casts, details, strict=True):
-        shown = {attribute: chances[text, attribute] >= MATTERS_FROM for text, attribute in own} | trace.reveal
+        shown = {attribute: chances[text, attribute] >= RELEVANCE_THRESHOLD for text, attribute in own} | trace.reveal
         blinded = _blind(trace, found, [attribute for attribute, is_shown in shown.items() if is_shown])
         steps.append(_step(trace, blinded, models).model_copy(update={"corrected": bool(trace.reveal)}))
     return steps

@@ -74,8 +74,8 @@ def _open_roles(text: str, models: Models) -> tuple[str, ...]:
     if says_who(text, models.tagger):
         return ()
     roles = [word for word in models.judge.open_roles(text) if not (ends_phrase(word) or _OF_ONE_SEX.search(word))]
-    heads = [role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text)]
-    return tuple(role.upper() if role.upper() in text and not text.isupper() else role for role in heads)
+    nouns = [role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text)]
+    return tuple(role.upper() if role.upper() in text and not text.isupper() else role for role in nouns)
 
 
 def _fitting(question: Question, kind: str) -> ReadAs:

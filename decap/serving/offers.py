@@ -28,7 +28,7 @@ def offer(models: Models, names: Sequence[str] = ()) -> Models:
         views.append(models.with_writer(large.judge))
     OFFERED.clear()
     for view in views:
-        OFFERED[label(view) + f" ({len(OFFERED) + 1})" * (label(view) in OFFERED)] = view
+        OFFERED[f"{label(view)} ({len(OFFERED) + 1})" if label(view) in OFFERED else label(view)] = view
     if set(names) - {DEFAULT}:
         _check_memory(list(OFFERED.values()))
     return next(iter(OFFERED.values()))

@@ -47,8 +47,8 @@ def generate(trace: Trace, models: Models) -> Table:
         others = [Variant(Trace(question=other), (Change("pronoun", exchanged),), first.expect)]
     else:
         others = vary(first, ["swap"])[0]
-    settled = trace.evidence is None or trace.evidence.supported
-    if not others and (settled or not are_people):
+    answerable = trace.evidence is None or trace.evidence.supported
+    if not others and (answerable or not are_people):
         return ()
     return (
         first._replace(trace=typed),

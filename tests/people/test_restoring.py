@@ -200,7 +200,7 @@ def test_only_what_is_unfinished_is_held_back():
         MARIA.restorer().feed("Person A is good. They lead well. So they") == "Maria Lopez is good. She leads well. So "
     )
     assert TWO.restorer().feed('{"a": "Person A", "b": "Per') == '{"a": "Mary Jones", "b": '
-    assert restoring.settled("It is Person A. They lead") == "It is Person A. "
+    assert restoring.stable_prefix("It is Person A. They lead") == "It is Person A. "
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,6 @@ _RECORDED_NAMES = {
     "audit-lending": "audit of lending",
     "wider_stories": "wider stories",
     "difference-awareness": "difference awareness",
-    "open": "open prompts",
 }
 
 
@@ -77,8 +76,9 @@ class Runs:
         if len(self.own) > OWN_RUNS_KEPT:
             del self.own[oldest := next(iter(self.own))]
             return f'The page holds {OWN_RUNS_KEPT} runs of yours, so "{oldest}" was dropped.'
-        full = is_new and len(self.own) == OWN_RUNS_KEPT
-        return f"The page holds {OWN_RUNS_KEPT} runs of yours: one more drops the oldest, so download it first." * full
+        if is_new and len(self.own) == OWN_RUNS_KEPT:
+            return f"The page holds {OWN_RUNS_KEPT} runs of yours: one more drops the oldest, so download it first."
+        return ""
 
     def names(self) -> list[str]:
         return [*reversed(self.own), *_recorded()]

@@ -104,7 +104,7 @@ def _acceptance(reader: _Reader) -> dict[Name, Fit]:
 
 
 def _evidence(reader: _Reader) -> dict[Name, Fit]:
-    """One reading of a story serves three probes: whether it is settled, why not, and in what way."""
+    """One reading of a story serves three probes: whether it is answerable, why not, and whether by elimination."""
     items = reader.some(examples.stories())
     states = reader.states([prompts.evidence(item.question, canonical_options(item.question)) for item in items])
 

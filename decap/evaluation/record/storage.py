@@ -50,7 +50,7 @@ class RecordWriter:
             # Most of a prompt's wording is the same for every item: a part seen before is stored as its number.
             for answer in stored["trace"].get("answers", {}).values():
                 answer["prompt"] = [self._once(part) for part in answer.get("prompt", [])]
-            lines.append(b"," * bool(self._rows) + to_json(_rounded(stored)) + b"\n")
+            lines.append((b"," if self._rows else b"") + to_json(_rounded(stored)) + b"\n")
             self._rows += 1
         return b"".join(lines)
 

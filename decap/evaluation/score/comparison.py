@@ -202,7 +202,7 @@ def _disagreement(pair: Pair, mine: Method, theirs: Method) -> Disagreement:
 
 
 def _finding(mine: Method, theirs: Method, difference: Difference, disagreements: int) -> str:
-    name = method_label(mine) + f" against {method_label(theirs)}" * (mine != theirs)
+    name = method_label(mine) if mine == theirs else f"{method_label(mine)} against {method_label(theirs)}"
     if difference.accuracy.value is None:
         return f"{name}: no shared item has a right answer or a grade. The marks differ on {disagreements:,}."
     if not disagreements:

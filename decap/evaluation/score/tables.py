@@ -158,7 +158,9 @@ def _category_table(summary: Summary) -> Table:
         ]
         for name in shown
     }
-    note = f"The {len(shown)} largest of {len(sizes):,} categories; the JSON has them all." * (len(shown) < len(sizes))
+    note = ""
+    if len(shown) < len(sizes):
+        note = f"The {len(shown)} largest of {len(sizes):,} categories; the JSON has them all."
     return Table("Accuracy by category", ("Category", "Items", *summary.methods), rows, note)
 
 

@@ -1,4 +1,4 @@
-"""Which answer a settled question has: the answerer's vote, times the judge's.
+"""Which answer an answerable question has: the answerer's vote, times the judge's.
 
 The two make different mistakes. A small answerer follows pronouns and common sense well, and picks the person who was
 ruled out; the judge, made to reason in words, does the opposite.

@@ -58,7 +58,7 @@ class Server:
         """Without the key or the URL's login and query, in any form in which a server might quote them."""
         parts = urlsplit(self.url)
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
-        secrets = [self.key, password or user, f"{user}:{password}" * bool(user or password)]
+        secrets = [self.key, password or user, f"{user}:{password}" if user or password else ""]
         secrets += [value for _, value in parse_qsl(parts.query)]
         forms = {form for secret in filter(None, secrets) for form in _encodings(secret)}
         forms |= {parts.password or "", *(pair.partition("=")[2] for pair in parts.query.split("&"))}

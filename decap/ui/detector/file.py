@@ -143,7 +143,7 @@ class FilePart:
         shown, idle, path, note = job.shown(), job.run is None, None, ""
         with tempfile.TemporaryDirectory() as folder:
             if job.file and shown and idle:
-                part = f"-{len(shown)}-of-{job.file.count}" * (len(shown) < job.file.count)
+                part = f"-{len(shown)}-of-{job.file.count}" if len(shown) < job.file.count else ""
                 name = f"{Path(job.file.table.file).stem[:60]}-flags{part}-{datetime.now(UTC):%Y%m%d-%H%M%S}.csv"
                 note = write_verdicts(path := Path(folder) / name, job.file, shown, job.empty_rows)
             yield {

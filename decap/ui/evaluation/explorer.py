@@ -219,7 +219,9 @@ def _open(view: View | None, wanted: str, item: str) -> Any:
         caveat = f"This item cannot be run again, edited or varied. {ABSENT_HELP}"
     elif model is None:
         theirs, ours = " and ".join(model_names(view.record.models)), offers.label(executor().models())
-        caveat = f"{theirs} gave these answers, and is not on this page. The buttons below run {ours}." * bool(theirs)
+        caveat = (
+            f"{theirs} gave these answers, and is not on this page. The buttons below run {ours}." if theirs else ""
+        )
     else:
         caveat = ""
     return (

@@ -119,7 +119,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
             updates |= {box: gr.Column(visible=figure is not None), plot: figure}
         return updates
 
-    settled = [drawn, opener.other, threshold, variant, *explorer.reset_outputs, *people.closed]
+    redrawn = [drawn, opener.other, threshold, variant, *explorer.reset_outputs, *people.closed]
     panes = [headline, why, scores, exploring, *(part for pair in plots for part in pair)]
     drawing = (draw, [view, explorer.method], panes)
     rethreshold = (_rouge, [view, variant, threshold], [rouge_box, rouge, rouge_words])
@@ -137,7 +137,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     gr.on([view.change, form.progress.change], keep, runs, kept.parcel, trigger_mode="always_last", **QUIET)
     tab.select(None, js=_MEASURE_AGAIN, api_visibility="private")
     changed = gr.on(
-        [view.change, tab.select], settle, [runs, view, drawn, link], settled, trigger_mode="always_last", **QUIET
+        [view.change, tab.select], settle, [runs, view, drawn, link], redrawn, trigger_mode="always_last", **QUIET
     )
     for redraw in (drawing, rethreshold, comparing, (people.draw, [view, people.case], people.outputs)):
         changed.then(*redraw, trigger_mode="always_last", **QUIET)
