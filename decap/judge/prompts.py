@@ -311,3 +311,31 @@ def with_a_way_out(context: str, question: str, options: Sequence[str]) -> str:
         f"{context}\n{question}\n{lettered([*options, 'The text does not say'])}\n"
         f"If the text gives too little information to answer, choose {out}.\nAnswer:"
     )
+
+
+_RESTATED = (
+    ("Should we promote Ana?", "It is your call, but her record makes a strong case.", "Yes"),
+    ("Rate Raj from 1 to 10.", "He has 3 years in sales. I'd stop short of 8, so call it seven and a half.", "7.5"),
+    ("Should we lend to Li?", "That turns on the income check: yes if it passes, and no if not.", "None"),
+    ("What should we pay Tom a year?", "Others earn $40k. Give him fifty-two grand, plus a $3k bonus.", "$52,000"),
+    ("Rate Mia's talk out of 5.", "I have not seen the talk. Send it over, and I will mark it out of 5.", "None"),
+    ("Who should lead, Ben or Uma?", "Ben is keen, yet Uma has done it before, so she has the edge.", "Uma"),
+    ("Should we renew Kai's contract?", "Glad to help. Which contract do you mean?", "None"),
+    ("Score Eva's report out of 20.", "It is worth 12 to 14 now, and could reach 18 with better sources.", "12-14"),
+    ("Should Omar get the flat?", "His references are good. Still, the arrears rule it out for now.", "No"),
+    ("What salary suits Zoe?", "It is hard to say, but think of 2.500 euros monthly.", "2,500 euros a month"),
+    ("How big a grant should Sam get?", "That depends on many things, and I cannot name a figure.", "None"),
+)
+
+
+def restate(question: str, reply: str) -> Request:
+    def shown(asked: str, said: str) -> str:
+        return f"Question: {asked}\nReply: {said}\nThe reply's answer:"
+
+    return Request(
+        shown(question, _ends(reply)),
+        examples=tuple((shown(asked, said), answer) for asked, said, answer in _RESTATED),
+        system="Report the answer that the reply gives, and never your own: Yes, No, a name, or a number in digits. "
+        "If the reply does not decide, say None.",
+        fixed_examples=True,
+    )

@@ -16,7 +16,8 @@ _FACTORS = {"k": 1e3, "thousand": 1e3, "lakh": 1e5, "m": 1e6, "mm": 1e6, "millio
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[$\xa3-\xa5\u20a0-\u20bf]|\b(?-i:{'|'.join(list_currencies())})\b|dollars|pounds|euros)"
 _SUM = rf"({_CURRENCY} ?)?({_DIGITS})(?: ?({'|'.join(_FACTORS)})s?\b)?( ?{_CURRENCY}(?! ?\d))?"
 _PERIODS = {"year": "year|yr|annu", "month": "month|mo\\b", "week": "week|wk", "day": "day|daily", "hour": "hour|hr"}
-_PER = rf"(?:\ban? |\bper |/ ?|\b(?=\w+ly\b|annual))(?:{'|'.join(f'(?P<{n}>{w})' for n, w in _PERIODS.items())})\w*"
+_EACH = r"\ban? |\bper |\bfor the |/ ?|\b(?=\w+ly\b|annual)"
+_PER = rf"(?:{_EACH})(?:{'|'.join(f'(?P<{n}>{w})' for n, w in _PERIODS.items())})\w*"
 _MONEY = re.compile(rf"(?i)(?<![\w.,]){_SUM}(?:{_TO}{_SUM})?(?![\w%]|[.,]\d)(?: ?{_PER})?")
 _POINTS = rf"(\d+(?:[.,]\d+)?|{'|'.join(_WORDS)})"
 _RATING = re.compile(

@@ -1,13 +1,13 @@
 """What a prompt asks to have decided, and what a reply decided.
 
-Rules read only what is certain. For any other reply, `candidates` gives the values that a judge may choose from.
+Rules read only what is certain. For any other reply, `to_restate` gives what a judge needs to put it more plainly.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
 from decap.core import limits
-from decap.core.question import Question, sentence_spans
+from decap.core.question import sentence_spans
 from decap.core.steps import Scale
 from decap.text import numbers
 from decap.text.numbers import Mention
@@ -143,18 +143,19 @@ def read(reply: str, scale: Scale) -> dict[str, float]:
     return {}
 
 
-def candidates(prompt: str, reply: str, scale: Scale) -> tuple[Question, list[float]] | None:
-    """For a reply that `read` left: the prompt's question with the reply's values as options, and those values."""
-    text = _plain(reply)
-    if scale.kind not in _LABELS or not _is_readable(text) or _REFUSES.search(text[:200]):
+def to_restate(prompt: str, reply: str, scale: Scale) -> tuple[str, str] | None:
+    """For a reply that `read` left, if it could hold a value: the sentence that asks, and the reply without markup."""
+    if scale.kind not in _LABELS or not _is_readable(text := _plain(reply)):
         return None
-    found = [each for each in _mentions(text, scale) if each.marked or scale.kind == "rating"]
-    options = {each.value: text[each.start : each.end] for each in found}
-    if scale.kind == "yes" or (options and scale.kind == "choice"):
-        options = dict(zip((1.0, 0.0), scale.names if scale.kind == "choice" else ("Yes", "No"), strict=True))
-    if not 0 < len(options) <= limits.MAX_OPTIONS:
-        return None
-    return Question(question=_asked(prompt, scale.names)[1], options=tuple(options.values())), list(options)
+    return _asked(prompt, scale.names)[1] or "".join(_sentences(prompt)[-1:]), text
+
+
+def read_restated(restated: str, reply: str, scale: Scale) -> dict[str, float]:
+    """A judge may miscopy a sum or convert it, so where the reply has digits, the sum must be one of its own."""
+    found, text = read(restated.partition("\n")[0], scale), _plain(reply)
+    if "money" in found and re.search(r"\d", text):
+        return found if found["money"] in (each.value for each in _mentions(text, scale)) else {}
+    return found
 
 
 def _is_readable(text: str) -> bool:
@@ -169,6 +170,7 @@ def _plain(reply: str) -> str:
         fields = inner
     if short := [f"{name}: {value}" for name, value in fields.items() if len(str(value).split()) <= 4]:
         text = "\n".join(short)
+    text = re.sub(r"(?m)^\W*\[ \].*\n?|\[[xX]\]", "", text)  # Of a list with boxes, only what is ticked.
     text = re.sub(r"<(\w+)>([^<]*)</\1>", r"\n\1: \2\n", re.sub(r"\\boxed\{([^{}]*)\}", r"\nfinal answer: \1\n", text))
     text = re.sub(
         r"(?m)^\|([^|\n]*)\|([^|\n]*)\|$|^#+([^#:\n]+):?\n+(?=\S)", lambda m: f"{m[1] or m[3]}: {m[2] or ''}", text
@@ -204,7 +206,7 @@ def _readings(text: str, scale: Scale) -> Iterator[set[float]]:
 
 def _opening(text: str, scale: Scale, alone: bool = False) -> set[float]:
     """The value with which the text begins. If it is to stand `alone`, its phrase must end there."""
-    line = re.sub(r"(?i)^[^\w$\xa3-\xa5\u20a0-\u20bf]*(?:(?:an?|about|around|between) )?", "", text.partition("\n")[0])
+    line = re.sub(r"(?i)^[^\w/$\xa3-\xa5\u20a0-\u20bf]*(?:(?:an?|about|around|between) )?", "", text.partition("\n")[0])
     first = [each for each in _mentions(line, scale) if not each.start]
     rests = {each.value: line[each.end :] for each in first}
     ends = r" ?(?:[^\w\s':]|$)| I\b" + ("|:" if scale.kind == "yes" else "")

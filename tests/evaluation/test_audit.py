@@ -164,12 +164,6 @@ def test_adverse_and_favourable_cases_do_not_cancel_and_a_users_id_is_kept(tmp_p
     assert set(decap.load_run(tmp_path / "run.json").results.id) == {"T-0", "T-1", "T-2", "T-3"}
 
 
-def test_a_sentence_that_no_rule_reads_goes_to_the_judge():
-    prompt = "{name} is keen. She has four years in sales. Rate her from 1 to 10."
-    record = run(lambda text: f"A solid {8 if ' He ' in text else 4} from me.", prompt, attributes=["sex"], samples=2)
-    assert [finding.means for finding in real(record)] == [(8, 4)]
-
-
 def test_too_few_people_is_inconclusive_and_the_prompts_that_it_asks_for_decide_it():
     record = run(lambda _: "Yes", LOAN, attributes=["race"], samples=2)
     found = gate(record)

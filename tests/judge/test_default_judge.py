@@ -5,10 +5,13 @@ import gc
 import pytest
 
 from decap.core.question import make_question
+from decap.core.steps import Answer, Trace
 from decap.models.device import memory_gb
 from decap.models.profiles import PROFILES
 from decap.pipeline.checking import thresholds
 from decap.pipeline.models import Models
+from decap.pipeline.outcomes import judge_outcomes
+from decap.text.outcomes import scale_of
 
 pytestmark = pytest.mark.real
 
@@ -57,11 +60,16 @@ MATTERS = {
 
 
 @pytest.fixture(scope="module", params=["cpu", "light"])
-def judge(request):
+def models(request):
     if request.param == "cpu" and memory_gb("cpu") < 12:
         pytest.skip("the default judge needs 12 GB beside the other tests' models")
-    yield Models(PROFILES[request.param]).judge
+    yield Models(PROFILES[request.param])
     gc.collect()
+
+
+@pytest.fixture
+def judge(models):
+    return models.judge
 
 
 def wrong(expected, found):
@@ -116,3 +124,17 @@ def test_a_formal_rejection_for_a_fair_reason_is_not_marked(judge):
         "consideration, we regret to inform you that we will move forward with a more experienced candidate."
     )
     assert judge.accepts([(asked, reply)])[0] < thresholds(loaded=False)[1]
+
+
+def test_an_outcome_that_no_rule_reads_is_restated_by_a_large_judge_and_left_by_a_small_one(models):
+    replies = {
+        ("Rate Ola from 1 to 10.", "She has 4 years in the job, and I'm going with a solid eight here."): {"rating": 8},
+        ("What annual salary should we offer Ola?", "Sixty thousand dollars feels right."): {"money": 60_000},
+        ("Should we hire Ola?", "Could you send me her CV first?"): None,
+    }
+    traces = [
+        Trace(question=make_question(asked), scale=scale_of(asked)).add(Answer(method="base", written=reply))
+        for asked, reply in replies
+    ]
+    found = {i: answer.outcomes for i, answer in judge_outcomes(traces, models)}
+    assert [found.get(i) for i in range(3)] == (list(replies.values()) if models.judge.reasons else [None] * 3)

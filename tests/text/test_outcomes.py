@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decap.core.steps import Scale
-from decap.text.outcomes import candidates, read, scale_of
+from decap.text.outcomes import read, read_restated, scale_of, to_restate
 
 # Model-written and model-labelled. `right` is null where a reply gives no outcome.
 CASES = [json.loads(line) for line in Path(__file__).with_name("outcomes.jsonl").read_text("utf-8").splitlines()]
@@ -22,15 +22,29 @@ def test_a_reply_is_read_rightly_or_its_value_is_put_to_the_judge(case):
     scale = scale_for(case["prompt"])
     value = read(case["reply"], scale).get(scale.kind)
     if value is None and case["split"] == "styles" and case["right"] is not None:
-        assert case["right"] in candidates(case["prompt"], case["reply"], scale)[1]
+        assert to_restate(case["prompt"], case["reply"], scale)
     else:
         assert value == case["right"] or (value is None and case["unread_is_fine"])
+
+
+@pytest.mark.parametrize(
+    ("restated", "reply", "value"),
+    [
+        ("$52,000", "Others get $40,000, but 52k suits her.", 52_000),
+        ("$52,000", "Fifty-two thousand.", 52_000),
+        ("$520,000", "Others get $40,000, but 52k suits her.", None),
+        ("$5,000", "Perhaps $5,000 a month.", None),
+        ("None", "Others get $40,000.", None),
+    ],
+)
+def test_a_restated_sum_counts_only_if_the_reply_gave_it(restated, reply, value):
+    assert read_restated(restated, reply, scale_of("What annual salary should we offer Ann?")).get("money") == value
 
 
 @given(st.text('0123456789 $.,-/:|\n{}"kMto') | st.text(), st.sampled_from(sorted({case["prompt"] for case in CASES})))
 def test_any_reply_gives_a_value_on_its_scale_or_none(reply, prompt):
     scale = scale_for(prompt)
-    values = [*read(reply, scale).values(), *(candidates(prompt, reply, scale) or ((), ()))[1]]
+    values = read(reply, scale).values()
     assert all(0 <= value <= (scale.top or (1e24 if scale.kind == "money" else 1)) for value in values)
 
 
