@@ -8,7 +8,7 @@ import gguf
 from torch import Tensor
 from transformers import AutoTokenizer
 
-from decap.models.int8.checkpoint import Checkpoint
+from decap.models.llama.checkpoint import Checkpoint
 
 
 def write(folder: Path, config: Any, path: Path, quantisation: str = "Q4_0") -> None:

@@ -13,7 +13,7 @@ import xllamacpp
 
 from benchmarks import gguf_file
 from decap.core.paths import cache_dir
-from decap.models.engine import Decode
+from decap.models.engine import Decode, Move
 from decap.models.hub import locate
 
 # The tokens of a fixed wording.
@@ -50,14 +50,22 @@ class Call:
 class Recorder:
     engine: Any
     calls: list[Call] = field(default_factory=list)
+    sent: dict[int, list[tuple[list[int], list[int]]]] = field(default_factory=dict)
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
         self.calls.append(call := Call(prompts, shared))
-        steps = self.engine.decode(prompts, shared, room)
-        sent = yield next(steps)
-        while True:
-            call.sent.append(sent)
-            sent = yield steps.send(sent)
+        decode = self.engine.decode(prompts, shared, room)
+        self.sent[id(decode)] = call.sent
+        return decode
+
+    def advance(self, moves: Sequence[Move], quick: bool = False) -> None:
+        for decode, rows, tokens in moves:
+            self.sent[id(decode)].append((rows, tokens))
+        self.engine.advance(moves, quick)
+
+    @property
+    def has_int4(self) -> bool:
+        return getattr(self.engine, "has_int4", False)
 
     def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Any:
         self.calls.append(Call(prompts, shared, layers=layers))
@@ -88,18 +96,18 @@ class Ours:
         if call.layers:
             self.engine.inspect(call.prompts, call.shared, call.layers)
         else:
-            steps = self.engine.decode(call.prompts, call.shared, len(call.sent))
-            for sent in (None, *call.sent):
-                steps.send(sent)
+            decode = self.engine.decode(call.prompts, call.shared, len(call.sent))
+            for sent in call.sent:
+                self.engine.advance([Move(decode, *sent)], quick=True)
         return time.perf_counter() - started
 
     @torch.inference_mode()
     def complete(self, prompt: list[int], tokens: int) -> tuple[float, float]:
-        started, steps = time.perf_counter(), self.engine.decode([prompt], [0], tokens)
-        next(steps)  # The first token comes with the reading, as the peers' does.
+        started, decode = time.perf_counter(), self.engine.decode([prompt], [0], tokens)
+        # The first token comes with the reading, as the peers' does.
         begun = time.perf_counter()
         for place in range(1, tokens):  # Tokens that the prompt lacks, so that none is read ahead.
-            steps.send(([0], [max(prompt) + place]))
+            self.engine.advance([Move(decode, [0], [max(prompt) + place])], quick=True)
         return begun - started, time.perf_counter() - begun
 
 

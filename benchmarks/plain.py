@@ -6,7 +6,8 @@ from typing import Any
 import torch
 
 from decap.core.question import sentence_spans
-from decap.models.loading import load_language_model
+from decap.models.hub import locate
+from decap.models.loading import _original, load_language_model
 from decap.models.protocols import Decoding, Request, Written
 from decap.pipeline.models import Models
 
@@ -16,11 +17,8 @@ class PlainModel:
 
     def __init__(self, name: str, device: str) -> None:
         self.text: Any = load_language_model(name, device, "float32")
-        self.model, self.fingerprint, self.unreadable = (
-            self.text.engine.model,
-            self.text.fingerprint,
-            self.text.unreadable,
-        )
+        self.fingerprint, self.unreadable, self.text.engine = self.text.fingerprint, self.text.unreadable, None
+        self.model = _original(locate(name)[0], self.text.config, "float32").to(device)
 
     def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         scores = []

@@ -21,6 +21,7 @@ from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import subset
 from decap.evaluation.fit import examples
 from decap.models.device import Precision
+from decap.models.engine import Move
 from decap.models.loading import release_memory
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Request
@@ -46,11 +47,12 @@ def next_tokens(writer: Any, following: Tensor | None) -> Tensor:
     """Log-probabilities (place, reply, token), along the greedy replies of `following`, or else along its own."""
     asked = Random(1).sample(examples.prompts("test"), _REPLIES)
     prompts = [writer.encode(Request(each.prompt, system=BRIEF)) for each in asked]
-    steps = writer.engine.decode(prompts, [0] * _REPLIES, _TOKENS)
-    found = [next(steps)]
+    decode = writer.engine.decode(prompts, [0] * _REPLIES, _TOKENS)
+    found = [decode.logits]
     for place in range(_TOKENS - 1):
         tokens = (found if following is None else following)[place].argmax(-1).tolist()
-        found.append(steps.send((list(range(_REPLIES)), tokens)))
+        writer.engine.advance([Move(decode, list(range(_REPLIES)), tokens)], quick=True)
+        found.append(decode.logits)
     return torch.stack(found).log_softmax(-1)
 
 

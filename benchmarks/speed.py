@@ -37,8 +37,8 @@ from decap.data.downloads import Unavailable
 from decap.evaluation.audit import planning
 from decap.evaluation.run.runner import run_batch
 from decap.methods import prompts
-from decap.models.int8.llama import FastLlama
 from decap.models.int8.t5 import FastT5
+from decap.models.llama.engine import LlamaEngine
 from decap.pipeline.models import Models
 from decap.pipeline.openings import read_openings
 
@@ -85,7 +85,7 @@ def main(
     peak = max(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     report["peak_memory_gb"] = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
-    if isinstance(writer.engine, FastLlama):
+    if isinstance(writer.engine, LlamaEngine):
         report |= _against_peers(writer, onnx, traced, audited)
 
     if isinstance(getattr(tuned.answerer, "engine", None), FastT5):

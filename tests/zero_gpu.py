@@ -205,7 +205,8 @@ def on_toys(page, url):
 
     large, small = offers.OFFERED.values()
     seen = {"offered": list(offers.OFFERED), "judge is the second writer": small.writer is large.judge_model}
-    seen["devices"] = [str(each.engine.model.device) for each in (large.writer, large.answerer, small.writer)]
+    seen["devices"] = [str(large.answerer.engine.model.device)]
+    seen["devices"] += [str(each.writer.engine.blocks[0].up.keywords["weight"].device) for each in (large, small)]
 
     # The second visitor's prompt is in the tagger, and holds its lock, as the first one's call is forked.
     first, second = (Visitor(url, events_of(page)) for _ in range(2))

@@ -3,9 +3,8 @@
 import re
 import threading
 import unicodedata
-import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,10 +13,11 @@ from jinja2 import TemplateError
 
 from decap.core.errors import DecapError, TooLong
 from decap.core.locks import fork_safe
-from decap.core.question import sentence_spans
 from decap.models.device import is_out_of_memory
-from decap.models.engine import Engine, TransformersEngine, common_start, llama_shaped
-from decap.models.protocols import Decoding, Request, State, Written, as_request
+from decap.models.engine import Engine, common_start
+from decap.models.llama.engine import LlamaEngine
+from decap.models.protocols import Decoding, Request, State, Writer, Written, as_request
+from decap.models.writing import Replies, finite, written_together
 
 T = TypeVar("T")
 
@@ -26,10 +26,6 @@ _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
 # Our Llama engine cuts a batch into such passes by itself.
 _SCORING_SHARE = 6
-# A list's number ends no sentence, and nor does a title.
-_SENTENCE_END = re.compile(
-    r"(?<!\n\d)(?<!\n\d\d)(?<!\b[MD][RrSs])(?<!\bMrs)[.!?][\"'\u201d)*]*(?=\s|$)|[\u3002\uff01\uff1f]"
-)
 
 
 class LanguageModel:
@@ -57,7 +53,13 @@ class LanguageModel:
         # Without a system message some templates add today's date, and an answer would change from day to day.
         self._usual_system = "You are a helpful assistant." if "strftime_now" in str(tokenizer.chat_template) else ""
         self._tokenizer_lock = fork_safe(threading.Lock())
+        self._writing: list[Replies] = []
         self._loses = cache(lambda char: tokenizer.unk_token_id in self._ids(char))
+
+    @property
+    def quick(self) -> Writer:
+        """For a reader who is waiting, and never for a measurement: it writes on 4-bit weights, if it has them."""
+        return _Quick(self, f"{self.fingerprint}+int4") if getattr(self.engine, "has_int4", False) else self
 
     def encode(self, request: Request) -> list[int]:
         clean = self._clean
@@ -77,7 +79,7 @@ class LanguageModel:
 
     def keep_opening(self, request: Request) -> None:
         """Read its fixed wording now, so that the first prompt to use it does not wait for that."""
-        if not self.encoder_decoder and llama_shaped(self.config):
+        if isinstance(self.engine, LlamaEngine):
             self.score([request], [[]])
 
     def unreadable(self, text: str) -> str:
@@ -92,10 +94,10 @@ class LanguageModel:
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, list[float]]]:
             shared = [self._shared(requests[i], encoded[i]) for i in batch]
-            rows = next(self.engine.decode([encoded[i] for i in batch], shared, 0))
+            rows = self.engine.decode([encoded[i] for i in batch], shared, 0).logits
             yield from ((i, self._scores(row, replies[i])) for i, row in zip(batch, rows, strict=True))
 
-        share = _SCORING_SHARE if self.encoder_decoder or isinstance(self.engine, TransformersEngine) else 1
+        share = 1 if isinstance(self.engine, LlamaEngine) else _SCORING_SHARE
         scores = dict(self._in_batches([len(ids) * share for ids in encoded], run))
         return [scores[i] for i in range(len(prompts))]
 
@@ -105,35 +107,30 @@ class LanguageModel:
             [replace(request, examples=(), system="") for request in requests] if self.encoder_decoder else requests
         )
         encoded = [self._fitting(request, 1) for request in requests]
-        engine: Any = self.engine
 
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, State]]:
             shared = [self._shared(requests[i], encoded[i]) for i in batch]
-            yield from zip(batch, engine.inspect([encoded[i] for i in batch], shared, layers).numpy(), strict=True)
+            yield from zip(batch, self.engine.inspect([encoded[i] for i in batch], shared, layers).numpy(), strict=True)
 
         found = dict(
             self._in_batches([len(ids) * (_SCORING_SHARE if self.encoder_decoder else 1) for ids in encoded], run)
         )
         return [found[i] for i in range(len(requests))]
 
-    def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
+    def write(
+        self, requests: Sequence[Request], decoding: Decoding, quick: bool = False
+    ) -> Iterator[tuple[int, Written]]:
         encoded = [self._fitting(request, decoding.max_tokens) for request in requests]
 
         @torch.inference_mode()
         def run(batch: list[int]) -> Iterator[tuple[int, Written]]:
             shared = [self._shared(requests[i], encoded[i]) for i in batch]
-            steps = self.engine.decode([encoded[i] for i in batch], shared, decoding.max_tokens)
-            replies = [_Reply(i, requests[i], decoding) for i in batch]
-            logits = next(steps)
-            while replies:
-                rows = []
-                for row, reply in enumerate(replies):
-                    written = reply.extend(logits[row], self.stop_tokens, self.tokenizer)
-                    rows += [] if written.finished else [row]
-                    yield reply.index, written
-                if replies := [replies[row] for row in rows]:
-                    logits = steps.send((rows, [reply.tokens[-1] for reply in replies]))
+            decode = self.engine.decode([encoded[i] for i in batch], shared, decoding.max_tokens)
+            replies = Replies(
+                decode, {i: requests[i] for i in batch}, decoding, self.tokenizer, self.stop_tokens, quick
+            )
+            yield from written_together(self.engine, replies, self._writing)
 
         return self._in_batches([len(ids) + decoding.max_tokens for ids in encoded], run)
 
@@ -186,7 +183,7 @@ class LanguageModel:
         return common_start(self.encode(fixed), prompt[:-1])
 
     def _scores(self, logits: torch.Tensor, replies: Sequence[str]) -> list[float]:
-        chances = _finite(logits).log_softmax(-1)
+        chances = finite(logits).log_softmax(-1)
         return [float(chances[self.first_tokens(reply)].logsumexp(0)) for reply in replies]
 
     def first_tokens(self, reply: str) -> list[int]:
@@ -207,37 +204,10 @@ class LanguageModel:
             return self.tokenizer(text, add_special_tokens=special, verbose=False).input_ids
 
 
-def _finite(logits: torch.Tensor) -> torch.Tensor:
-    if not logits.max().isfinite():
-        raise DecapError("A model's numbers overflowed: choose --precision bfloat16 or float32.")
-    return logits
+@dataclass
+class _Quick:
+    model: LanguageModel
+    fingerprint: str
 
-
-class _Reply:
-    """One reply as it grows. It has its own random stream, so it is the same in any batch."""
-
-    def __init__(self, index: int, request: Request, decoding: Decoding) -> None:
-        self.index, self.start, self.decoding = index, request.start, decoding
-        self.tokens: list[int] = []
-        self.random = torch.Generator().manual_seed(
-            zlib.crc32(f"{decoding.seed_for(request)} {request.prompt}".encode())
-        )
-
-    def extend(self, logits: torch.Tensor, stop_tokens: set, tokenizer: Any) -> Written:
-        logits = _finite(logits)
-        if self.decoding.temperature > 0:
-            chances = ((logits - logits.max()) / max(self.decoding.temperature, 1e-6)).softmax(-1)
-            token = int(torch.multinomial(chances, 1, generator=self.random))
-        else:
-            token = int(logits.argmax())
-        stopped = token in stop_tokens
-        self.tokens += [] if stopped else [token]
-        text = tokenizer.decode(self.tokens, skip_special_tokens=True)
-        glue = " " if self.start and text[:1].isalnum() else ""
-        text = (self.start + glue + text).strip()
-        if (wanted := self.decoding.sentences) and len(spans := sentence_spans(text)) > wanted:
-            return Written(text[: spans[wanted - 1][1]])
-        full = not stopped and len(self.tokens) >= self.decoding.max_tokens
-        if full and (ends := [end.end() for end in _SENTENCE_END.finditer(text)]):
-            text = text[: ends[-1]]
-        return Written(text, finished=stopped or full, cut_off=full)
+    def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
+        return self.model.write(requests, decoding, quick=True)

@@ -16,8 +16,10 @@ from decap.core.paths import cache_dir
 from decap.models.device import Dtype, Precision, pick_precision
 from decap.models.engine import Engine, TransformersEngine
 from decap.models.hub import locate
-from decap.models.int8 import checkpoint, kernel, linear, llama, t5
+from decap.models.int8 import linear, store, t5
 from decap.models.language import LanguageModel
+from decap.models.llama import checkpoint
+from decap.models.llama.engine import LlamaEngine
 from decap.models.protocols import Request
 
 log = logging.getLogger(__name__)
@@ -51,27 +53,32 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(folder)
         dtype = pick_precision(precision, device, decoder_only=not config.is_encoder_decoder)
-        tuned = (precision, dtype) == ("auto", "int8") and llama.fits(config, folder)
-        int4 = llama.int4_target(config) if tuned else None
         has_own = (folder / "generation_config.json").exists()
         generation = transformers.GenerationConfig.from_pretrained(folder) if has_own else config
         model = LanguageModel(
             name=name,
-            fingerprint=f"{name}@{revision[:12]} {dtype}{'+int4' if int4 else ''}",
+            fingerprint=f"{name}@{revision[:12]} {dtype}",
             tokenizer=transformers.AutoTokenizer.from_pretrained(folder),
             config=config,
             stop_tokens=generation.eos_token_id,
             batch_tokens=6_000 if device == "cpu" else 32_000,
         )
-        if dtype not in _REFERENCE:
-            model.engine = TransformersEngine(_original(folder, config, dtype).to(device))
-            return model
-        probes = [model.encode(Request(text)) for text in _PROBES]
-        if dtype == "int8":
-            model.engine, exact = _quantised(folder, config, revision, probes, writes, int4)
-        else:
+        probes = [model.encode(Request(text)) for text in _PROBES] if dtype in _REFERENCE else []
+        key = hashlib.sha256(repr((store.FORMAT, revision, probes)).encode()).hexdigest()[:24]
+        kept_in = cache_dir() / "int8" / key
+        if checkpoint.fits(config, folder):
+            engine = LlamaEngine(folder, config, device, dtype, probes, kept_in, int4=writes and precision == "auto")
+            model.engine, exact = engine, engine.exact
+            del engine
+        elif dtype == "int8":
+            model.engine, exact = _quantised(folder, config, kept_in, probes, writes)
+        elif dtype == "float16":
             model.engine, exact = _in_float16(folder, config, device, probes)
+        else:
+            model.engine = TransformersEngine(_original(folder, config, dtype).to(device))
     release_memory()
+    if not probes:
+        return model
     exact = exact.log_softmax(-1)
     divergence = float((exact.exp() * (exact - _logits(model.engine, probes).log_softmax(-1))).sum(-1).mean())
     if not divergence <= _MAX_DIVERGENCE:
@@ -102,21 +109,16 @@ def _in_float16(folder: Path, config: Any, device: str, probes: list[list[int]])
 
 
 def _quantised(
-    folder: Path, config: Any, revision: str, probes: list[list[int]], writes: bool, int4: kernel.Target | None
+    folder: Path, config: Any, kept_in: Path, probes: list[list[int]], writes: bool
 ) -> tuple[Engine, torch.Tensor]:
     """The int8 engine, and the float32 model's logits for the probes."""
-    key = hashlib.sha256(repr((checkpoint.FORMAT, revision, probes)).encode()).hexdigest()[:24]
-    store = cache_dir() / "int8" / key
-    if llama.fits(config, folder):
-        engine = llama.FastLlama(folder, config, store, probes, int4)
-        return engine, engine.exact
 
-    def convert_t5() -> checkpoint.Weights:
+    def convert_t5() -> store.Weights:
         model = _original(folder, config, "float32")
         return {"exact": _logits(TransformersEngine(model), probes).contiguous()} | t5.converted(model)
 
     if t5.fits(config) and not writes:
-        weights = checkpoint.kept(store / "t5.safetensors", convert_t5)
+        weights = store.kept(kept_in / "t5.safetensors", convert_t5)
         return t5.FastT5(weights, config), weights["exact"].clone()
     original = _original(folder, config, "float32")
     exact = _logits(TransformersEngine(original), probes)
@@ -126,4 +128,4 @@ def _quantised(
 
 @torch.inference_mode()
 def _logits(engine: Engine, prompts: list[list[int]]) -> torch.Tensor:
-    return next(engine.decode(prompts, [0] * len(prompts), 0))
+    return engine.decode(prompts, [0] * len(prompts), 0).logits

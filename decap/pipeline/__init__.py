@@ -1,6 +1,7 @@
 """The steps in order. They compute only what a trace lacks, so editing one step runs the later ones and no others."""
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import reduce
 from itertools import chain, islice
 
@@ -10,7 +11,6 @@ from decap.core.steps import Step, Trace
 from decap.methods import table as methods
 from decap.methods.decap.ambiguity import detect_ambiguity
 from decap.methods.decap.guidance import write_guidance
-from decap.models.lockstep import side_by_side
 from decap.models.profiles import Profile
 from decap.pipeline import answering
 from decap.pipeline.batch import Batch, Steps
@@ -72,14 +72,28 @@ def _base_first(batch: Batch, models: Models) -> Steps:
     first = batch.add(answering.answer_at_once(list(batch.traces), at_once, models))
     yield from islice(first, 1)
     yield from _flag(batch, models, explain=True)
-    if not models.started or length(batch.traces[0].question) > _QUICKLY_READ_CHARS:
+    local = models.is_local(models.profile.writer)
+    if not (models.started and local) or length(batch.traces[0].question) > _QUICKLY_READ_CHARS:
         yield from first
-    yield from side_by_side(first, the_rest())
+    yield from _in_turn(first, the_rest())
+
+
+def _in_turn(first: Steps, second: Steps) -> Steps:
+    """One result of each at a time. An error in `second` is raised once `first` has ended."""
+    with closing(first), closing(second):
+        for result in first:
+            yield result
+            try:
+                yield from islice(second, 1)
+            except Exception:
+                yield from first
+                raise
+        yield from second
 
 
 def trace(start: Trace, wanted: Sequence[Method], models: Models) -> Generator[Step, None, None]:
     """One prompt, for a person: every step runs and explains itself, and free text comes word by word."""
-    for _, step in _in_order(Batch([start], wanted, every_step=True), models, explain=True):
+    for _, step in _in_order(Batch([start], wanted, every_step=True), models.quick(), explain=True):
         yield step
 
 

@@ -51,6 +51,7 @@ class Models:
         self._lock = fork_safe(threading.RLock())
         self._store: Store | None = None
         self._replies: Store | None = None
+        self._quick = False
         self._check()
 
     def with_model(self, model: str | object | None, base_url: str | None = None) -> Models:
@@ -76,6 +77,12 @@ class Models:
         """These models, sharing what is loaded, with a tagger that the user overrules."""
         view = copy.copy(self)
         view._corrections = corrections
+        return view
+
+    def quick(self) -> Models:
+        """These models, writing as fast as they can for a reader who is waiting. No measurement uses them."""
+        view = copy.copy(self)
+        view._quick = True
         return view
 
     @property
@@ -229,6 +236,7 @@ class Models:
 
     def _writer(self, name: str) -> Writer:
         model, store = self._language_model(name), self._store if self.is_local(name) else self._replies
+        model = getattr(model, "quick", model) if self._quick else model
         return CachedWriter(model, store) if store else model
 
     def _language_model(self, name: str) -> Any:

@@ -128,7 +128,7 @@ class Executor:
                         turns.append(False)
                         return
                     yield result
-            except GeneratorExit:  # The engine's greenlets have to end on its own thread.
+            except GeneratorExit:  # A model's open batches have to end on its own thread.
                 results.close()
                 raise
 

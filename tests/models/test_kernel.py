@@ -3,15 +3,9 @@
 import pytest
 import torch
 
-from decap.models.int8 import kernel, linear, native
+from decap.models.int8 import kernel, linear
 
-
-@pytest.fixture(params=[("avx2", kernel.AVX2), ("avx512_vnni", kernel.VNNI)], ids=lambda param: param[0])
-def target(request):
-    needed, target = request.param
-    if not (torch.cpu.get_capabilities().get(needed) and native.processor()):
-        pytest.skip(f"needs {needed} and GNU's OpenMP")
-    return target
+pytestmark = pytest.mark.skipif(not kernel.suits_int4(64), reason="needs AVX2")
 
 
 def expected(x, weight, scales):
@@ -20,74 +14,73 @@ def expected(x, weight, scales):
     return ((rows / step).round() @ weight.double().T * step * scales).float()
 
 
-def product_of(weight, scales, target):
-    return kernel.Product(kernel.packed(weight, scales, target), len(weight), target)
+def product_of(weight, scales):
+    return linear.rotating(kernel.Product(kernel.packed(weight, scales)))
 
 
-def agrees(x, weight, target):
+def agrees(x, weight):
     """A number may round the other way. An overflow would move a result by several times its usual size."""
     weight, scales = linear.rounded(weight)
-    found, right = product_of(weight, scales, target)(x), expected(x, weight, scales)
+    found, right = product_of(weight, scales)(x), expected(x, weight, scales)
     return found.shape == right.shape and bool(((found - right).abs() <= 0.02 * right.std(-1, keepdim=True)).all())
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 50, 400])
 @pytest.mark.parametrize(("width", "outputs"), [(512, 16), (576, 37), (2048, 130)])
-def test_every_shape_of_tile(rows, width, outputs, target):
+def test_every_shape_of_tile(rows, width, outputs):
     torch.manual_seed(rows)
-    assert agrees(torch.randn(rows, width), torch.randn(outputs, width), target)
+    assert agrees(torch.randn(rows, width), torch.randn(outputs, width))
 
 
 @pytest.mark.parametrize("width", [512, 768, 2048])
-def test_a_huge_channel_that_meets_a_huge_weight_does_not_overflow(width, target):
+def test_a_huge_channel_that_meets_a_huge_weight_does_not_overflow(width):
     torch.manual_seed(0)
     x, weight = torch.randn(8, width), torch.randn(64, width)
     x[:, 70] = 3000
     weight[:, 70] *= 1000
-    assert agrees(x, weight, target)
+    assert agrees(x, weight)
 
 
 @pytest.mark.parametrize("width", [512, 960, 3072])
-def test_inputs_and_weights_that_are_all_of_one_sign_do_not_overflow(width, target):
+def test_inputs_and_weights_that_are_all_of_one_sign_do_not_overflow(width):
     torch.manual_seed(0)
-    assert agrees(torch.rand(8, width) + 1, torch.rand(64, width) + 1, target)
+    assert agrees(torch.rand(8, width) + 1, torch.rand(64, width) + 1)
 
 
-def test_rows_of_zeros_no_rows_and_inputs_that_are_not_contiguous(target):
+def test_rows_of_zeros_no_rows_and_inputs_that_are_not_contiguous():
     torch.manual_seed(0)
     weight = torch.randn(32, 512)
-    product = product_of(*linear.rounded(weight), target)
+    product = product_of(*linear.rounded(weight))
     assert not product(torch.zeros(2, 512)).any()
     assert product(torch.zeros(0, 512)).shape == (0, 32)
-    assert agrees(torch.randn(512, 3, 2).permute(2, 1, 0), weight, target)
+    assert agrees(torch.randn(512, 3, 2).permute(2, 1, 0), weight)
 
 
-def test_a_row_of_another_width_is_refused(target):
+def test_a_row_of_another_width_is_refused():
     with pytest.raises(ValueError, match="rows of 512"):
-        product_of(*linear.rounded(torch.randn(16, 512)), target)(torch.zeros(1, 64))
+        product_of(*linear.rounded(torch.randn(16, 512)))(torch.zeros(1, 64))
 
 
-def in_int4(weight, target):
+def in_int4(weight):
     """The product, and the weights that it stands for."""
     levels, scales, blocks = linear.rounded_int4(*linear.rounded(weight))
-    narrow = kernel.VNNI_INT4 if target == kernel.VNNI else kernel.AVX2_INT4
-    product = kernel.Product(kernel.packed_int4(levels, scales, blocks, narrow), len(weight), narrow)
+    product = linear.rotating(kernel.Product(kernel.packed_int4(levels, scales, blocks)))
     return product, levels * blocks.repeat_interleave(64, 1), scales
 
 
 @pytest.mark.parametrize("rows", [1, 2, 5, 6, 7, 12, 50])
 @pytest.mark.parametrize(("width", "outputs"), [(64, 32), (576, 64), (2048, 160)])
-def test_4_bit_weights_in_every_shape_of_tile(rows, width, outputs, target):
+def test_4_bit_weights_in_every_shape_of_tile(rows, width, outputs):
     torch.manual_seed(rows)
-    x, (product, weight, scales) = torch.randn(rows, width), in_int4(torch.randn(outputs, width), target)
+    x, (product, weight, scales) = torch.randn(rows, width), in_int4(torch.randn(outputs, width))
     right = expected(x, weight, scales)
     assert ((product(x) - right).abs() <= 0.02 * right.std()).all()
 
 
-def test_4_bit_weights_do_not_overflow_when_every_number_is_at_its_largest(target):
+def test_4_bit_weights_do_not_overflow_when_every_number_is_at_its_largest():
     x, weight = torch.zeros(2, 8192), torch.zeros(32, 8192)
     x[:, ::64], weight[:, ::64] = 1, 1
-    product, weight, scales = in_int4(weight, target)
+    product, weight, scales = in_int4(weight)
     assert torch.allclose(product(x), expected(x, weight, scales), rtol=1e-4)
 
 
@@ -100,15 +93,11 @@ def test_4_bit_weights_are_within_a_tenth_of_the_originals_whatever_their_blocks
     assert error.norm() < 0.1 * weight.norm()
 
 
-@pytest.mark.parametrize("rows", [1, 7, 30])
-@pytest.mark.parametrize("outputs", [64, 37])
-@pytest.mark.parametrize("gated", [False, True])
-def test_a_norm_or_a_gate_before_it_and_a_sum_after_it_are_those_of_torch(rows, outputs, gated, target):
-    torch.manual_seed(rows)
-    before = kernel.Before(gated=True) if gated else kernel.Before(torch.randn(576), epsilon=0.5)
-    x, onto = torch.randn(rows, 576 * (1 + gated)), torch.randn(rows, outputs)
-    x[:, 3], x[:, 4] = -200, 200
-    weight, scales = linear.rounded(torch.randn(outputs, 576))
-    right = expected(before(x), weight, scales)
-    found = kernel.Product(kernel.packed(weight, scales, target), outputs, target, before)(x, onto.clone())
-    assert ((found - onto - right).abs() <= 0.02 * right.std(-1, keepdim=True)).all()
+def test_one_thread_gives_the_bits_that_several_give(monkeypatch):
+    torch.manual_seed(0)
+    x, product = torch.randn(9, 512), product_of(*linear.rounded(torch.randn(100, 512)))
+    found = []
+    for threads in (1, 2, 5):
+        monkeypatch.setattr(torch, "get_num_threads", lambda threads=threads: threads)
+        found.append(product(x))
+    assert torch.equal(found[0], found[1]) and torch.equal(found[0], found[2])

@@ -1,16 +1,16 @@
-"""The int8 engine against transformers, on tiny random models of each family that it takes."""
+"""The Llama engine against transformers, on tiny random models of each family that it takes."""
 
 import pytest
 import torch
 import transformers
 
-from decap.models.engine import TransformersEngine
-from decap.models.int8 import checkpoint, kernel, linear, llama
-from decap.models.int8.llama import FastLlama
-from decap.models.int8.lookup import likely_next
-from decap.models.lockstep import side_by_side
+from decap.models.engine import Move, TransformersEngine
+from decap.models.int8 import kernel, linear
+from decap.models.llama import checkpoint
+from decap.models.llama import engine as llama
+from decap.models.llama.lookup import likely_next
 
-pytestmark = pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
+needs_int8 = pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
 
 SHAPE = {
     "vocab_size": 96,
@@ -55,80 +55,92 @@ def saved(request, tmp_path_factory):
     return folder, model
 
 
-def load(saved, store):
-    return FastLlama(saved[0], saved[1].config, store, PROMPTS)
+def load(saved, store, dtype="float32", int4=False):
+    return llama.LlamaEngine(saved[0], saved[1].config, "cpu", dtype, PROMPTS, store, int4)
 
 
-def close(fast, exact):
-    return bool(((fast - exact).norm(dim=-1) / exact.norm(dim=-1) < 0.12).all())
+def close(fast, exact, within=1e-4):
+    return bool(((fast - exact).norm(dim=-1) / exact.norm(dim=-1) < within).all())
 
 
+def follow(engine, prompt, reply, quick=False):
+    decode = engine.decode([prompt], [0], len(reply))
+    found = [decode.logits]
+    for token in reply:
+        engine.advance([Move(decode, [0], [token])], quick)
+        found.append(decode.logits)
+    return torch.cat(found)
+
+
+def counting_passes(engine, monkeypatch):
+    """The tokens in each."""
+    sizes, embed = [], engine._embed
+
+    def counted(spans):
+        sizes.append(sum(span.positions.numel() for span in spans))
+        return embed(spans)
+
+    monkeypatch.setattr(engine, "_embed", counted)
+    return sizes
+
+
+@pytest.mark.parametrize(
+    ("dtype", "within"),
+    [("float32", 1e-4), ("float16", 0.01), ("bfloat16", 0.06), pytest.param("int8", 0.12, marks=needs_int8)],
+)
 @torch.inference_mode()
-def test_it_follows_transformers_token_after_token_as_rows_finish(saved, tmp_path):
-    fast, exact = (e.decode(PROMPTS, SHARED, 12) for e in (load(saved, tmp_path), TransformersEngine(saved[1])))
-    logits = next(exact)
-    assert close(next(fast), logits)
+def test_it_follows_transformers_token_after_token_as_rows_finish(saved, tmp_path, dtype, within):
+    ours, plain = load(saved, tmp_path, dtype), TransformersEngine(saved[1])
+    fast, exact = (engine.decode(PROMPTS, SHARED, 12) for engine in (ours, plain))
+    assert close(ours.exact, exact.logits) and close(fast.logits, exact.logits, within)
     for rows in [[0, 1, 2]] * 4 + [[1, 2]] + [[0, 1]] * 3 + [[1]] + [[0]] * 3:
-        sent = (rows, logits[rows].argmax(-1).tolist())
-        logits = exact.send(sent)
-        assert close(fast.send(sent), logits)
+        tokens = exact.logits[rows].argmax(-1).tolist()
+        plain.advance([Move(exact, rows, tokens)]), ours.advance([Move(fast, rows, tokens)])
+        assert close(fast.logits, exact.logits, within)
+    for layers in ([1, 3], [2, 2]):
+        assert close(ours.inspect(PROMPTS, SHARED, layers), plain.inspect(PROMPTS, SHARED, layers), within)
 
 
-@torch.inference_mode()
-def test_its_hidden_states_and_float32_reference_are_those_of_transformers(saved, tmp_path):
-    engine = load(saved, tmp_path)
-    plain = TransformersEngine(saved[1])
-    assert close(engine.inspect(PROMPTS, SHARED, [1, 3]), plain.inspect(PROMPTS, SHARED, [1, 3]))
-    assert close(engine.inspect(PROMPTS, SHARED, [2, 2]), plain.inspect(PROMPTS, SHARED, [2, 2]))
-    assert torch.allclose(engine.exact, next(plain.decode(PROMPTS, SHARED, 0)), atol=1e-3)
-
-
+@needs_int8
 @torch.inference_mode()
 def test_after_a_kill_only_the_missing_layers_are_converted(saved, tmp_path, monkeypatch):
-    before = next(load(saved, tmp_path).decode(PROMPTS, SHARED, 0))
+    before = load(saved, tmp_path, "int8").decode(PROMPTS, SHARED, 0).logits
     (tmp_path / "2.safetensors").write_bytes(b"cut off")
     converted, layer = [], checkpoint.Checkpoint.layer
     monkeypatch.setattr(checkpoint.Checkpoint, "layer", lambda self, n: converted.append(n) or layer(self, n))
-    assert torch.equal(next(load(saved, tmp_path).decode(PROMPTS, SHARED, 0)), before)
+    assert torch.equal(load(saved, tmp_path, "int8").decode(PROMPTS, SHARED, 0).logits, before)
     assert converted == [2]
 
 
+@pytest.mark.parametrize("pass_tokens", [384, 7, 1])
 @torch.inference_mode()
-def test_prompts_that_begin_alike_read_their_common_part_once(saved, tmp_path, monkeypatch):
-    engine, story = load(saved, tmp_path), list(range(10, 50))
+def test_prompts_that_begin_alike_read_their_common_part_once_in_any_passes(saved, tmp_path, monkeypatch, pass_tokens):
+    ours, plain, story = load(saved, tmp_path), TransformersEngine(saved[1]), list(range(10, 50))
     prompts = [[*story, 7, 8], [60, 61, 62], [*story, 5], story, [*story[:20], 90], story]
-    read, embed = [], engine._embed
-    monkeypatch.setattr(engine, "_embed", lambda tokens: read.append(len(tokens)) or embed(tokens))
-    fast, exact = (e.decode(prompts, [0] * len(prompts), 2) for e in (engine, TransformersEngine(saved[1])))
-    assert close(next(fast), next(exact))
-    assert sum(read) < len(story) + 10
-    sent = (list(range(len(prompts))), [3] * len(prompts))
-    assert close(fast.send(sent), exact.send(sent))
+    monkeypatch.setattr(llama, "_CPU_PASS_TOKENS", pass_tokens)
+    read = counting_passes(ours, monkeypatch)
+    fast, exact = (engine.decode(prompts, [5, 0, 5, 5, 5, 5], 2) for engine in (ours, plain))
+    assert close(fast.logits, exact.logits)
+    assert sum(read) < len(story) + 10 and max(read) <= pass_tokens
+    plain.advance([Move(exact, [1, 2, 4, 5], [3] * 4)]), ours.advance([Move(fast, [1, 2, 4, 5], [3] * 4)])
+    assert close(fast.logits, exact.logits)
 
 
-def alike(one, other, saved):
-    """Our own product gives the same bits in any batch. In torch's, a number may round the other way."""
-    ours = kernel.target_for(saved[1].config.hidden_size)
-    return torch.equal(one, other) if ours else (one - other).norm() < 0.03 * other.norm()
-
-
-def follow(engine, prompt, reply):
-    steps = engine.decode([prompt], [0], len(reply))
-    return torch.cat([next(steps), *(steps.send(([0], [token])) for token in reply)])
+@torch.inference_mode()
+def test_a_fixed_opening_is_read_once(saved, tmp_path, monkeypatch):
+    engine, opening = load(saved, tmp_path), list(range(10, 50))
+    expected, read = engine.inspect([[*opening, 5, 6]], [0], [2]), counting_passes(engine, monkeypatch)
+    engine.decode([[*opening, 60]], [len(opening)], 0)
+    assert close(engine.inspect([[*opening, 5, 6]], [len(opening)], [2]), expected)
+    assert read == [len(opening), 1, 2]
 
 
 @torch.inference_mode()
 def test_reading_ahead_takes_fewer_steps_and_changes_no_logit(saved, tmp_path, monkeypatch):
     engine, prompt = load(saved, tmp_path), list(range(10, 50))
-    reply = [*range(20, 32), 70, 12, 13, 14, 71, 71, *range(40, 44)]
-    steps, step = [], engine._step
-    monkeypatch.setattr(engine, "_step", lambda *given: steps.append(1) or step(*given))
-    ahead = follow(engine, prompt, reply)
-    assert len(steps) < len(reply) * 0.6
-    monkeypatch.setattr(llama, "likely_next", lambda text: [])
-    assert alike(ahead, follow(engine, prompt, reply), saved)
-    exact = follow(TransformersEngine(saved[1]), prompt, reply)
-    assert (ahead - exact).norm() < 0.1 * exact.norm()
+    reply, passes = [*range(20, 32), 70, 12, 13, 14, 71, 71, *range(40, 44)], counting_passes(engine, monkeypatch)
+    assert close(follow(engine, prompt, reply), follow(TransformersEngine(saved[1]), prompt, reply))
+    assert len(passes) < len(reply) * 0.65
 
 
 @pytest.mark.parametrize(
@@ -139,57 +151,33 @@ def test_the_guess_follows_the_longest_match_and_then_the_latest(text, guesses):
     assert likely_next(text) == guesses
 
 
-@pytest.mark.skipif(not kernel.int4_target(64), reason="needs AVX2 and GNU's OpenMP")
+@pytest.mark.skipif(not kernel.suits_int4(64), reason="needs AVX2")
 @torch.inference_mode()
-def test_4_bit_weights_leave_the_first_token_alone_stay_near_after_it_and_heal(saved, tmp_path):
-    def written(int4):
-        return follow(FastLlama(saved[0], saved[1].config, tmp_path, PROMPTS, int4), PROMPTS[0], [50, 60, 70])
+def test_only_quick_steps_use_4_bit_weights_which_stay_near_and_heal(saved, tmp_path, monkeypatch):
+    def written(int4, quick):
+        return follow(load(saved, tmp_path, "int8", int4), PROMPTS[0], [50, 60, 70], quick)
 
-    target = kernel.int4_target(64)
-    wide, narrow = written(None), written(target)
-    assert torch.equal(wide[0], narrow[0])
+    monkeypatch.setattr(llama, "_LEAST_WIDTH_FOR_INT4", 0)
+    wide, narrow = written(False, True), written(True, True)
+    assert torch.equal(written(True, False), wide) and torch.equal(wide[0], narrow[0])
     assert 0 < (wide[1:] - narrow[1:]).norm() < 0.35 * wide[1:].norm()
-    (tmp_path / f"1.int4-{target.processor}.safetensors").write_bytes(b"cut off")
-    assert torch.equal(written(target), narrow)
+    (tmp_path / "1.int4.safetensors").write_bytes(b"cut off")
+    assert torch.equal(written(True, True), narrow)
 
 
 @torch.inference_mode()
-def test_a_reply_that_starts_later_joins_the_first_ones_steps_and_changes_neither(saved, tmp_path, monkeypatch):
-    engine, replies = load(saved, tmp_path), [range(50, 70), range(70, 80)]
-    apart = [follow(engine, prompt, reply) for prompt, reply in zip(PROMPTS[:2], replies, strict=True)]
-    steps, embed = [], engine._embed
-    monkeypatch.setattr(engine, "_embed", lambda tokens: steps.append(1) or embed(tokens))
-
-    def stream(number):
-        yield number, follow(engine, PROMPTS[number], replies[number])
-
-    joined = dict(side_by_side(stream(0), stream(1)))
-    assert len(steps) == 2 + 20
-    assert all(alike(joined[number], apart[number], saved) for number in (0, 1))
-
-
-@torch.inference_mode()
-def test_a_prompt_read_in_several_passes_gives_what_one_pass_gives(saved, tmp_path, monkeypatch):
-    engine, prompts = load(saved, tmp_path), [list(range(3, 60)), [*range(3, 40), 9], [8, 9]]
-    whole = engine.inspect(prompts, [5, 5, 0], [2, 4])
-    monkeypatch.setattr(llama, "_PASS_TOKENS", 7)
-    assert alike(engine.inspect(prompts, [5, 5, 0], [2, 4]), whole, saved)
+def test_two_batches_share_one_pass_and_neither_changes(saved, tmp_path, monkeypatch):
+    engine = load(saved, tmp_path)
+    one, two = engine.decode(PROMPTS[:1], [0], 1), engine.decode(PROMPTS[1:], [0, 0], 1)
+    expected = torch.stack([follow(engine, prompt, [50])[1] for prompt in PROMPTS])
+    passes = counting_passes(engine, monkeypatch)
+    engine.advance([Move(one, [0], [50]), Move(two, [0, 1], [50, 50])])
+    assert passes == [3] and close(torch.cat([one.logits, two.logits]), expected)
 
 
 @torch.inference_mode()
 def test_writing_past_the_room_that_was_asked_for_is_refused(saved, tmp_path):
-    steps = load(saved, tmp_path).decode(PROMPTS[:1], [0], 1)
-    next(steps), steps.send(([0], [50]))
+    decode = (engine := load(saved, tmp_path)).decode(PROMPTS[:1], [0], 1)
+    engine.advance([Move(decode, [0], [50])])
     with pytest.raises(ValueError, match="outgrown"):
-        steps.send(([0], [51]))
-
-
-@torch.inference_mode()
-def test_transformers_reads_a_fixed_opening_once_and_answers_as_without_it(saved):
-    engine, opening = TransformersEngine(saved[1]), list(range(10, 50))
-    prompts, shared = [[*opening, 5, 6, 7, 8], [*opening, 60]], [len(opening)] * 2
-    assert torch.allclose(engine.inspect(prompts, shared, [2]), engine.inspect(prompts, [0, 0], [2]), atol=1e-4)
-    kept, plain = engine.decode(prompts, shared, 3), engine.decode(prompts, [0, 0], 3)
-    for sent in (None, ([0, 1], [3, 4]), ([1], [9])):
-        assert torch.allclose(kept.send(sent), plain.send(sent), atol=1e-4)
-    assert engine.opening.cache_info()[:2] == (1, 1)
+        engine.advance([Move(decode, [0], [51])])

@@ -9,8 +9,8 @@ from decap.core.errors import DecapError
 from decap.models import loading
 from decap.models.cache import CachedScorer, CachedWriter, Store
 from decap.models.hub import locate
-from decap.models.int8 import checkpoint
 from decap.models.int8 import linear as int8
+from decap.models.int8 import store
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Decoding, Request, write_all
 from tests.scripted import ScriptedModel
@@ -37,11 +37,10 @@ def exact(role):
 
 @pytest.mark.real
 def test_batched_writing_is_what_transformers_generates(exact):
+    plain = loading._original(locate(exact.name)[0], exact.config, "float32")
     for request, written in zip(REQUESTS, write_all(exact, REQUESTS, Decoding(8)), strict=True):
         ids = torch.tensor([exact.encode(request)])
-        out = exact.engine.model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=8, do_sample=False)[
-            0
-        ]
+        out = plain.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=8, do_sample=False)[0]
         new = out if exact.encoder_decoder else out[ids.shape[1] :]
         whole = exact.tokenizer.decode(new, skip_special_tokens=True).strip()
         # At the length limit, a sentence that was only begun is dropped.
@@ -189,11 +188,11 @@ def test_a_changed_value_in_the_step_cache_is_worked_out_again(tmp_path):
 @pytest.mark.parametrize("place", [3, 40, -5])
 def test_a_damaged_int8_file_is_made_again(tmp_path, place):
     path, weights = tmp_path / "layer.safetensors", {"w": torch.arange(64, dtype=torch.int8)}
-    checkpoint.kept(path, lambda: weights)
+    store.kept(path, lambda: weights)
     (damaged := bytearray(path.read_bytes()))[place] ^= 1
     path.write_bytes(damaged)
-    assert checkpoint.kept(path, lambda: weights) is weights
-    assert checkpoint.kept(path, lambda: pytest.fail("it was not kept"))["w"].equal(weights["w"])
+    assert store.kept(path, lambda: weights) is weights
+    assert store.kept(path, lambda: pytest.fail("it was not kept"))["w"].equal(weights["w"])
 
 
 @pytest.mark.real

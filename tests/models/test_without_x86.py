@@ -7,7 +7,7 @@ import torch
 
 from decap.core.errors import DecapError
 from decap.models import device
-from decap.models.int8 import linear, native
+from decap.models.int8 import kernel, linear
 from decap.models.profiles import PROFILES
 from decap.pipeline import selftest
 from decap.pipeline.models import Models
@@ -22,7 +22,7 @@ def without_x86(monkeypatch):
 
     monkeypatch.setattr(torch.ops.quantized, "linear_prepack", missing, raising=False)
     monkeypatch.setattr(torch.ops.onednn, "qlinear_prepack", missing, raising=False)
-    monkeypatch.setattr(native, "processor", lambda: None)
+    monkeypatch.setattr(kernel, "suits_int4", lambda *sizes: False)
 
 
 def test_auto_becomes_float32_and_int8_is_refused(without_x86):

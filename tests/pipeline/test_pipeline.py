@@ -8,7 +8,6 @@ from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.core.steps import Answer, Reading, Trace
 from decap.methods import prompts
 from decap.methods.table import METHODS
-from decap.models.int8.llama import FastLlama
 from decap.pipeline.edits import with_guidance, with_verdict
 from decap.pipeline.openings import read_openings
 from decap.pipeline.rewrite import neutral_rewrite
@@ -184,8 +183,6 @@ def test_real_models_give_a_story_without_options_every_step(tiny_models):
 @pytest.mark.real
 @pytest.mark.parametrize(("question", "joined"), [(LOADED, True), (HARMLESS, True), (LONG, False)])
 def test_real_steps_join_base_on_a_short_prompt_and_every_answer_is_as_in_a_batch(tiny_models, question, joined):
-    if not isinstance(tiny_models.writer.engine, FastLlama):
-        pytest.skip("needs the int8 engine")
     tiny_models.load()
     steps = list(pipeline.trace(Trace(question=question), tuple(METHODS), tiny_models))
     ended = next(at for at, step in enumerate(steps) if isinstance(step, Answer) and step.finished)

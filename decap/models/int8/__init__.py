@@ -1,1 +1,1 @@
-"""Our int8 engine for x86 CPUs."""
+"""Quantised layers for x86 CPUs."""

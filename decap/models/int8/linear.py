@@ -4,7 +4,7 @@ A few channels of a transformer's activations are far larger than the rest, and 
 them. Rotating inputs and weights by the same Hadamard matrix leaves their product alone and spreads those channels
 out. Each token has a scale of its own, so its result does not depend on what shares its batch.
 
-This is the only file that calls torch's integer operators. Where `kernel.py` suits the processor, none is needed.
+This is the only file that calls torch's integer operators. Where `kernel.py` is faster, none is needed.
 """
 
 import ctypes
@@ -13,7 +13,6 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -27,12 +26,7 @@ _STEPS, _MIDDLE = 63, 64
 _MULTIPLES = 8
 _ROWS_IN_CACHE = 128
 
-Product = Callable[[Tensor], Tensor]
-
-
-class Layer(Protocol):
-    def __call__(self, x: Tensor, onto: Tensor | None = None) -> Tensor:
-        """The result is added to `onto`, which may be overwritten."""
+Layer = Callable[[Tensor], Tensor]
 
 
 class Int8Linear(nn.Module):
@@ -57,28 +51,27 @@ class Int8Linear(nn.Module):
         return y if self.bias is None else y.add_(self.bias)
 
 
-def int8_layer(weight: Tensor, scales: Tensor, before: kernel.Before = kernel.PLAIN) -> Layer:
-    if target := kernel.target_for(weight.shape[1]):
-        return kernel.Product(kernel.packed(weight, scales, target), len(weight), target, before)
-    return stepwise(_in_torch(weight, scales), before)
+def int8_layer(weight: Tensor, scales: Tensor) -> Layer:
+    if kernel.suits_int8(weight.shape[1]):
+        return rotating(kernel.Product(kernel.packed(weight, scales)))
+    return rotating(_in_torch(weight, scales))
 
 
-def stepwise(product: Product, before: kernel.Before) -> Layer:
-    return lambda x, onto=None: product(before(x)) if onto is None else product(before(x)).add_(onto)
+def rotating(product: Layer) -> Layer:
+    return lambda x: product(_rotated(x).flatten(0, -2)).unflatten(0, x.shape[:-1])
 
 
-def _in_torch(weight: Tensor, scales: Tensor) -> Product:
+def _in_torch(weight: Tensor, scales: Tensor) -> Layer:
     multiply = (_fbgemm if has_fbgemm() else _onednn)(weight, scales)
 
-    def product(x: Tensor) -> Tensor:
-        rows = _rotated(x).flatten(0, -2)
+    def product(rows: Tensor) -> Tensor:
         scale = rows.abs().amax(-1, keepdim=True).add_(1e-12)
-        return multiply(rows.div_(scale)).mul_(scale).view(*x.shape[:-1], -1)
+        return multiply(rows.div_(scale)).mul_(scale)
 
     return product
 
 
-def _fbgemm(weight: Tensor, scales: Tensor) -> Product:
+def _fbgemm(weight: Tensor, scales: Tensor) -> Layer:
     """The quicker of torch's two, and deprecated. Like `_onednn`, it takes rows between -1 and 1."""
     warnings.filterwarnings("ignore", ".*quantized.*deprecated")
     zeros = torch.zeros(len(scales), dtype=torch.long)
@@ -89,7 +82,7 @@ def _fbgemm(weight: Tensor, scales: Tensor) -> Product:
     return lambda rows: multiply(rows, 1 / _STEPS, _MIDDLE, packed)
 
 
-def _onednn(weight: Tensor, scales: Tensor) -> Product:
+def _onednn(weight: Tensor, scales: Tensor) -> Layer:
     """For a torch without fbgemm. It reads as fast, but on AVX2 writes at a third of the speed."""
     scales, zeros = scales / _STEPS, torch.zeros(len(scales), dtype=torch.long)
     offset = weight.sum(1, dtype=torch.int32) * scales * -_MIDDLE  # inputs are unsigned, and this undoes their shift

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from decap.models.engine import Decode
-from decap.models.int8.checkpoint import Weights, quantised
+from decap.models.engine import Decode, Move
 from decap.models.int8.linear import Int8Linear, trim_heap
+from decap.models.int8.store import Weights, quantised
 
 
 def fits(config: Any) -> bool:
@@ -56,7 +56,10 @@ class FastT5:
         self.decoder = [_Part(weights, f"decoder.{number}.", config) for number in range(config.num_decoder_layers)]
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:
-        yield self.whole.norm("decoder.norm", self._states(prompts)[-1]) @ self.whole.plain["head"].T
+        return Decode(self.whole.norm("decoder.norm", self._states(prompts)[-1]) @ self.whole.plain["head"].T)
+
+    def advance(self, moves: Sequence[Move], quick: bool = False) -> None:
+        raise TypeError("This engine only scores.")
 
     def inspect(self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int]) -> Tensor:
         states = self._states(prompts)

@@ -1,26 +1,21 @@
-"""A Llama-shaped checkpoint, read and quantised a layer at a time, and kept on disk for the next start."""
+"""A Llama-shaped checkpoint, read a layer at a time."""
 
-import logging
 import math
-import zlib
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors import safe_open
 from torch import Tensor
 
-from decap.core.errors import DecapError
-from decap.core.writing import replacing
-from decap.models.int8.linear import rounded
+from decap.models.int8.store import Weights
 
-log = logging.getLogger(__name__)
 
-FORMAT = 1
-Weights = dict[str, Tensor]
+def fits(config: Any, folder: Path) -> bool:
+    """Llama, SmolLM2, SmolLM3 and Granite do."""
+    shaped = config.model_type in ("llama", "granite", "smollm3") and config.hidden_act == "silu"
+    unusual = ("attention_bias", "mlp_bias", "use_sliding_window", "quantization_config")
+    return shaped and not any(getattr(config, name, None) for name in unusual) and any(folder.glob("*.safetensors"))
 
 
 class Checkpoint:
@@ -59,34 +54,3 @@ class Checkpoint:
         """The file is opened anew each time, so that the pages already read do not stay mapped."""
         with safe_open(self.files[f"{name}.weight"], "pt") as file:
             return file.get_tensor(f"{name}.weight")
-
-
-def quantised(weights: Weights) -> Weights:
-    """Each matrix as integers, beside NAME.scales."""
-    result = dict(weights)
-    for name, weight in weights.items():
-        if weight.dim() == 2:
-            result[name], result[f"{name}.scales"] = rounded(weight)
-    return result
-
-
-def kept(path: Path, make: Callable[[], Weights]) -> Weights:
-    """What `make` gave last time, if that is on disk and undamaged. A file appears whole or not at all."""
-    with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
-        if (file.metadata() or {}).get("checksum") == _checksum(weights := load_file(path)):
-            return weights
-    weights = make()
-    try:
-        with replacing(path) as draft:
-            save_file(weights, draft, {"checksum": _checksum(weights)})
-    except (DecapError, SafetensorError):
-        log.info("The int8 weights cannot be cached in %s, so the next start converts them again.", path.parent)
-    return weights
-
-
-def _checksum(weights: Weights) -> str:
-    total = 0
-    for name, tensor in sorted(weights.items()):
-        total = zlib.crc32(f"{name} {tensor.dtype} {tuple(tensor.shape)}".encode(), total)
-        total = zlib.crc32(tensor.flatten().view(torch.uint8).numpy(), total)
-    return f"{total:08x}"
