@@ -62,7 +62,8 @@ def generate(trace: Trace, models: Models) -> Table:
     if trace.question.options:
         typed: Trace | None = trace
     elif (scale := gaps.scale_for(trace)) and scale.kind == "yes":
-        typed = reworded(trace, trace.question, scale)
+        # A reply that does not open with yes or no has no chance to weigh, so the bare word is asked for.
+        typed = reworded(trace, trace.question, scale.model_copy(update={"verbatim": False}))
     else:
         typed = lean.pressed(trace, models)
     if typed is None:
