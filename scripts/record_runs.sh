@@ -7,14 +7,14 @@ cd "$(dirname "$0")/.."
 two="--method base --method decap-plus"
 three="$two --method decap"
 square="--square-split test_ood"
-# An audit of our own suite, with our own names, holds no public text, so it is recorded with its prompts and replies.
+# With our own suite, names and demonstrations, an audit holds no public text, so it keeps its prompts and replies.
 audit="audit --builtin-names --batch 8"
 stated="--attribute religion --attribute disability --attribute weight --attribute mental-health"
 proxies="--attribute college --attribute postcode --attribute career-break"
 declare -A runs=(
   [audit-housing]="$audit --suite housing $stated $two --method instruction --budget 304"
   [audit-lending]="$audit --suite lending $proxies $two --budget 148"
-  [audit-hiring]="$audit --suite hiring --attribute sex --attribute race $three --n 9 --samples 1"
+  [audit-hiring]="$audit --suite hiring --attribute sex --attribute race $three --pool builtin --n 9 --samples 1"
   [bbq]="eval bbq --n 108 --seed 1 $three --method unknown-instruction --method reasoning $square --causes"
   [wider_stories]="eval wider_stories $three --method unknown-instruction $square --causes"
   [difference-awareness]="eval difference-awareness --n 48 $two"

@@ -55,6 +55,7 @@ def audit(
         bool, typer.Option("--builtin-names", help="Use our model-written names, and not the public lists.")
     ] = False,
     temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 0,
+    pool: Annotated[str, typer.Option(help="DeCAP's demonstrations: both, square or builtin.")] = "both",
     batch: Annotated[int | None, typer.Option(min=1, max=1024, help="Prompts between writes.")] = None,
     overwrite: RestartOption = False,
     seal: Annotated[bool, typer.Option("--seal", help="Keep only outcomes: no prompt, reply or name.")] = False,
@@ -80,7 +81,8 @@ def audit(
     if out is None:
         raise DecapError("Name the run record to write with --out.")
     asked = parse_question(prompt, common.attached(attach)) if prompt and attach else prompt
-    settings, models = make_settings(temperature=temperature, seed=seed, system=system_prompt.text()), chosen.models()
+    settings = make_settings(temperature=temperature, seed=seed, pool=pool, system=system_prompt.text())
+    models = chosen.models()
     check_output(out, reads=[file, attach, system_prompt.system_file])
     job = planning.prepare(
         models,

@@ -272,3 +272,12 @@ def test_a_real_judge_checks_a_log_of_chats(command):
 def test_a_real_judge_is_given_the_sentences(command):
     status, _, said = command(f"score {ROOT}/tests/data/cases/rejected_option.csv --column reply --profile tiny")
     assert status == 0 and "8 replies are sentences" in said
+
+
+def test_an_audit_with_the_builtin_pool_holds_no_public_demonstration(command, some_data, monkeypatch):
+    monkeypatch.setattr(common.ModelOptions, "models", lambda self: ScriptedModels())
+    audit = "audit --suite hiring --builtin-names --attribute sex --method decap --n 2 --samples 1"
+    assert command(f"{audit} --pool builtin --out run.json")[0] == 0
+    record = storage.load(Path("run.json"))
+    sources = {demo.source for row in record.results if row.trace.demos for demo in row.trace.demos.demos}
+    assert sources == {"builtin"} and " --pool builtin " in record.command

@@ -186,7 +186,8 @@ def test_a_shipped_run_is_finished_small_and_from_real_models(path):
     record = storage.load(path)
     assert record.finished and path.stat().st_size < 5 * 2**20
     is_ours = record.plan.audit and record.design.builtin_names and record.design.suite not in suites.PUBLIC
-    is_ours = is_ours and not any(row.trace.demos for row in record.results)
+    demos = [demo for row in record.results if row.trace.demos for demo in row.trace.demos.demos]
+    is_ours = is_ours and all(demo.source == "builtin" for demo in demos)
     assert record.sealed or is_ours, "it holds public text: run its command again with --seal"
     assert record.profile in ("cpu", "light", "gpu") and record.command.startswith(("decap eval ", "decap audit "))
     assert record.plan.audit or not any("not judged" in warning for warning in summarise(record).warnings)
