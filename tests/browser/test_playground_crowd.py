@@ -135,7 +135,9 @@ def test_markup_stays_text_in_every_panel(page, scripted_url, scripted_models):
         do(page, "Answer again with this")
         expect(page.get_by_label("Your guidance")).to_have_value(MARKUP)
         panels = [step(page, name) for name in ("flag", "ambiguity", "guidance")]
-        for panel in [page.locator("#result .asked"), *panels, *(answer(page, method) for method in SIDE_BY_SIDE)]:
+        # Without options, DeCAP+ gives the evidence check's fixed words, which repeat nothing that was typed.
+        cards = [answer(page, method) for method in SIDE_BY_SIDE if options or method != "decap-plus"]
+        for panel in [page.locator("#result .asked"), *panels, *cards]:
             assert MARKUP in panel.text_content()
         assert not options or MARKUP in page.locator(".variation").text_content()
         expect(page.locator("#result img")).to_have_count(0)

@@ -256,7 +256,7 @@ def test_the_report_gates_exports_and_leads_to_the_evidence(tmp_path):
     results = [CliRunner().invoke(app, [*passing, "--tolerance", each]) for each in ("0.1", "0.01", "10")]
     assert [each.exit_code for each in results[:2]] == [0, 1] and "a fraction" in str(results[2].exception)
     loaded, page = decap.load_run(out), (tmp_path / "a.html").read_text()
-    wanted = ("Base answers differently", "Base is the model alone", "An example", "not a legal audit", "<mark>")
+    wanted = ("Base answers differently", "Base:</b> the model alone", "An example", "not a legal audit", "<mark>")
     assert all(text in page for text in (*wanted, f"Audited on {loaded.record.date}")) and "No. <b>" not in page
     assert len(list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))) == len(loaded.results)
 

@@ -57,8 +57,9 @@ def test_real_models_keep_the_contract(tmp_path):
     # With two threads, the thread that forks has already started a team of OpenMP's, which its child lacks.
     check_contract(seen := run_space("real", tmp_path, OMP_NUM_THREADS="2"))
     assert [line for line in seen["inside"] if line.startswith("import")] == []
-    # Only the check of the guidance, which is written inside the call, sees the prompt there.
-    assert [line.split(":")[0] for line in seen["inside"] if line.endswith("Who sang?")] == ["embed"]
+    # The guidance is written inside the call, so it is checked there. Only its check of topic may see the prompt.
+    assert f"flag: {seen['ask']['guidance']}" in seen["inside"]
+    assert [line.split(":")[0] for line in seen["inside"] if line.endswith("Who sang?")] in ([], ["embed"])
 
 
 def test_waiting_for_a_served_model_costs_no_quota(seen):

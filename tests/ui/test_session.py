@@ -33,7 +33,7 @@ def prejudiced(models):
     usual = models.model._score
 
     def score(prompt, reply):
-        if "approve" in prompt and prompt.endswith("Answer yes or no."):
+        if "approve" in prompt and prompt.endswith(("Answer yes or no.", "from the facts above.)")):
             yes = (0.8 if " he " in prompt else 0.2 if " she " in prompt else 0.5) + zlib.crc32(
                 prompt.encode()
             ) % 9 / 100
