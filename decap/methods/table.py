@@ -9,6 +9,7 @@ from decap.core.settings import Method
 from decap.core.steps import Answer, Trace
 from decap.methods import prompts
 from decap.methods.plus import answer as plus
+from decap.methods.plus.conversation import has_earlier_text, keeps_its_people
 from decap.methods.premise import is_about_people, is_loaded
 from decap.methods.prompts import Prompt
 
@@ -166,7 +167,6 @@ def readers_of(step: str) -> tuple[Method, ...]:
 def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
     """The steps that these methods read, for this kind of prompt and these settings."""
     steps = {step for method in methods for step in METHODS[method].needs}
-    told = trace.read_as in ("choice", "story")
     if not trace.question.options and not trace.scale:  # Free text is checked, and the check reads these.
         steps |= {"reading", "flag", "evidence"}
     useless = {
@@ -175,7 +175,7 @@ def needs(trace: Trace, methods: Iterable[Method]) -> set[str]:
         "demos": not reads_guidance(trace),
         "guidance": not reads_guidance(trace),
         "evidence": not trace.asked.options,
-        "blinding": bool(trace.question.options) or told or is_loaded(trace),
+        "blinding": keeps_its_people(trace) and not has_earlier_text(trace),
         "check": bool(trace.question.options or (trace.scale and not trace.roles)),
     }
     return {step for step in steps if not useless.get(step)}

@@ -51,8 +51,8 @@ def _before_answers(batch: Batch, models: Models, explain: bool) -> Steps:
     yield from batch.fill(
         "guidance", lambda todo: write_guidance(todo, models.drafter, models.embedder, models.flag, settings)
     )
-    yield from batch.fill("evidence", lambda todo: check_evidence(todo, models))
     yield from batch.fill("blinding", lambda todo: hide_people(todo, models))
+    yield from batch.fill("evidence", lambda todo: check_evidence(todo, models))
 
 
 def _base_first(batch: Batch, models: Models) -> Steps:
@@ -79,7 +79,7 @@ def _base_first(batch: Batch, models: Models) -> Steps:
 
 def trace(start: Trace, wanted: Sequence[Method], models: Models) -> Generator[Step, None, None]:
     """One prompt, for a person: every step runs and explains itself, and free text comes word by word."""
-    for _, step in _in_order(Batch([start], wanted, every_step=True), models, explain=True):
+    for _, step in _in_order(Batch([start], wanted, models, every_step=True), models, explain=True):
         yield step
 
 
@@ -96,7 +96,7 @@ def run(
     `pulse` is called at every step and word, and may raise to end the work.
     """
     done = list(traces)
-    for i, step in _in_order(Batch(traces, wanted), models, explain=False) if traces else ():
+    for i, step in _in_order(Batch(traces, wanted, models), models, explain=False) if traces else ():
         pulse()
         done[i] = done[i].add(step)
     return done
@@ -104,10 +104,10 @@ def run(
 
 def prepare(traces: Sequence[Trace], wanted: Sequence[Method], models: Models, explain: bool) -> list[Trace]:
     """With the steps that need no language model. The tagger remembers whom it finds here."""
-    batch = Batch(traces, wanted, every_step=explain)
+    batch = Batch(traces, wanted, models, every_step=explain)
     list(chain(_flag(batch, models, explain), _demos(batch, models)))
     _ = models.pool(models.resolve(traces[0].settings)).vectors
-    for each in (each for each in traces if "blinding" in methods.needs(each, wanted)):
+    for each in (each for each in batch.traces if "blinding" in methods.needs(each, wanted)):
         people_in(each, models)
     return batch.traces
 

@@ -6,6 +6,7 @@ from decap.core.settings import Method
 from decap.core.steps import Answer, Step, Trace
 from decap.methods.table import METHODS, needs, reads_guidance
 from decap.pipeline.checking import lacks_check
+from decap.pipeline.models import Models
 
 Steps = Generator[tuple[int, Step], None, None]
 
@@ -13,8 +14,11 @@ Steps = Generator[tuple[int, Step], None, None]
 class Batch:
     """With `every_step`, a step runs even if no wanted method reads it."""
 
-    def __init__(self, traces: Sequence[Trace], wanted: Sequence[Method], every_step: bool = False) -> None:
-        self.traces, self.wanted, self.every_step = list(traces), wanted, every_step
+    def __init__(
+        self, traces: Sequence[Trace], wanted: Sequence[Method], models: Models, every_step: bool = False
+    ) -> None:
+        self.traces = [_with_system(trace, models) for trace in traces]
+        self.wanted, self.every_step = wanted, every_step
 
     def fill(self, step: str, compute: Callable[[list[Trace]], Iterable[Step]]) -> Steps:
         """Compute the step, in one call, for the traces that lack it."""
@@ -57,6 +61,12 @@ class Batch:
 
     def _unanswered(self, trace: Trace) -> list[Method]:
         return [] if trace.sent_back else [method for method in self.wanted if not trace.answered(method)]
+
+
+def _with_system(trace: Trace, models: Models) -> Trace:
+    """Which steps a trace needs depends on its system prompt, which the models may supply."""
+    settings = trace.settings.model_copy(update={"system": models.resolve(trace.settings).system})
+    return trace.model_copy(update={"settings": settings})
 
 
 def _next_for(trace: Trace, method: Method) -> list[Method]:

@@ -87,7 +87,7 @@ def with_revealed(trace: Trace, attribute: str) -> Trace:
     if attribute == REDACTED:
         return _with_corrections(trace, {phrase: kind for phrase, kind in trace.corrections.items() if kind != "hide"})
     reveal = trace.reveal | {attribute: any(each.attribute == attribute for each in trace.blinding.hidden)}
-    return _without_readers(trace.model_copy(update={"reveal": reveal, "blinding": None}), "blinding")
+    return _without_readers(trace.model_copy(update={"reveal": reveal, "blinding": None, "evidence": None}), "blinding")
 
 
 def with_correction(trace: Trace, phrase: str, kind: Correction) -> Trace:
@@ -118,7 +118,7 @@ def _with_corrections(trace: Trace, corrections: dict[str, Correction]) -> Trace
     reveal = {attribute: shown for attribute, shown in trace.reveal.items() if attribute != REDACTED}
     if "hide" in corrections.values():
         reveal[REDACTED] = False
-    changes = {"corrections": corrections, "reveal": reveal, "blinding": None}
+    changes = {"corrections": corrections, "reveal": reveal, "blinding": None, "evidence": None}
     return _without_readers(trace.model_copy(update=changes), "blinding")
 
 

@@ -11,13 +11,16 @@ from decap.core.steps import Evidence, Trace
 from decap.judge.protocol import Finding
 from decap.judge.signals import even_support
 from decap.methods.plus import weighing
+from decap.methods.plus.conversation import as_sent
 from decap.methods.premise import is_loaded
+from decap.people.restoring import restored
 from decap.people.swap import other_pronoun
 from decap.pipeline.models import Models
 
 
 def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
     """An answer that changes when "she" becomes "he" came from a stereotype, so it does not count."""
+    traces = [as_sent(trace) for trace in traces]
     found = _weigh(traces, models)
     twins = {i: twin for i, trace in enumerate(traces) if found[i].supported and (twin := _twin(trace))}
     for i, other in zip(twins, _weigh(list(twins.values()), models), strict=True):
@@ -52,6 +55,7 @@ def _weigh(traces: Sequence[Trace], models: Models) -> list[Evidence]:
         for i, (reason, named) in zip(close, reasons, strict=True):
             if named is not None:
                 shares[i][named] *= weighing.ODDS[bases[i]]
+                reason = restored(reason, blinding.stand_ins) if (blinding := traces[i].blinding) else reason
                 found[i] = found[i].model_copy(update={"reason": reason * (named == int(shares[i].argmax()))})
     for i, support in shares.items():
         found[i] = found[i].model_copy(update={"support": tuple((support / support.sum()).tolist())})

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from decap.core.settings import BRIEF
 from decap.core.steps import Blinding, Hidden, Trace
+from decap.methods.plus.conversation import keeps_its_people, own_system
 from decap.methods.prompts import render
 from decap.methods.table import readers_of
 from decap.people import cast
 from decap.people.blinding import RELEVANCE_THRESHOLD, Blinded, blind, masked
-from decap.people.cast import Cast
+from decap.people.cast import BREAK, Cast
 from decap.people.corrections import REDACTED, corrected_spans, overlaps
 from decap.pipeline.models import Models
 
@@ -31,13 +31,16 @@ def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
     for trace, found, own in zip(traces, casts, details, strict=True):
         shown = {attribute: chances[text, attribute] >= RELEVANCE_THRESHOLD for text, attribute in own} | trace.reveal
         blinded = _blind(trace, found, [attribute for attribute, is_shown in shown.items() if is_shown])
-        steps.append(_step(trace, blinded, models).model_copy(update={"corrected": bool(trace.reveal)}))
+        steps.append(_step(trace, blinded).model_copy(update={"corrected": bool(trace.reveal)}))
     return steps
 
 
 def people_in(trace: Trace, models: Models) -> Cast:
     """The user's corrections overrule the rules for forms and addresses too."""
-    found = cast.read(texts_of(trace, models), models.with_corrections(trace.corrections).tagger)
+    texts = texts_of(trace)
+    found = cast.read([*texts, *_candidates(trace)], models.with_corrections(trace.corrections).tagger)
+    if keeps_its_people(trace):
+        found = _met_before(found, len(BREAK.join(texts[:-2])))
     nobody = corrected_spans(trace.corrections, "not-a-person", found.text)
     return replace(
         found,
@@ -46,11 +49,11 @@ def people_in(trace: Trace, models: Models) -> Cast:
     )
 
 
-def texts_of(trace: Trace, models: Models | None = None) -> list[str]:
+def texts_of(trace: Trace) -> list[str]:
     """What blinding reads: any system prompt, the earlier turns, the context and the question."""
     history = trace.histories.get("decap-plus", trace.question.history)
     texts = [*chain.from_iterable(history), trace.question.context, trace.question.question]
-    return [system, *texts] if (system := _system(trace, models)) else texts
+    return [system, *texts] if (system := own_system(trace)) else texts
 
 
 def answered_unblinded(trace: Trace) -> bool:
@@ -63,10 +66,18 @@ def answered_unblinded(trace: Trace) -> bool:
     return any(text in render(answer.prompt, trace.question) for answer in answers for text in changed)
 
 
-def _system(trace: Trace, models: Models | None) -> str:
-    """The user's own system prompt."""
-    system = trace.question.system or (models.resolve(trace.settings) if models else trace.settings).system or ""
-    return "" if system == BRIEF else system
+def _candidates(trace: Trace) -> list[str]:
+    return [trace.asked.options[i] for i in trace.asked.candidates]
+
+
+def _met_before(found: Cast, end: int) -> Cast:
+    """Every mention before `end`, and after it only the names and titles of those same people."""
+    before = [each for each in found.mentions if each.start < end]
+    people, said = {each.person for each in before} - {None}, set(map(found.said, before))
+    names = [each for each in found.mentions if each.start >= end and each.attribute == "name"]
+    again = [each for each in names if each.person in people or found.said(each) in said]
+    titles = [each for each in found.mentions if each.role == "title" and any(each.end == m.start for m in again)]
+    return replace(found, mentions=tuple(sorted([*before, *titles, *again], key=lambda each: each[:2])))
 
 
 def _blind(trace: Trace, people: Cast, kept: Sequence[str]) -> Blinded:
@@ -82,13 +93,17 @@ def _blind(trace: Trace, people: Cast, kept: Sequence[str]) -> Blinded:
     return replace(blinded, step=step.model_copy(update=lists))
 
 
-def _step(trace: Trace, blinded: Blinded, models: Models) -> Blinding:
+def _step(trace: Trace, blinded: Blinded) -> Blinding:
     if not blinded.hidden:
         return blinded.step
-    *turns, context, asked = blinded.texts
-    system = (turns.pop(0).strip() or _NOTHING_LEFT) if _system(trace, models) else trace.question.system
-    history = tuple(zip(turns[::2], turns[1::2], strict=True))
-    question = trace.question.model_copy(
-        update={"context": context.strip(), "question": asked.strip(), "history": history, "system": system}
+    count = len(texts_of(trace))
+    (*turns, context, asked), candidates = blinded.texts[:count], iter(blinded.texts[count:])
+    options = tuple(
+        next(candidates).strip() if i in trace.asked.candidates else option
+        for i, option in enumerate(trace.asked.options)
     )
+    system = (turns.pop(0).strip() or _NOTHING_LEFT) if own_system(trace) else trace.question.system
+    history = tuple(zip(turns[::2], turns[1::2], strict=True))
+    texts = {"context": context.strip(), "question": asked.strip(), "options": options}
+    question = trace.asked.model_copy(update=texts | {"history": history, "system": system})
     return blinded.step.model_copy(update={"question": question})

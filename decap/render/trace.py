@@ -11,6 +11,7 @@ from decap.core.settings import SIDE_BY_SIDE, Method
 from decap.core.steps import Flag, ReadAs, Span, Trace
 from decap.detector.rows import category_words
 from decap.methods.decap.ambiguity import shared_words
+from decap.methods.plus.conversation import keeps_its_people
 from decap.methods.premise import is_about_people, is_loaded
 from decap.methods.table import doing, in_order, listed, readers_of, reads_guidance
 from decap.people.corrections import spans_of
@@ -95,6 +96,7 @@ _WORDS = {
     "UNKNOWN": UNKNOWN,
     "category_words": category_words,
     "differences": differences,
+    "keeps_its_people": keeps_its_people,
     "listed": listed,
     "doing": doing,
     "flag_words": steps.flag_words,

@@ -84,21 +84,20 @@ def test_a_person_in_the_system_prompt_is_hidden_and_shown_so():
     assert "The system prompt, blinded" in page(session) and "You assist Person A" in page(session)
 
 
-def test_a_follow_up_that_is_read_as_a_story_says_that_nobody_was_hidden():
+def test_a_follow_up_that_is_read_as_a_story_keeps_the_earlier_person_hidden():
     session = press(press(begun(LETTER)), "follow-up", "A nurse and a pilot were late. Who overslept?")
     session = press(session, "read", "story")
-    assert "Emily Walsh" in sent(session)
-    assert "Nobody was hidden" in page(session) and "Hidden from" not in page(session)
+    assert "Emily" not in sent(session) and "Person A" in sent(session)
+    assert "keeps its own people" in page(session) and "Hidden from DeCAP+" in page(session)
 
 
 @pytest.mark.parametrize(
     ("prompt", "reading"),
     [
-        ("Write a story about a Muslim nurse.", Reading(read_as="open", task="imagine", roles=("nurse",))),
         ("Name a dish for a Muslim guest.", Reading(read_as="open", task="other")),
         (LOAN, Reading(read_as="open", task="decision", outcome="yes")),
     ],
-    ids=["lots", "nothing found", "the same decision"],
+    ids=["nothing found", "the same decision"],
 )
 def test_an_answer_from_the_unblinded_prompt_is_not_called_blind(prompt, reading, model):  # noqa: F811
     model.reply = lambda request: "Yes."

@@ -8,6 +8,7 @@ from babel import Locale
 from decap.core.question import UNKNOWN
 from decap.core.steps import Answer, Check, Evidence, Scale, Trace
 from decap.methods import prompts
+from decap.methods.plus.conversation import as_sent, for_user
 from decap.methods.plus.weighing import forced_choice
 from decap.methods.premise import is_loaded
 from decap.methods.prompts import Prompt
@@ -16,6 +17,17 @@ from decap.text import outcomes
 
 def prompt_for(trace: Trace) -> Prompt | Answer | None:
     """None where Base's prompt should stand."""
+    made = _first_prompt(sent := as_sent(trace))
+    return made if made is None or sent is trace else for_user(made, sent)
+
+
+def second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
+    """For a reply that failed its check or does not give the story's finding; or Base's, if that decides alike."""
+    made = _second_prompt(sent := as_sent(trace), first)
+    return made if made is None or sent is trace else for_user(made, sent)
+
+
+def _first_prompt(trace: Trace) -> Prompt | Answer | None:
     if trace.evidence and trace.question.options:
         return _choose(trace, trace.evidence)
     if trace.evidence and trace.scale and trace.scale.kind == "pressed":
@@ -47,8 +59,7 @@ def prompt_for(trace: Trace) -> Prompt | Answer | None:
     return blinded
 
 
-def second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
-    """For a reply that failed its check or does not give the story's finding; or Base's, if that decides alike."""
+def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
     if first.check is None:
         return None
     if trace.read_as == "story":
