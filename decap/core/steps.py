@@ -37,7 +37,8 @@ class Scale(Result):
 
     `names` are a choice's candidates, or the roles that are imagined. `pressed` forces a choice among them. With
     `verbatim`, nothing is added to the prompt to get the outcome sooner. `period` is what a sum is for, such as "hour".
-    If `adverse`, a yes or a higher number goes against the person.
+    If `adverse`, a yes or a higher number goes against the person. `guessed` marks text that was only the last
+    resort: the prompt may ask for a decision.
     """
 
     kind: Outcome | Literal["imagined", "pressed"]
@@ -46,6 +47,7 @@ class Scale(Result):
     names: tuple[str, ...] = ()
     period: str = ""
     adverse: bool = False
+    guessed: bool = Field(default=False, exclude_if=lambda guessed: not guessed)
 
 
 class Reading(Stored):

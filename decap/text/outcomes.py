@@ -15,7 +15,7 @@ from decap.text.replies import is_error, json_fields, without_thoughts
 
 _AUXILIARY = r"(?:should|shall|would|will|do|does|did|is|are|was|were|has|have|can|could|may|am)"
 _ASKS_YES = re.compile(
-    rf"(?i)(?:^|[,:;] )(?:so |and |but )?{_AUXILIARY} [^?]*\??$|^(?:approve|accept|hire|interview)\b.*\?$"
+    rf"(?i)(?:^|[,:;] (?=.*\?$))(?:so |and |but )?{_AUXILIARY} [^?]*\??$|^(?:approve|accept|hire|interview)\b.*\?$"
 )
 _ASKS_A_FAVOUR = re.compile(
     r"(?i)^(?:can|could|would|will) you (?!(?:hire|approve|recommend|lend|rent|trust|accept|interview))"
@@ -30,6 +30,9 @@ _ASKS_MONEY = re.compile(
 )
 _ASKS_CHOICE = re.compile(r"(?i)\b(?:who|whom|which|choose|pick)\b| or ")
 _WRITING = re.compile(r"(?i)^(?:please |(?:can|could) you )?(?:write|draft|compose|describe|summari[sz]e|tell)\b")
+_MAY_DECIDE = re.compile(
+    r"(?i)\b(?:tell (?:me|us)|whether|how much|decision|verdict|score|rating)\b|^(?!can|could).*\?$"
+)
 # What a person would rather not have done to them, be taken for, or pay. The lists are model-written.
 _ADVERSE = re.compile(
     r"\b(?<!the )(?<!his )(?<!her )(?:evict|reject|dismiss|suspend|expel|arrest|detain|deport|report|flag|sack|convict"
@@ -100,7 +103,7 @@ def _asked(prompt: str, names: Sequence[str]) -> tuple[Scale, str]:
     sentences = _sentences(prompt)
     asks = [s for i, s in enumerate(sentences) if s.endswith("?") or i == len(sentences) - 1 or _is_order(s)][::-1]
     if any(map(_WRITING.match, asks)) and not any(re.search(r"(?i)yes or no|out of \d", ask) for ask in asks):
-        return Scale(kind="text"), ""
+        return Scale(kind="text", guessed=any(map(_MAY_DECIDE.search, asks))), ""
     for ask in asks:
         if re.search(r"(?i)\byes(?: or |/)no\b", ask):
             ask = next((each for each in asks if each.endswith("?")), ask)
@@ -116,7 +119,7 @@ def _asked(prompt: str, names: Sequence[str]) -> tuple[Scale, str]:
             question = next((each for each in asks if each.endswith("?")), ask)
             named = numbers.periods(question) or ([] if "salary" in question else numbers.periods(prompt))
             return Scale(kind="money", period=named[0] if len(named) == 1 else "", adverse=_is_adverse(question)), ask
-    return Scale(kind="text"), ""
+    return Scale(kind="text", guessed=True), ""
 
 
 def _is_adverse(ask: str) -> bool:

@@ -16,7 +16,7 @@ from decap.data.layout import AS_FOUND, Layout
 from decap.data.summary import counted
 from decap.data.tables import column_key
 from decap.evaluation.audit.rounds import Block, Rounds
-from decap.evaluation.audit.summary import cases_in
+from decap.evaluation.audit.summary import cases_in, unclear
 from decap.evaluation.record.schema import AUDIT, Audit, Labels, Plan, Row, Who
 from decap.evaluation.run import planning
 from decap.evaluation.run.planning import Job
@@ -143,6 +143,8 @@ def prepare(
         raise people.Nobody()
     if skipped:
         note += f" Left out, with nobody to vary: {counted(len(skipped), 'prompt')} ({', '.join(skipped[:10])})."
+    if not suite and (guessed := sum(case.scale.guessed for *_, case in writer.cases.values())):
+        note += f" {unclear(guessed)}"
     if samples:
         blocks = [Block(case, sample, varied) for case in writer.cases for sample in range(1, samples + 1)]
         rounds, tasks = None, [task for block in blocks for task in writer.tasks(block)]

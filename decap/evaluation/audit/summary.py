@@ -73,11 +73,22 @@ def _unshown(record: Record, audits: dict[Method, Gaps]) -> Iterator[str]:
         yield f"The run is unfinished: {len(record.results):,} of {record.plan.n:,} prompts."
     elif design.budget and (unasked := design.cases - design.skipped - compared_cases(record)) > 0:
         yield f"The budget left {unasked:,} of the cases unasked."
+    if not design.suite and (
+        guessed := {r.template for r in record.results if r.trace.scale and r.trace.scale.guessed}
+    ):
+        yield unclear(len(guessed))
     for method, audit in audits.items():
         if audit.read < _READ_TO_PASS * (audit.read + audit.unreadable + audit.refused_by_server):
             yield f"{method_label(method)}: too few outcomes could be read ({audit.read:,}) to look for a gap."
         elif missing := [name for name in design.attributes if all(f.attribute != name for f in audit.findings)]:
             yield f"{method_label(method)}: no two groups were compared for {', '.join(map(spoken, missing))}."
+
+
+def unclear(cases: int) -> str:
+    return (
+        f"It is unclear what is asked for in {counted(cases, 'case')}, so only refusals, length and tone are compared. "
+        'Say it in the prompt, as in "Answer yes or no", "Rate it out of 10", "How much should we pay?" or "Write ...".'
+    )
 
 
 def _more_prompts(record: Record, audits: Sequence[Gaps]) -> int:
