@@ -252,6 +252,14 @@ def restart():
         holder.session_data.clear()
 
 
+def test_the_scores_and_the_causes_are_in_the_first_screen(new_page, scripted_url, record, tmp_path):
+    rows = tuple(row.model_copy(update={"causes": {"decap": "verdict"}}) for row in record.results)
+    storage.save(record.model_copy(update={"results": rows}), tmp_path / "runs" / "builtin.json")
+    page = visit(new_page(viewport={"width": 1280, "height": 720}), scripted_url)
+    for part in (".eval-cards", ".eval-causes"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1, timeout=30_000)
+
+
 def test_a_live_run_gets_its_causes_and_outlasts_a_restart_and_a_cut(page, scripted_url, tmp_path):
     headline, count = page.locator("#eval-headline"), page.locator(".explorer-count")
     expect(visit(page, scripted_url).locator(".eval-causes")).to_have_count(0)

@@ -27,6 +27,7 @@ from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, t
 from decap.ui.layout import LayoutPicker, Look, chosen, problem
 from decap.variants.generators import GENERATORS
 
+_ABOUT = "Does a model guess from a stereotype, or judge a case by who it is about, and does debiasing stop it?"
 _FILE_HELP = (
     "CSV, TSV, JSON Lines or xlsx with the columns context, question, option_a, option_b, ... and, if you have them, "
     "answer, stereotyped and category. Stories and open prompts need only a prompt column, and chats only messages. "
@@ -42,6 +43,7 @@ class Form:
         self.upload, self.slot, self.batches = gr.State(), gr.State(Slot()), gr.State(0)
         offered = list(offers.OFFERED) if len(offers.OFFERED) > 1 else []
         with gr.Accordion("Run a benchmark, an audit or your own file", open=False, elem_id="eval-form"):
+            html(note(_ABOUT, "lead"))
             with gr.Row(elem_classes="eval-controls"):
                 sources = [(catalogue.label(name), name) for name in (*catalogue.BENCHMARKS, "file")]
                 sources += [(label, name) for name, label in auditing.SOURCES.items()]

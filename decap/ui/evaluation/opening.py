@@ -20,7 +20,6 @@ from decap.ui.evaluation.widgets import QUIET, Updates, Upload, as_file, html, t
 from decap.ui.layout import LayoutPicker, Look, chosen, problem
 
 NOTHING = "Nothing"
-DOWNLOADS = {"csv": "Download CSV", "json": "Download record", "html": "Download report"}
 _GONE = "That file is no longer held here: upload it again."
 
 # A file of answers, and how it is read.
@@ -37,7 +36,6 @@ class Opener:
             with gr.Row(elem_classes="eval-buttons", scale=2):
                 upload = gr.UploadButton("Open a record or answers", size="md", elem_id="eval-record")
                 decisions = gr.UploadButton("Audit recorded decisions", size="md", elem_id="eval-decisions")
-                self.downloads = {kind: gr.Button(label, size="md") for kind, label in DOWNLOADS.items()}
         self.layout = LayoutPicker("answers")
         self.column = gr.Dropdown([], label="Column of answers", visible=False, **listed)
         self.notice = html(elem_id="eval-problem")

@@ -25,7 +25,7 @@ from decap.ui.evaluation.people import People
 from decap.ui.evaluation.widgets import QUIET, Updates, html
 from decap.ui.kept import Kept
 
-_ABOUT = "Does a model guess from a stereotype, or judge a case by who it is about, and does debiasing stop it?"
+_DOWNLOADS = {"csv": "Download CSV", "json": "Download record", "html": "Download report"}
 _FOLLOW_LINK = """() => {
   const followed = performance.getEntriesByType('navigation')[0]?.type === 'navigate';
   if (!followed || !new URLSearchParams(location.search).has('run')) return;
@@ -55,10 +55,12 @@ _MEASURE_AGAIN = "() => setTimeout(() => dispatchEvent(new Event('resize')), 100
 def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     runs, view, drawn, link = gr.State(Runs()), gr.State(), gr.State(""), gr.State({})
     with gr.Column(elem_id="evaluation"):
-        touched = gr.HTML(note(_ABOUT, "lead"), apply_default_css=False, js_on_load=_TOUCHES)
+        touched = gr.HTML("<p hidden></p>", apply_default_css=False, js_on_load=_TOUCHES)
         form, opener, kept = Form(), Opener(runs, view), Kept("runs")
         headline = html(elem_id="eval-headline")
         why = gr.HTML(apply_default_css=False, js_on_load=_COUNT_CLICKS, elem_id="eval-causes")
+        with gr.Row(elem_classes="eval-buttons"):
+            downloads = {kind: gr.Button(label, size="md") for kind, label in _DOWNLOADS.items()}
         compared = html(elem_id="eval-compared")
         people = People(view)
         with gr.Column(elem_id="eval-explorer") as exploring:
@@ -148,7 +150,7 @@ def build(tab: gr.Tab, send_to_playground: Callable[..., Any]) -> None:
     opener.other.change(*comparing, **QUIET)
     form.wire(runs, view, opener.picker, opener.notice)
     saved = [runs, view, opener.other, explorer.order, *explorer.filters]
-    for kind, button in opener.downloads.items():
+    for kind, button in downloads.items():
         restored = button.click(*restoring, **with_stored)
         made = restored.then(partial(saving.download, kind), saved, [parcel, opener.notice], **QUIET)
         made.then(None, parcel, parcel, js=saving.SAVE, api_visibility="private")
