@@ -2,7 +2,7 @@ PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 12))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: run test browser lint bench lock
+.PHONY: run test browser lint bench bench-features lock
 
 run: .venv/.ready
 	$(BIN)/decap serve $(ARGS)
@@ -26,6 +26,9 @@ lint: .venv/.ready
 bench: .venv/.ready
 	@$(BIN)/pip install -q -c requirements.txt -c requirements-dev.txt -e '.[bench]' >&2
 	@$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-features: .venv/.ready browser
+	@$(BIN)/python -m benchmarks.features $(ARGS)
 
 lock:
 	$(BIN)/python -m scripts.lock
