@@ -26,7 +26,7 @@ _ROWS, _COLUMNS, _STEPS, _CHUNK = 6, 16, 16, 64
 # In a narrower layer, too many of a chunk's steps would fall in one block.
 _LEAST_WIDTH = 512
 _AHEAD = 1024
-_inlined = njit(forceinline=True, _nrt=False)
+_inlined = njit(forceinline=True)
 _compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})
 # Not every thread pool of Numba's takes two callers.
 _pool_lock = fork_safe(threading.Lock())
@@ -120,7 +120,7 @@ def _round(part: int, parts: int, x: Any, steps: Any, row_scales: Any, y: Any, *
         for i in range(len(values)):
             levels[i] = np.int32(np.rint(values[i] * factor))
         for chunk in range(steps.shape[1]):
-            low = high = 0
+            low = high = np.int32(0)
             for step in range(_STEPS):
                 quad = uint64(order[chunk * _STEPS + step])
                 steps[tile, chunk, 1 + step, place] = both = quads[quad]
