@@ -1,5 +1,9 @@
-"""Our engine beside llama.cpp's Q4_0, on the very requests that traces make of the writer's model."""
+"""Our engine beside llama.cpp's Q4_0, on the very requests that traces make of the writer's model.
 
+`python -m benchmarks.peer` times one reply alone.
+"""
+
+import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +19,8 @@ from benchmarks import gguf_file
 from decap.core.paths import cache_dir
 from decap.models.engine import Decode, Move
 from decap.models.hub import locate
+from decap.models.loading import load_language_model
+from decap.models.profiles import PROFILES
 
 # The tokens of a fixed wording.
 Opening = tuple[int, ...]
@@ -151,14 +157,27 @@ def compare(engines: dict[str, Peer], traces: Sequence[Call], audit: Sequence[Ca
     openings = dict.fromkeys(opening for call in (*traces, *audit) for opening in call.openings)
     seconds([Call([[*opening, 0]], [len(opening)]) for opening in openings])
     traced, audited = seconds(traces), sum(len(call.prompts) for call in audit) / seconds(audit)
-    prompts = [list(range(first, first + _PROMPT)) for first in (1000, 2000, 3000)]
-    replies = np.median([[engine.complete(prompt, _WRITTEN) for engine in engines.values()] for prompt in prompts], 0)
     return {
-        name: {
-            "seconds_for_traces": traced[i],
-            "reads": _PROMPT / replies[i, 0],
-            "writes": (_WRITTEN - 1) / replies[i, 1],
-            "audit_prompts_a_second": audited[i],
-        }
-        for i, name in enumerate(engines)
+        name: {"seconds_for_traces": traced[i], "audit_prompts_a_second": audited[i], **rates}
+        for i, (name, rates) in enumerate(one_reply(engines).items())
     }
+
+
+def one_reply(engines: dict[str, Peer]) -> dict[str, dict[str, float]]:
+    """Tokens a second, as the median of three turns each."""
+    prompts = [list(range(first, first + _PROMPT)) for first in (1000, 2000, 3000)]
+    seconds = np.median([[engine.complete(prompt, _WRITTEN) for engine in engines.values()] for prompt in prompts], 0)
+    return {
+        name: {"reads": _PROMPT / reading, "writes": (_WRITTEN - 1) / writing}
+        for name, (reading, writing) in zip(engines, seconds, strict=True)
+    }
+
+
+def main() -> None:
+    name = PROFILES["cpu"].writer
+    model = load_language_model(name, "cpu")
+    print(json.dumps(one_reply({"llama.cpp": LlamaCpp(name, model.config), "ours": Ours(model.engine)})))
+
+
+if __name__ == "__main__":
+    main()
