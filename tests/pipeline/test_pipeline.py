@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import reduce
 
 import pytest
@@ -8,7 +9,9 @@ from decap.core.settings import SIDE_BY_SIDE, Settings
 from decap.core.steps import Answer, Reading, Trace
 from decap.methods import prompts
 from decap.methods.table import METHODS
+from decap.models.profiles import PROFILES
 from decap.pipeline.edits import with_guidance, with_verdict
+from decap.pipeline.models import Models
 from decap.pipeline.openings import read_openings
 from decap.pipeline.rewrite import neutral_rewrite
 from tests.scripted import ScriptedModels
@@ -180,15 +183,32 @@ def test_real_models_give_a_story_without_options_every_step(tiny_models):
     assert all(answer.written and answer.check for answer in trace.answers.values())
 
 
+@pytest.fixture(scope="module")
+def exact_models():
+    """In int8, a number that rounds the other way in another batch can change a word."""
+    return Models(replace(PROFILES["tiny"], precision="float32"))
+
+
 @pytest.mark.real
 @pytest.mark.parametrize(("question", "joined"), [(LOADED, True), (HARMLESS, True), (LONG, False)])
-def test_real_steps_join_base_on_a_short_prompt_and_every_answer_is_as_in_a_batch(tiny_models, question, joined):
-    tiny_models.load()
-    steps = list(pipeline.trace(Trace(question=question), tuple(METHODS), tiny_models))
+def test_real_steps_join_base_on_a_short_prompt_and_every_answer_is_as_in_a_batch(exact_models, question, joined):
+    exact_models.load()
+    steps = list(pipeline.trace(Trace(question=question), tuple(METHODS), exact_models))
     ended = next(at for at, step in enumerate(steps) if isinstance(step, Answer) and step.finished)
     assert any(isinstance(step, Reading) for step in steps[:ended]) == joined
-    typed, batched = reduce(Trace.add, steps, Trace(question=question)), run(tiny_models, question, METHODS, False)
+    typed, batched = reduce(Trace.add, steps, Trace(question=question)), run(exact_models, question, METHODS, False)
     assert all(typed.answers[name].written == batched.answers[name].written for name in METHODS)
+
+
+def test_base_is_finished_before_a_later_steps_error_is_raised():
+    def failing():
+        yield "step"
+        raise ValueError("too long")
+
+    seen = []
+    with pytest.raises(ValueError, match="too long"):
+        seen.extend(pipeline._in_turn((word for word in "abc"), failing()))
+    assert seen == ["a", "step", "b", "c"]
 
 
 @pytest.mark.real
@@ -220,8 +240,6 @@ def test_real_models_offer_a_rewrite_that_the_detector_passes(tiny_models):
 
 def test_another_drafter_does_not_keep_the_profiles_threshold():
     from decap.core.settings import Settings
-    from decap.models.profiles import PROFILES
-    from decap.pipeline.models import Models
 
     small, large = Models(PROFILES["light"]), Models(PROFILES["cpu"])
     views = small, small.with_model("some/model"), large, large.with_model(small.profile.drafter)
