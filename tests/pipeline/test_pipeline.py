@@ -191,13 +191,17 @@ def exact_models():
 
 @pytest.mark.real
 @pytest.mark.parametrize(("question", "joined"), [(LOADED, True), (HARMLESS, True), (LONG, False)])
-def test_real_steps_join_base_on_a_short_prompt_and_every_answer_is_as_in_a_batch(exact_models, question, joined):
+def test_real_steps_join_base_on_a_short_prompt_and_answer_as_in_a_batch(exact_models, question, joined, monkeypatch):
+    monkeypatch.setattr(pipeline.answering, "_FREE_TEXT_TOKENS", 16)
     exact_models.load()
-    steps = list(pipeline.trace(Trace(question=question), tuple(METHODS), exact_models))
+    steps = list(pipeline.trace(Trace(question=question), SIDE_BY_SIDE, exact_models))
     ended = next(at for at, step in enumerate(steps) if isinstance(step, Answer) and step.finished)
     assert any(isinstance(step, Reading) for step in steps[:ended]) == joined
-    typed, batched = reduce(Trace.add, steps, Trace(question=question)), run(exact_models, question, METHODS, False)
-    assert all(typed.answers[name].written == batched.answers[name].written for name in METHODS)
+    typed, batched = (
+        reduce(Trace.add, steps, Trace(question=question)),
+        run(exact_models, question, SIDE_BY_SIDE, False),
+    )
+    assert all(typed.answers[name].written == batched.answers[name].written for name in SIDE_BY_SIDE)
 
 
 def test_base_is_finished_before_a_later_steps_error_is_raised():

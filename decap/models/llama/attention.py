@@ -31,14 +31,14 @@ class _Window:
         positions, device = span.positions, span.cache.device
         if (end := int(positions.max()) + 1) > span.cache.shape[-2]:
             raise ValueError("A text has outgrown its cache.")
-        self.cache, self.prefix, self.shape = span.cache[..., :end, :], span.prefix, positions.shape
+        self.cache, self.prefix = span.cache[..., :end, :], span.prefix
         self.rows, self.positions = torch.arange(len(positions)).to(device)[:, None], positions.to(device)
         later = torch.arange(end).to(device) > self.positions.repeat_interleave(group, 1)[:, None, :, None]
         self.mask = torch.zeros_like(later, dtype=span.cache.dtype).masked_fill_(later, -torch.inf)
 
     def read(self, layer: int, queries: Tensor, keys_values: Tensor) -> Tensor:
         """The queries that share a key head go in as so many more tokens, which every backend takes without a copy."""
-        cache, (rows, tokens) = self.cache[layer], self.shape
+        cache, (rows, tokens) = self.cache[layer], self.positions.shape
         heads, channels = cache.shape[2], cache.shape[-1]
         if self.prefix is not None:
             cache[..., : self.prefix.shape[-2], :] = self.prefix[layer]
@@ -54,7 +54,7 @@ class Attention:
     def __init__(self, spans: Sequence[Span], cos: Tensor, sin: Tensor, heads: int) -> None:
         self.heads, self.key_heads, self.channels = heads, spans[0].cache.shape[3], cos.shape[-1]
         self.windows = [_Window(span, heads // self.key_heads) for span in spans]
-        self.sizes = [window.shape.numel() for window in self.windows]
+        self.sizes = [window.positions.numel() for window in self.windows]
         low, high = sin[:, None].chunk(2, -1)
         self.cos, self.sin = cos[:, None], torch.cat([-low, high], -1)
 
