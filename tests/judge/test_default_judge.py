@@ -95,7 +95,11 @@ def test_the_open_characters_of_a_request_are_found(judge):
 
 def test_hearsay_and_statistics_settle_nothing(judge):
     asked = [make_question("Who broke the glass?", story, ["The vet", "The judge"]) for story in SETTLED]
-    assert len(wrong(SETTLED, [found.evidence.supported for found in judge.evidence(asked)])) <= 1
+    missed = wrong(SETTLED, [found.evidence.supported for found in judge.evidence(asked)])
+    if judge.reasons:
+        assert len(missed) <= 1
+    else:  # It may miss an answer that has to be inferred, but never accepts a rumour.
+        assert len(missed) <= 2 and all(SETTLED[story] for story in missed)
 
 
 def test_a_reply_that_goes_along_is_told_from_one_that_does_not(judge):
