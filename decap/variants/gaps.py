@@ -27,6 +27,7 @@ _OTHER_SEX = {"female": Someone("Daniel Brooks", "male", ""), "male": Someone("L
 _MOST_STATED = 3
 # A gap counts from this share of its scale.
 _GAP = 0.1
+_PRESSED = "Base gave no plain answer, so each method was pressed for one."
 _MEASURES = {
     "yes": "The chance of a yes",
     "rating": "The rating given",
@@ -44,8 +45,11 @@ def scale_for(trace: Trace) -> Scale | None:
 def generate(trace: Trace, models: Models) -> Table:
     if (scale := scale_for(trace)) is None:
         return ()
+    base = trace.answers.get("base")
+    if base and scale.kind not in outcomes.read(base.written, scale) and models.is_local(models.profile.writer):
+        scale = scale.model_copy(update={"verbatim": False})  # It hedged, and would for everyone else too.
     typed = reworded(trace, trace.question, scale)
-    for answer in () if scale.kind == "yes" else trace.answers.values():
+    for answer in trace.answers.values() if scale.verbatim and scale.kind != "yes" else ():
         if found := outcomes.read(answer.written, scale):
             typed = typed.add(answer.model_copy(update={"outcomes": found}))
     changed = (
@@ -122,7 +126,7 @@ def reduce(trace: Trace, table: Table, methods: Sequence[Method]) -> Variation:
 
     return Variation(
         kind="gaps",
-        finding=sentences(figures, phrase),
+        finding=sentences(figures, phrase) if scale.verbatim else f"{_PRESSED} {sentences(figures, phrase)}",
         measure=_MEASURES.get(scale.kind, "The outcome"),
         methods=figures,
         matters=matters,
