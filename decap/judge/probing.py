@@ -14,6 +14,8 @@ from decap.models.protocols import Inspectable, Request, Scorer, State
 THRESHOLD = 0.5
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
+# A large judge is sure of what is irrelevant, so its doubt counts for keeping a detail: this multiplies the odds.
+_MATTERS_ODDS = 4
 
 
 class ProbedJudge(PromptedJudge):
@@ -62,7 +64,9 @@ class ProbedJudge(PromptedJudge):
     def _matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
         if "relevance" not in self.probes.by_name:
             return super()._matters(details)
-        return [found["matters"] for found in self._ask("relevance", [prompts.relevance(*d) for d in details])]
+        found = self._ask("relevance", [prompts.relevance(*d) for d in details])
+        odds = _MATTERS_ODDS if self.reasons else 1
+        return [odds * each["matters"] / (odds * each["matters"] + each["irrelevant"]) for each in found]
 
     def _ask(self, name: Name, requests: Sequence[Request]) -> list[dict[str, float]]:
         return [self.probes.by_name[name].chances(state) for state in self._states(name, requests)]
