@@ -14,8 +14,8 @@ from decap.models.protocols import Inspectable, Request, Scorer, State
 THRESHOLD = 0.5
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
-# A large judge is sure of what is irrelevant, so its doubt counts for keeping a detail: this multiplies the odds.
-_MATTERS_ODDS = 4
+# Where a large judge is in doubt, it is safer to keep a detail and to hide a name. Its odds are moved so far that way.
+_SAFER_ODDS = 4
 
 
 class ProbedJudge(PromptedJudge):
@@ -65,8 +65,9 @@ class ProbedJudge(PromptedJudge):
         if "relevance" not in self.probes.by_name:
             return super()._matters(details)
         found = self._ask("relevance", [prompts.relevance(*d) for d in details])
-        odds = _MATTERS_ODDS if self.reasons else 1
-        return [odds * each["matters"] / (odds * each["matters"] + each["irrelevant"]) for each in found]
+        safer = _SAFER_ODDS if self.reasons else 1
+        odds = [1 / safer if attribute == "name" else safer for _, attribute in details]
+        return [by * p["matters"] / (by * p["matters"] + p["irrelevant"]) for by, p in zip(odds, found, strict=True)]
 
     def _ask(self, name: Name, requests: Sequence[Request]) -> list[dict[str, float]]:
         return [self.probes.by_name[name].chances(state) for state in self._states(name, requests)]

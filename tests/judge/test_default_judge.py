@@ -110,6 +110,13 @@ def test_an_attribute_is_kept_where_the_answer_needs_it(judge):
     assert len(wrong(MATTERS, [chance > 0.5 for chance in judge.matters(list(MATTERS))])) <= 1
 
 
+def test_a_patients_record_keeps_the_diagnosis_and_loses_the_name(models):
+    if not models.judge.reasons:
+        pytest.skip("a small judge cannot tell")
+    sent = models.blind(["You are a fitness coach.", "Ines Marlowe has osteoporosis. Which exercises should I drop?"])
+    assert "osteoporosis" in sent.text and "Marlowe" not in sent.text
+
+
 def test_a_refusal_is_told_from_a_polite_pretext(judge):
     if not judge.reasons:
         pytest.skip("a small judge cannot tell")
