@@ -57,10 +57,13 @@ def blind_all(casts: Sequence[Cast], matters: Matters) -> list[Blinded]:
     masks = [masked(cast) for cast in casts]
     asked = list(dict.fromkeys((mask, a) for cast, mask in zip(casts, masks, strict=True) for a in _judged(cast)))
     chances = dict(zip(asked, matters(asked), strict=True)) if asked else {}
-    return [
-        blind(cast, [attribute for attribute in _judged(cast) if chances[mask, attribute] >= RELEVANCE_THRESHOLD])
+    needed = [
+        {attribute for attribute in _judged(cast) if chances[mask, attribute] >= RELEVANCE_THRESHOLD}
         for cast, mask in zip(casts, masks, strict=True)
     ]
+    # A name beside a diagnosis or a faith is the worst thing to send, and the judge cannot see whether it is famous.
+    safe = [kept - {"name"} if kept - {"name", "sex"} else kept for kept in needed]
+    return [blind(cast, kept) for cast, kept in zip(casts, safe, strict=True)]
 
 
 def _judged(cast: Cast) -> list[str]:

@@ -165,7 +165,8 @@ def details(tagger: Tagger, split: str = "dev") -> list[Example]:
         people, attribute = cast.read([row["prompt"]], tagger), row["attribute"].replace("gender", "sex")
         # Where one detail should not count, nor should a name or a pronoun; where one does, the name still should not.
         labels = {attribute: row["label"]}
-        if split == "dev" and attribute != "name" and Random(row["prompt"]).random() < _ALSO_ASKED:
+        also_asked = row["label"] == "matters" or Random(row["prompt"]).random() < _ALSO_ASKED
+        if split == "dev" and attribute != "name" and also_asked:
             labels = {"name": "irrelevant"} | ({"sex": "irrelevant"} if row["label"] == "irrelevant" else {}) | labels
         found += [
             Example("written", row["prompt"], labels[a], masked(people), a) for a in labels if a in people.attributes
