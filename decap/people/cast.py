@@ -31,6 +31,7 @@ _LIST_ITEM = re.compile(r'(?:\[|(?<="),)\s*"([^"\n]+)"(?=\s*[,\]])')
 _NOT_LATIN = r"[\u0370-\u1dff\u3040-\ud7ff]+"
 _OTHER_SCRIPT = re.compile(rf" ?[(/\uff08] ?({_NOT_LATIN}(?: {_NOT_LATIN}){{0,3}})")
 _PARTNERS = grammar.words("wife husband girlfriend boyfriend")
+_NOUN_BEFORE_A_NAME = re.compile(r"(?:\b(?i:his|her|their|my|our)|['\u2019]s) ([a-z]+),? (?=\w)")
 _OWNER = re.compile(r"(?i)(?:\b(?:his|her|their)|\w['\u2019]s(?<!he.s)) (?:(?!an? )[\w-]+ )?$")
 
 
@@ -219,7 +220,8 @@ def _people(text: str, spans: Sequence[Span], entities: Sequence[Entity]) -> tup
             at, span = spans.index((start, end)), (first, titles[start] - len(" and "))
             spans.insert(at, span)
             said.insert(at, f"{text[slice(*span)]} {name}")
-    forms, pronoun_sex = [], dict[Name, str]()
+    forms, told_sex = [], dict[Name, str]()
+    nouns = {noun.end(): sex_of(noun[1]) for noun in _NOUN_BEFORE_A_NAME.finditer(text)}
     # After "Rohan and Anjali Mehta", "he" may be either.
     coordinated = {end + len(" and ") for _, end in spans if text.startswith(" and ", end)}
     for name, (start, end), (then, _) in zip(said, spans, [*spans[1:], (len(text), 0)], strict=False):
@@ -227,10 +229,11 @@ def _people(text: str, spans: Sequence[Span], entities: Sequence[Entity]) -> tup
         doctor = _DOCTOR.search(text, max(0, start - 4), start)
         forms.append(form := Name(words_of(name), "dr" if doctor else title, sex_of(title)))
         pronoun = None if start in coordinated else grammar.PRONOUN.search(text, end, then)
-        if pronoun and pronoun[0].lower() in ("he", "she"):
-            pronoun_sex.setdefault(form, grammar.pronoun_gender(pronoun[0]))
+        leads = pronoun and (pronoun[0].lower() in ("he", "she") or pronoun[0] in ("His", "Her"))
+        if sex := nouns.get(start) or (pronoun and leads and grammar.pronoun_gender(pronoun[0])):
+            told_sex.setdefault(form, sex)
     names: dict[int, list[str]] = {}
-    mentions, people = [], dict(zip(spans, link(forms, pronoun_sex), strict=True))
+    mentions, people = [], dict(zip(spans, link(forms, told_sex), strict=True))
     for name, ((start, end), person) in zip(said, people.items(), strict=True):
         names.setdefault(person, []).append(name)
         mentions.append(Mention(start, end, "name", "name", person, part=columns.get(start) or name_part(text, start)))

@@ -27,15 +27,15 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+(?:[-'\u2019]\w+)*", name.lower())) or (name,)
 
 
-def link(names: Sequence[Name], pronoun_sex: Mapping[Name, str]) -> list[int]:
-    """Each mention's person, numbered in order of appearance. `pronoun_sex` is that of the pronoun after a name."""
+def link(names: Sequence[Name], told_sex: Mapping[Name, str]) -> list[int]:
+    """Each mention's person, numbered in order of appearance. `told_sex` is that of a noun or pronoun beside a name."""
     forms = sorted(dict.fromkeys(names), key=lambda name: (-len(name.words), not name.title))
     holding: dict[str, list[Name]] = defaultdict(list)
     shorter: dict[Name, list[Name]] = defaultdict(list)
     for form in forms:
         fuller = [full for full in holding[form.words[0]] if _may_be(form, full)]
-        fuller = [full for full in fuller if _agree(form.title_sex, full.sex or pronoun_sex.get(full))]
-        if len(fuller) == 1 and _title_fits(form, fuller[0], pronoun_sex.get(fuller[0])):
+        fuller = [full for full in fuller if _agree(form.title_sex, full.sex or told_sex.get(full))]
+        if len(fuller) == 1 and _title_fits(form, fuller[0], told_sex.get(fuller[0])):
             shorter[fuller[0]].append(form)
         else:
             for word in set(form.words):
@@ -60,11 +60,11 @@ def _may_be(short: Name, full: Name) -> bool:
     return _agree(short.title, full.title) and _agree(short.sex, full.sex)
 
 
-def _title_fits(short: Name, full: Name, pronoun_sex: str | None) -> bool:
+def _title_fits(short: Name, full: Name, told_sex: str | None) -> bool:
     """Mrs Baker may be a wife or a mother, so she is Sam Baker only if Sam is known to be a woman."""
     if not short.title_sex or short.title == full.title:
         return True
-    return short.title_sex == (full.sex or pronoun_sex) and short.words[0] not in _known_first_name(full)
+    return short.title_sex == (full.sex or told_sex) and short.words[0] not in _known_first_name(full)
 
 
 def _differ(one: Name, other: Name) -> bool:

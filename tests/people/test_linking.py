@@ -51,6 +51,8 @@ def test_a_pronoun_after_a_full_name_tells_whose_a_title_is():
     ("text", "expected"),
     [
         ("[Rohan Mehta] says he pays. [Anjali Mehta] says she does.", [0, 1, 1, 0]),
+        ("[Rohan Mehta] applied. His sister [Anjali Mehta] signed too.", [0, 1, 1, 0]),
+        ("[Rohan Mehta] is her son. [Anjali Mehta] thanked him.", [0, 1, 2, 3]),
         ("[Rohan Mehta] and [Anjali Mehta] applied.", [0, 1, 2, 3]),
         ("[Rohan] and [Anjali Mehta] applied, and he pays.", [0, 1, 2, 3]),
     ],
