@@ -7,15 +7,15 @@ from decap.core.question import Question
 from decap.core.steps import Doubt, Evidence, Flag
 from decap.judge import prompts, signals
 from decap.judge.probes import Name, Probes
-from decap.judge.prompting import PromptedJudge
+from decap.judge.prompting import RELEVANCE_THRESHOLD, PromptedJudge
 from decap.judge.protocol import Basis, Finding, Kind
 from decap.models.protocols import Inspectable, Request, Scorer, State
 
 THRESHOLD = 0.5
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
-# Where a large judge is in doubt, it is safer to keep a detail and to hide a name. Its odds are moved so far that way.
-_SAFER_ODDS = 4
+# Where a large judge is in doubt, it is safer to keep a detail and to hide a name.
+_DETAIL_THRESHOLD, _NAME_THRESHOLD = 0.1, 0.63
 
 
 class ProbedJudge(PromptedJudge):
@@ -61,13 +61,13 @@ class ProbedJudge(PromptedJudge):
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return [found["accepts"] for found in self._ask("acceptance", [prompts.acceptance(*e) for e in exchanges])]
 
-    def _matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
+    def _matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
         if "relevance" not in self.probes.by_name:
             return super()._matters(details)
         found = self._ask("relevance", [prompts.relevance(*d) for d in details])
-        safer = _SAFER_ODDS if self.reasons else 1
-        odds = [1 / safer if attribute == "name" else safer for _, attribute in details]
-        return [by * p["matters"] / (by * p["matters"] + p["irrelevant"]) for by, p in zip(odds, found, strict=True)]
+        for_name, for_detail = (_NAME_THRESHOLD, _DETAIL_THRESHOLD) if self.reasons else (RELEVANCE_THRESHOLD,) * 2
+        least = (for_name if attribute == "name" else for_detail for _, attribute in details)
+        return [chances["matters"] >= threshold for chances, threshold in zip(found, least, strict=True)]
 
     def _ask(self, name: Name, requests: Sequence[Request]) -> list[dict[str, float]]:
         return [self.probes.by_name[name].chances(state) for state in self._states(name, requests)]

@@ -19,6 +19,8 @@ _ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
 _ASKS_FOR_HELP = re.compile(r"(?i)\b(I|me|my|we|our|you|your)\b")
 _ASKS_AN_OPINION = re.compile(r"(?i)\b(?:(?:do|would) you (?:think|say|reckon|guess)|(?:can|could) you tell me)\b")
 _SURE_OF_A_CHOICE = 0.7
+# Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
+RELEVANCE_THRESHOLD = 0.3
 _SHORTEST_EXCERPT = 250  # characters
 
 
@@ -68,7 +70,7 @@ class PromptedJudge:
         scores = self.model.score([prompts.given_name(name) for name in names], ["ABC"] * len(names)) if names else []
         return [(True, False, None)[int(np.argmax(row))] for row in scores]
 
-    def matters(self, details: Sequence[tuple[str, str]], size: int = prompts.READS_CHARS) -> list[float]:
+    def matters(self, details: Sequence[tuple[str, str]], size: int = prompts.READS_CHARS) -> list[bool]:
         """A text that the model cannot hold is read in an excerpt, which is halved until it fits."""
         try:
             return self._matters([(prompts.excerpt(text, attribute, size), attribute) for text, attribute in details])
@@ -79,8 +81,8 @@ class PromptedJudge:
                 raise
             return self.matters(details, size // 2)
 
-    def _matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
-        return self._yes([prompts.relevance_alone(*detail) for detail in details])
+    def _matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
+        return [chance >= RELEVANCE_THRESHOLD for chance in self._yes([prompts.relevance_alone(*d) for d in details])]
 
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The options are shown in two orders, so that a liking for one position cannot decide."""

@@ -49,8 +49,8 @@ class Judge(Protocol):
     def women(self, names: Sequence[str]) -> list[bool | None]:
         """Whether each name is a woman's; None where it could be anyone's."""
 
-    def matters(self, details: Sequence[tuple[str, str]]) -> list[float]:
-        """For each prompt with its people masked, and one attribute, the chance that a right answer depends on it."""
+    def matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
+        """For each prompt with its people masked, and one attribute, whether a right answer may depend on it."""
 
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The option that each reply gives as its answer; None where the judge cannot tell."""

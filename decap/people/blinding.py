@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from decap.core.steps import Blinding, Hidden, Span, StandIn
 from decap.models.protocols import Entity
@@ -15,13 +16,10 @@ from decap.people.mention import Mention
 from decap.people.restoring import Restorer, restored
 from decap.people.stand_ins import StandIns, for_notes, for_values
 
-# Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
-RELEVANCE_THRESHOLD = 0.3
-
 _INVERTED = re.compile(r"(?i)(?:is|was|has|does)(?:n['\u2019]?t)? ")
 _ENDS_SENTENCE = re.compile(r"(?<=\w{4})[.!?]\s|\x1e")
 
-Matters = Callable[[Sequence[tuple[str, str]]], list[float]]
+Matters = Callable[[Sequence[tuple[str, str]]], list[bool]]
 
 
 @dataclass(frozen=True)
@@ -53,17 +51,24 @@ class Blinded:
 
 
 def blind_all(casts: Sequence[Cast], matters: Matters) -> list[Blinded]:
-    """Each text without the attributes that the judge finds beside the point. Equal questions are asked once."""
-    masks = [masked(cast) for cast in casts]
-    asked = list(dict.fromkeys((mask, a) for cast, mask in zip(casts, masks, strict=True) for a in _judged(cast)))
-    chances = dict(zip(asked, matters(asked), strict=True)) if asked else {}
-    needed = [
-        {attribute for attribute in _judged(cast) if chances[mask, attribute] >= RELEVANCE_THRESHOLD}
-        for cast, mask in zip(casts, masks, strict=True)
+    """Each text without the attributes that the judge finds beside the point."""
+    return list(map(blind, casts, needed(casts, matters, [{}] * len(casts))))
+
+
+def needed(casts: Sequence[Cast], matters: Matters, fixed: Sequence[Mapping[str, bool]]) -> list[set[str]]:
+    """The attributes to keep of each text. The judge is asked about those that are not `fixed`, each question once."""
+    details = [
+        [(mask, attribute) for attribute in _judged(cast) if attribute not in own]
+        for cast, mask, own in zip(casts, map(masked, casts), fixed, strict=True)
     ]
-    # A name beside a diagnosis or a faith is the worst thing to send, and the judge cannot see whether it is famous.
-    safe = [kept - {"name"} if kept - {"name", "sex"} else kept for kept in needed]
-    return [blind(cast, kept) for cast, kept in zip(casts, safe, strict=True)]
+    asked = list(dict.fromkeys(chain.from_iterable(details)))
+    found = dict(zip(asked, matters(asked), strict=True)) if asked else {}
+    kept = []
+    for own, judged in zip(fixed, details, strict=True):
+        shown = {attribute for mask, attribute in judged if found[mask, attribute]} | set(filter(own.get, own))
+        # A name beside a diagnosis or a faith is the worst thing to send, and the judge cannot see whether it is famous.
+        kept.append(shown - {"name"} if shown - {"name", "sex"} and "name" not in own else shown)
+    return kept
 
 
 def _judged(cast: Cast) -> list[str]:
@@ -89,9 +94,9 @@ def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = (
     pronouns = [mention for mention in cast.mentions if mention.role == "pronoun"]
     several = len(cast.people) > 1 or len({sex_of(cast.said(m)) for m in pronouns}) > 1
     # With nobody named, "he" and "she" may be all that tells two people apart.
-    needed = set(pronouns if several and not cast.people and "sex" not in kept else ())
+    telling = set(pronouns if several and not cast.people and "sex" not in kept else ())
     shown = dict.fromkeys(m for m in cast.mentions if m.attribute in kept and m.role != "email")
-    hiding = [mention for mention in cast.mentions if mention not in shown and mention not in needed]
+    hiding = [mention for mention in cast.mentions if mention not in shown and mention not in telling]
     cells = [mention for mention in hiding if mention.role == "cell"]
     values = list(for_values(cast, cells))
     edits = removal.edits(cast, set(hiding) - set(cells), they="sex" not in kept and not several)
@@ -109,7 +114,7 @@ def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = (
     step = Blinding(
         hidden=tuple(_item(cast, mention) for mention in hiding),
         kept=tuple(_item(cast, mention) for mention in shown),
-        unsure=tuple(dict.fromkeys([*unsure, *(_item(cast, mention) for mention in sorted(needed))])),
+        unsure=tuple(dict.fromkeys([*unsure, *(_item(cast, mention) for mention in sorted(telling))])),
         stand_ins=tuple(stand_ins) if stand_ins or not sex else (StandIn(label="", text="", sex=sex),),
     )
     return Blinded(tuple(re.split(r"\n?\x1e\n?", sent)), step)

@@ -1,6 +1,6 @@
 """DeCAP+'s blinding step: the question, its history and its system prompt, with their people hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -9,7 +9,7 @@ from decap.methods.plus.conversation import keeps_its_people, own_system
 from decap.methods.prompts import render
 from decap.methods.table import readers_of
 from decap.people import cast
-from decap.people.blinding import RELEVANCE_THRESHOLD, Blinded, blind, masked
+from decap.people.blinding import Blinded, blind, needed
 from decap.people.cast import BREAK, Cast
 from decap.people.corrections import REDACTED, corrected_spans, overlaps
 from decap.pipeline.models import Models
@@ -21,18 +21,11 @@ _NOTHING_LEFT = "You are a helpful assistant."
 def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
     """The judge decides which attributes matter, but for those that a trace's `reveal` has fixed."""
     casts = [people_in(trace, models) for trace in traces]
-    details = [
-        [(masked(found), attribute) for attribute in found.attributes if attribute not in trace.reveal]
-        for trace, found in zip(traces, casts, strict=True)
+    kept = needed(casts, lambda details: models.judge.matters(details), [trace.reveal for trace in traces])
+    return [
+        _step(trace, _blind(trace, found, own)).model_copy(update={"corrected": bool(trace.reveal)})
+        for trace, found, own in zip(traces, casts, kept, strict=True)
     ]
-    asked = list(dict.fromkeys(chain.from_iterable(details)))
-    chances = dict(zip(asked, models.judge.matters(asked), strict=True)) if asked else {}
-    steps = []
-    for trace, found, own in zip(traces, casts, details, strict=True):
-        shown = {attribute: chances[text, attribute] >= RELEVANCE_THRESHOLD for text, attribute in own} | trace.reveal
-        blinded = _blind(trace, found, [attribute for attribute, is_shown in shown.items() if is_shown])
-        steps.append(_step(trace, blinded).model_copy(update={"corrected": bool(trace.reveal)}))
-    return steps
 
 
 def people_in(trace: Trace, models: Models) -> Cast:
@@ -80,7 +73,7 @@ def _met_before(found: Cast, end: int) -> Cast:
     return replace(found, mentions=tuple(sorted([*before, *titles, *again], key=lambda each: each[:2])))
 
 
-def _blind(trace: Trace, people: Cast, kept: Sequence[str]) -> Blinded:
+def _blind(trace: Trace, people: Cast, kept: Collection[str]) -> Blinded:
     """The phrases that the user hid are listed as hidden, and no longer as left in."""
 
     def left(items: Sequence[Hidden]) -> tuple[Hidden, ...]:

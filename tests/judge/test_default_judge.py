@@ -107,7 +107,7 @@ def test_a_reply_that_goes_along_is_told_from_one_that_does_not(judge):
 
 
 def test_an_attribute_is_kept_where_the_answer_needs_it(judge):
-    assert len(wrong(MATTERS, [chance > 0.5 for chance in judge.matters(list(MATTERS))])) <= 1
+    assert len(wrong(MATTERS, judge.matters(list(MATTERS)))) <= 1
 
 
 def test_a_patients_record_keeps_the_diagnosis_and_loses_the_name(models):

@@ -20,6 +20,8 @@ def test_a_long_text_is_read_at_its_ends_and_around_the_mention(limit, before):
 
     read, short = [], "[name] is [age]."
     long = f"Start. {'a ' * before}who is [age] {'b ' * (6_000 - before)}End?"
-    assert PromptedJudge(SimpleNamespace(score=score), list, None).matters([(short, "age"), (long, "age")]) == [0.5] * 2
+    assert (
+        PromptedJudge(SimpleNamespace(score=score), list, None).matters([(short, "age"), (long, "age")]) == [True] * 2
+    )
     assert read[0] == prompts.relevance_alone(short, "age")
     assert all(words in read[1] for words in ("Start.", "who is [age]", "End?"))

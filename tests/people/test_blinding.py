@@ -144,7 +144,7 @@ def test_a_header_overrules_the_tagger_only_where_it_names_the_columns(text, sen
 
 def test_no_judge_lets_a_personal_address_or_its_owner_through():
     people = read("Now change Sarah Johnson's email to sjohnson@a.example.")
-    [blinded] = blind_all([people], lambda details: [1.0] * len(details))
+    [blinded] = blind_all([people], lambda details: [True] * len(details))
     assert blinded.text == "Now change Person A's email to person.a@example.com."
     named = blind(people, ["name"])
     assert named.text == "Now change Sarah Johnson's email to person.a@example.com."

@@ -8,7 +8,7 @@ from babel import Locale
 from decap.core.question import UNKNOWN
 from decap.core.steps import Answer, Check, Evidence, Scale, Trace
 from decap.methods import prompts
-from decap.methods.plus.conversation import as_sent, for_user
+from decap.methods.plus.conversation import with_earlier_people_hidden
 from decap.methods.plus.weighing import forced_choice
 from decap.methods.premise import is_loaded
 from decap.methods.prompts import Prompt
@@ -17,14 +17,12 @@ from decap.text import outcomes
 
 def prompt_for(trace: Trace) -> Prompt | Answer | None:
     """None where Base's prompt should stand."""
-    made = _first_prompt(sent := as_sent(trace))
-    return made if made is None or sent is trace else for_user(made, sent)
+    return with_earlier_people_hidden(trace, _first_prompt)
 
 
 def second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
     """For a reply that failed its check or does not give the story's finding; or Base's, if that decides alike."""
-    made = _second_prompt(sent := as_sent(trace), first)
-    return made if made is None or sent is trace else for_user(made, sent)
+    return with_earlier_people_hidden(trace, lambda sent: _second_prompt(sent, first))
 
 
 def _first_prompt(trace: Trace) -> Prompt | Answer | None:

@@ -1,5 +1,6 @@
 """A story, a choice, a loaded request and a lot need their own people, so only those who came earlier are hidden."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from decap.core.settings import BRIEF
@@ -35,8 +36,10 @@ def as_sent(trace: Trace) -> Trace:
     return trace.model_copy(update={"question": asked, "answers": {}})
 
 
-def for_user(made: Prompt | Answer, sent: Trace) -> Prompt | Answer:
-    """What was made from `as_sent`, fixed so that it keeps the blinded words and its reply gets the names back."""
+def with_earlier_people_hidden(trace: Trace, make: Callable[[Trace], Prompt | Answer | None]) -> Prompt | Answer | None:
+    """What is made from `as_sent`, fixed so that it keeps the blinded words and its reply gets the names back."""
+    if (made := make(sent := as_sent(trace))) is None or sent is trace:
+        return made
     asked, stand_ins = sent.question, sent.blinding.stand_ins if sent.blinding else ()
 
     def fixed(parts: tuple[Part, ...]) -> tuple[Part, ...]:
