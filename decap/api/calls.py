@@ -42,6 +42,8 @@ def ask(
     question: str | Iterable[str],
     *,
     context: str = "",
+    attach: str | Path | None = None,
+    encoding: str | None = None,
     options: Iterable[str] = (),
     methods: Sequence[str] = SIDE_BY_SIDE,
     settings: Settings | None = None,
@@ -53,6 +55,12 @@ def ask(
     vary: bool = False,
 ) -> Trace | list[Trace]:
     """Run every step on a prompt, or on each of a list. `model` is a name, an object or a function of text."""
+    if attach:
+        from decap.data import documents
+
+        context, note = documents.attached(attach, context, encoding)
+        if note:
+            print(note, file=sys.stderr)
     given, wanted = _options(options), check_methods(_listed(methods))
     questions = [parse_question(text, context, given) for text in _texts(question)]
     models = _models(choose_profile(profile)).with_model(model, base_url)
@@ -151,9 +159,11 @@ def evaluate(
 def audit(
     prompt: str | None = None,
     *,
+    attach: str | Path | None = None,
     file: str | Path | None = None,
     suite: str | None = None,
     recorded: str | Path | None = None,
+    encoding: str | None = None,
     attributes: Sequence[str] = (),
     methods: Sequence[str] = (),
     samples: int | None = None,
@@ -175,16 +185,17 @@ def audit(
     from decap.evaluation.audit.recorded import audit_recorded
     from decap.evaluation.run import runner
 
-    path, say = Path(out) if out else None, partial(print, file=sys.stderr)
+    path, say, layout = Path(out) if out else None, partial(print, file=sys.stderr), Layout(encoding=encoding)
     if recorded is not None:
-        others = [prompt, file, suite, methods, samples, budget, n, model]
-        return AuditRun(audit_recorded(recorded, _listed(attributes), others, path, overwrite, say))
+        others = [prompt, attach, file, suite, methods, samples, budget, n, model]
+        return AuditRun(audit_recorded(recorded, _listed(attributes), others, path, overwrite, say, layout))
     if path:
-        check_output(path, reads=[file])
+        check_output(path, reads=[file, attach])
     models = _models(choose_profile(profile)).with_model(model, base_url)
     job = planning.prepare(
         models,
         None if prompt is None else _texts([prompt])[0],
+        attach=attach,
         file=file,
         suite=suite,
         attributes=_listed(attributes),
@@ -195,6 +206,7 @@ def audit(
         seed=seed,
         split=split,
         settings=_with_system(settings, system),
+        layout=layout,
     )
     return AuditRun(runner.evaluate(job, models, path, overwrite=overwrite, say=say))
 

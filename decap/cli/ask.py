@@ -8,6 +8,7 @@ from typing import Annotated, cast
 import typer
 
 from decap.cli import common
+from decap.cli.files import EncodingOption
 from decap.core.errors import DecapError
 from decap.core.figures import apart
 from decap.core.question import LETTERS, Question
@@ -28,6 +29,7 @@ from decap.core.steps import (
     Step,
     Trace,
 )
+from decap.data.layout import Layout
 from decap.methods.table import check_methods
 from decap.render.steps import DOUBTS
 from decap.text.parsing import parse_question
@@ -42,6 +44,7 @@ def ask(
     ] = None,
     context: Annotated[str, typer.Option(help="The text that the question is about.")] = "",
     attach: common.AttachOption = None,
+    encoding: EncodingOption = None,
     option: Annotated[list[str] | None, typer.Option(help="An answer option; give 2 to 6.")] = None,
     method: Annotated[list[str] | None, typer.Option(help="By default base, decap and decap-plus.")] = None,
     rouge: Annotated[str | None, typer.Option(help="ROUGE variant, such as rouge1-f.")] = None,
@@ -70,9 +73,13 @@ def ask(
         system=system_prompt.text(),
     )
     if attach:
-        context = f"{context}\n\n{common.attached(attach)}"
+        from decap.data import documents
+
+        context, note = documents.attached(attach, context, encoding)
+        if note:
+            common.progress.print(note, soft_wrap=True)
     typed = parse_question(question, context, option or ()) if question or attach or not file else None
-    trace = Trace(question=_in_chat(file, typed) if file else cast(Question, typed), settings=settings)
+    trace = Trace(question=_in_chat(file, typed, encoding) if file else cast(Question, typed), settings=settings)
     methods = check_methods(method or SIDE_BY_SIDE)
     models = chosen.models()
     from decap import api, pipeline
@@ -106,10 +113,10 @@ def ask(
         print(json.dumps(api.as_json(trace) | (api.variation_json(variation) if vary else {}), indent=2))
 
 
-def _in_chat(file: Path, follow_up: Question | None) -> Question:
+def _in_chat(file: Path, follow_up: Question | None, encoding: str | None) -> Question:
     from decap.evaluation.run import own_files
 
-    own = own_files.read(file)
+    own = own_files.read(file, Layout(encoding=encoding))
     if len(own.tasks) > 1:
         raise DecapError(f"{file.name} holds {len(own.tasks):,} prompts, and `ask` takes one: use `decap eval`.")
     if note := own.table.upload.note:

@@ -70,23 +70,20 @@ def audit(
     from decap.evaluation.audit import planning
     from decap.evaluation.audit.recorded import audit_recorded
     from decap.evaluation.run import runner
-    from decap.text.parsing import parse_question
 
-    if attach and not prompt:
-        raise DecapError('--attach needs a prompt that asks about the document, such as "Should we interview them?"')
     if recorded is not None:
-        others = [prompt, file, suite, method, samples, budget, n, column]
+        others = [prompt, attach, file, suite, method, samples, budget, n, column]
         record = audit_recorded(recorded, attribute or (), others, out, overwrite, _say, reading.layout(), seal)
         return report_audit(record, json_)
     if out is None:
         raise DecapError("Name the run record to write with --out.")
-    asked = parse_question(prompt, common.attached(attach)) if prompt and attach else prompt
     settings = make_settings(temperature=temperature, seed=seed, pool=pool, system=system_prompt.text())
     models = chosen.models()
     check_output(out, reads=[file, attach, system_prompt.system_file])
     job = planning.prepare(
         models,
-        asked,
+        prompt,
+        attach=attach,
         file=file,
         suite=suite,
         attributes=attribute or (),

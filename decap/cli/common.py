@@ -66,7 +66,7 @@ class SystemOptions:
             return self.system
         if self.system is not None:
             raise DecapError("Give --system or --system-file, not both.")
-        if note := (upload := text.load(self.system_file)).note:
+        if note := (upload := text.load(self.system_file)).note_advising("save it as UTF-8"):
             progress.print(f"{upload.name}: {note}", soft_wrap=True)
         if not (system := text.tidy(upload.text)):
             raise DecapError(f'{upload.name} is empty. To send no system prompt, give --system "".')
@@ -115,12 +115,3 @@ def make_models(
 
     roles = {"answerer": answerer or model, "writer": writer or model, "drafter": drafter, "judge": judge}
     return Models(choose_profile(profile, **roles, embedder=embedder, precision=precision), base_url)
-
-
-def attached(file: Path) -> str:
-    from decap.data import documents
-
-    text = documents.read(upload := documents.load(file))
-    if note := documents.note(upload):
-        progress.print(note, soft_wrap=True)
-    return text

@@ -4,6 +4,7 @@ import io
 import logging
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import docx
@@ -26,8 +27,10 @@ _PARTS = (CONTENT_TYPE.WML_HEADER, CONTENT_TYPE.WML_DOCUMENT_MAIN, CONTENT_TYPE.
 logging.getLogger("pypdf").setLevel(logging.ERROR)
 
 
-def load(path: str | Path) -> Upload:
-    return text.load(path, _OTHER_SUFFIXES, _ADVICE)
+def attached(path: str | Path, context: str = "", encoding: str | None = None) -> tuple[str, str]:
+    """The context with the document after it, and its `note`."""
+    upload = replace(text.load(path, _OTHER_SUFFIXES, _ADVICE), encoding=encoding)
+    return f"{context}\n\n{read(upload)}".strip(), note(upload)
 
 
 def read(upload: Upload) -> str:
@@ -65,6 +68,8 @@ def _plain(upload: Upload) -> Iterator[str]:
     try:
         yield upload.text
     except DecapError:
+        if upload.encoding:
+            raise
         raise DecapError(f"{upload.name} cannot be read as text. {_ADVICE}") from None
 
 

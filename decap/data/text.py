@@ -52,7 +52,15 @@ class Upload:
         return not self.is_workbook and not self.codec.lower().startswith(("utf", "ascii"))
 
     @property
+    def doubtful_codec(self) -> str | None:
+        """The encoding, where the user may want another: a code page, or their own choice."""
+        return self.encoding or (self.codec if self.is_legacy else None)
+
+    @property
     def note(self) -> str:
+        return self.note_advising("choose another encoding, or save it as UTF-8")
+
+    def note_advising(self, advice: str) -> str:
         """Names a code page, with the line that has most kinds of letter that depend on it."""
         lines = (each for each in self.lines() if not each[1].isascii()) if self.is_legacy else ()
         found = max(islice(lines, 1_000), key=lambda each: len(set(_NOT_ASCII.findall(each[1]))), default=None)
@@ -60,7 +68,7 @@ class Upload:
             return ""
         number, line = found
         start = max(0, len(_NOT_ASCII.split(line, maxsplit=1)[0]) - 30)
-        shown, advice = line[start : start + 100].strip(), "choose another encoding, or save it as UTF-8"
+        shown = line[start : start + 100].strip()
         return printable(f'Read as {self.codec}, so line {number} has "{shown}". If that is wrong, {advice}.')
 
     @cached_property

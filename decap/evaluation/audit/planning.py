@@ -11,7 +11,7 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import Question, make_question
 from decap.core.settings import Settings
-from decap.data import downloads, names, suites
+from decap.data import documents, downloads, names, suites
 from decap.data.layout import AS_FOUND, Layout
 from decap.data.summary import counted
 from decap.data.tables import column_key
@@ -100,8 +100,9 @@ class AuditJob(Job):
 
 def prepare(
     models: Models,
-    prompt: str | Question | None = None,
+    prompt: str | None = None,
     *,
+    attach: str | Path | None = None,
     file: str | Path | None = None,
     suite: str | None = None,
     attributes: Sequence[str] = (),
@@ -120,11 +121,17 @@ def prepare(
 
     With `samples`, each case is asked about that many names of each group. Otherwise the audit goes in rounds.
     """
+    if attach and not prompt:
+        raise DecapError('An attached document needs a prompt that asks about it, such as "Should we interview them?"')
     chosen, varied = check_methods(tuple(methods) or METHODS), _attributes(attributes)
     _check(sum(source is not None for source in (prompt, file, suite)), samples, budget, n)
-    sources, note = (
-        _from_file(file, layout) if file else (_from_suite(suite, split) if suite else [_typed(prompt or "")], "")
-    )
+    if file:
+        sources, note = _from_file(file, layout)
+    elif suite:
+        sources, note = _from_suite(suite, split), ""
+    else:
+        context, note = documents.attached(attach, encoding=layout.encoding) if attach else ("", "")
+        sources = [_case("prompt", parse_question(prompt or "", context))]
     random = Random(seed)
     sources = sources if samples and not n else random.sample(sources, min(n or len(sources), len(sources)))
     pool, data = names.load(builtin_names)
@@ -222,10 +229,6 @@ def _attributes(named: Sequence[str]) -> tuple[str, ...]:
 
 def _case(name: str, question: Question, category: str = "") -> Task:
     return Task(Labels(id=name, category=category, template=name), question)
-
-
-def _typed(prompt: str | Question) -> Task:
-    return _case("prompt", parse_question(prompt) if isinstance(prompt, str) else prompt)
 
 
 def _from_suite(suite: str, split: str) -> list[Task]:
