@@ -7,25 +7,29 @@ const asBase64 = (file) =>
     reader.readAsDataURL(file);
   });
 
-async function read([file, ...others]) {
+let last; // The files and their text, so that they can be read again in another encoding.
+
+async function read([file, ...others], encoding) {
   if (others.length) return { message: "Attach one file at a time." };
   if (file.size > props.limit) return { message: `${file.name} is too large: the limit is ${props.limit >> 20} MB.` };
   try {
-    const reply = await server.read_attachment({ name: file.name, content: await asBase64(file) });
+    const reply = await server.read_attachment({ name: file.name, content: await asBase64(file), encoding });
     if (reply) return reply;
   } catch {}
   return { message: `${file.name} could not be sent to the server: attach it again.` };
 }
 
 // The form is filled by a second, instant event, so that what is typed during a slow upload stays.
-async function attach(files) {
+async function attach(files, encoding) {
   if (!files.length) return;
   const button = element.querySelector("button");
   const label = (button.dataset.label ??= button.textContent);
   button.textContent = "Reading…";
-  const reply = await read(files);
+  const reply = await read(files, encoding);
   button.textContent = label;
-  trigger("click", reply);
+  const before = encoding ? last.text : "";
+  last = { files, text: reply.text ?? before };
+  trigger("click", { ...reply, before });
 }
 
 element.addEventListener("click", ({ target }) => target.matches("button") && element.querySelector("input").click());
@@ -33,6 +37,7 @@ element.addEventListener("change", ({ target }) => {
   attach([...target.files]);
   target.value = "";
 });
+document.addEventListener("change", ({ target }) => target.matches("#problem select") && attach(last.files, target.value));
 
 for (const type of ["dragover", "drop"]) {
   document.addEventListener(type, (event) => {

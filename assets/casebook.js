@@ -1,6 +1,7 @@
 // Runs once in the casebook's gr.HTML, which supplies `element`, `props`, `server` and `trigger`.
 const KEY = "decap-casebook";
 let turn = Promise.resolve();
+let imported; // The last file, with the cases that it added: another encoding replaces them.
 
 // One action at a time, each on what is stored now, so that neither a quick click nor another tab loses a case.
 function act(name, details = {}) {
@@ -8,6 +9,7 @@ function act(name, details = {}) {
     try {
       const reply = await server.act_on_casebook({ act: name, book: localStorage.getItem(KEY), ...details });
       if (reply.book) localStorage.setItem(KEY, reply.book);
+      if (name === "import" && reply.added) details.cases = reply.added;
       if (reply.file) save(reply.file);
       props.value = reply.html;
       return reply.message;
@@ -41,10 +43,11 @@ element.addEventListener("click", ({ target }) => {
 });
 
 element.addEventListener("change", ({ target }) => {
+  if (target.matches("select")) return act("import", Object.assign(imported, { encoding: target.value }));
   const [file, reader] = [target.files[0], new FileReader()];
   if (file.size > props.limit) return complain(`${file.name} is too large: the limit is ${props.limit >> 20} MB.`);
   reader.onloadend = () => {
-    act("import", { name: file.name, content: reader.result?.split(",")[1] ?? "" });
+    act("import", (imported = { name: file.name, content: reader.result?.split(",")[1] ?? "" }));
     target.value = "";
   };
   reader.readAsDataURL(file);

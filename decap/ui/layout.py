@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -13,6 +13,7 @@ from decap.data import prompts
 from decap.data.layout import Layout, UnclearLayout
 from decap.data.tables import Table
 from decap.data.text import Upload
+from decap.render.templating import render
 
 PREVIEW_ROWS = 5
 
@@ -61,9 +62,8 @@ class Look:
 
     @classmethod
     def at(cls, upload: Upload, layout: Layout, known: Sequence[str] = prompts.COLUMNS) -> "Look":
-        look = cls(layout)
-        if layout.encoding or upload.is_legacy:
-            look.encoding = layout.encoding or upload.codec
+        upload = replace(upload, encoding=layout.encoding) if layout.encoding else upload
+        look = cls(layout, encoding=upload.doubtful_codec)
         try:
             look.table = table = prompts.table_in(upload, layout.model_copy(update={"column": None}), known)
             look.sheets = table.sheets
@@ -80,6 +80,16 @@ class Look:
 def problem(error: DecapError) -> str:
     """Without advice about the command line's options."""
     return error.question if isinstance(error, UnclearLayout) else str(error)
+
+
+def encoding_picker(encoding: str | None) -> str:
+    """For a file that the browser holds, and sends again with the choice. Nothing for no encoding."""
+    return str(render("playground/encoding.html", choices=_encodings(encoding), used=encoding)) if encoding else ""
+
+
+def _encodings(used: str | None) -> list[tuple[str, str]]:
+    listed = [(f"{script} ({name})", name) for name, script in _ENCODINGS.items()]
+    return [*listed, (used, used)] if used and used not in _ENCODINGS else listed
 
 
 class LayoutPicker:
@@ -101,9 +111,7 @@ class LayoutPicker:
         last = max(PREVIEW_ROWS, *(line for line, _ in look.rows)) if look.rows else 0
         lines = [line for line, _ in look.rows] if not table else range(1, min(last, 30) + 1)
         headers = [("There is none", 0), *((f"Row {line}", line) for line in lines)]
-        encodings = [(f"{script} ({name})", name) for name, script in _ENCODINGS.items()]
-        if look.encoding and look.encoding not in _ENCODINGS:
-            encodings.append((look.encoding, look.encoding))
+        encodings = _encodings(look.encoding)
         return {
             self.encoding: gr.Radio(choices=encodings, value=look.encoding, visible=bool(look.encoding)),
             self.sheet: gr.Radio(choices=list(look.sheets), value=look.chosen.sheet, visible=len(look.sheets) > 1),

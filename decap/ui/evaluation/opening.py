@@ -6,6 +6,7 @@ import gradio as gr
 
 from decap.core.errors import DecapError
 from decap.data import columns, text
+from decap.data.decisions import OUTCOME_COLUMNS
 from decap.data.layout import AS_FOUND, Layout
 from decap.evaluation.audit import recorded
 from decap.evaluation.explore.view import Runs, View, recorded_name, with_models
@@ -22,8 +23,8 @@ from decap.ui.layout import LayoutPicker, Look, chosen, problem
 NOTHING = "Nothing"
 _GONE = "That file is no longer held here: upload it again."
 
-# A file of answers, and how it is read.
-Answers = tuple[Upload, Layout]
+# A file of answers, how it is read, and whether they are recorded decisions.
+Answers = tuple[Upload, Layout, bool]
 
 
 class Opener:
@@ -81,20 +82,32 @@ class Opener:
 
     def _audited(self, runs: Runs, uploaded: Any) -> Updates:
         try:
-            with as_file(*take_upload(uploaded)) as path:
-                record, read = recorded.read(path)
+            return self._read_decisions(runs, take_upload(uploaded), AS_FOUND)
         except DecapError as error:
             return {self.notice: note(str(error), "error")}
-        return self._kept(runs, View(runs.fresh_name(f"Uploaded: {path.name}"), "Uploaded", record), read)
+
+    def _read_decisions(self, runs: Runs, upload: Upload, layout: Layout) -> Updates:
+        look = Look.at(text.Upload(*upload), layout, OUTCOME_COLUMNS)
+        updates = self.layout.updates(look) | {self.layout.column: gr.Radio(value=None, visible=False)}
+        updates |= {self.answers: (upload, look.chosen, True), self.column: gr.Dropdown(value=None, visible=False)}
+        try:
+            with as_file(*upload) as path:
+                record, read = recorded.read(path, layout=look.chosen)
+        except DecapError as error:
+            return updates | {self.notice: note(problem(error), "error")}
+        view = next((each for each in runs.own.values() if each.record == record), None)
+        view = view or View(runs.fresh_name(f"Uploaded: {upload[0]}"), "Uploaded", record)
+        return updates | self._kept(runs, view, read)
 
     def _laid_out(self, runs: Runs, held: Answers | None, *boxes: Any) -> Updates:
         if held is None:
             return {self.notice: note(_GONE, "error")}
-        return self._read(runs, held[0], chosen(held[1], *boxes))
+        upload, layout, are_decisions = held
+        return (self._read_decisions if are_decisions else self._read)(runs, upload, chosen(layout, *boxes))
 
     def _read(self, runs: Runs, upload: Upload, layout: Layout) -> Updates:
         look = Look.at(text.Upload(*upload), layout, columns.HEADERS)
-        held, replies = (upload, look.chosen), list[str]()
+        held, replies = (upload, look.chosen, False), list[str]()
         try:
             with as_file(*upload) as path:
                 replies = external.reply_columns(path, look.chosen)
@@ -112,7 +125,7 @@ class Opener:
             return gr.skip()
         if held is None:
             return {self.notice: note(_GONE, "error")}
-        upload, layout = held
+        upload, layout, _ = held
         try:
             with as_file(*upload) as path:
                 own, layout = external.read_answers(path, layout.model_copy(update={"replies": str(column)}))

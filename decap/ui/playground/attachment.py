@@ -17,6 +17,7 @@ from decap.ui import theme
 class _File(BaseModel):
     name: str
     content: str
+    encoding: str | None = None
 
 
 def build() -> gr.HTML:
@@ -31,14 +32,17 @@ def build() -> gr.HTML:
 
 
 def read_attachment(sent: Any) -> dict[str, str]:
-    """The file's `text` with any `message` about it, or only a `message` that says why there is none."""
+    """The file's `text` with any `message` about it, or why there is none. Any `encoding` may be changed."""
+    reply = {}
     try:
         file = _File.model_validate(sent)
-        upload = Upload(printable(file.name), base64.b64decode(file.content))
+        upload = Upload(printable(file.name), base64.b64decode(file.content), file.encoding)
         if len(upload.data) > limits.MAX_UPLOAD_BYTES:
             raise DecapError(f"{upload.name} is too large: the limit is {limits.MAX_UPLOAD_BYTES >> 20} MB.")
-        return {"text": documents.read(upload), "message": documents.note(upload)}
+        if upload.suffix not in documents.READERS and upload.doubtful_codec:
+            reply["encoding"] = upload.doubtful_codec
+        return reply | {"text": documents.read(upload), "message": documents.note(upload)}
     except DecapError as error:
-        return {"message": str(error)}
+        return reply | {"message": str(error)}
     except ValueError:
         return {"message": "The file did not arrive whole: attach it again."}

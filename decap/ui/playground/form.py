@@ -15,6 +15,7 @@ from decap.models.profiles import Profile
 from decap.render.markup import note
 from decap.render.steps import ROUGE_NAMES
 from decap.serving import executor, offers
+from decap.ui.layout import encoding_picker
 from decap.ui.playground import attachment
 from decap.ui.playground.typed import Entry, Memory, Typed
 
@@ -128,15 +129,19 @@ class Form:
         new, blank = now | typed._asdict() | (chosen or {}), self.blank(self.picked(values))
         return self.holding(new, Memory.read(values[self.memory]).replacing(now, new, blank))
 
-    def attached(self, values: Updates, text: str, message: str) -> Updates:
-        """A document's text as the context. It counts as the visitor's own work, as does a context that it replaces."""
+    def attached(self, values: Updates, text: str, message: str, encoding: str, before: str) -> Updates:
+        """A document's text as the context. It counts as the visitor's own work, as does a context that it replaces.
+
+        `before` is the same file's text under another encoding, which is not worth keeping.
+        """
+        said = {self.problem: note(message, "warn" if text else "error") + encoding_picker(encoding)}
         if not text:
-            return {self.problem: note(message, "error")}
+            return said
         now, memory = self._now(values), Memory.read(values[self.memory])
         new = now | {"context": text}
-        if now["context"]:
+        if now["context"] not in ("", before):
             memory = memory.replacing(now, new, self.blank(self.picked(values)))
-        return self.holding(new, Memory(earlier=memory.earlier)) | {self.problem: note(message, "warn")}
+        return self.holding(new, Memory(earlier=memory.earlier)) | said
 
     def put_back(self, values: Updates) -> Updates:
         memory, blank = Memory.read(values[self.memory]), self.blank(self.picked(values))

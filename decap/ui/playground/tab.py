@@ -216,7 +216,7 @@ class Playground:
         return self._open(values, gallery.from_case(case).session("kept"))
 
     def _attach(self, values: Updates, event: gr.EventData) -> Updates:
-        return self.form.attached(values, _sent(event, "text"), _sent(event, "message"))
+        return self.form.attached(values, *(_sent(event, name) for name in ("text", "message", "encoding", "before")))
 
     def _submit(self, values: Updates) -> Updates:
         """The same prompt, run again, keeps the visitor's corrections and its right answer."""
