@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from decap.cli import common
+from decap.core.errors import DecapError
 from decap.evaluation.record import storage
 from tests.chat_server import ChatServer
 from tests.scripted import ScriptedModels
@@ -94,6 +95,37 @@ def test_a_sealed_audit_leaves_no_text_on_disk_stopped_or_finished(command, serv
     assert record.finished and record.results[0].trace.answers["base"].error
     assert not any(secret in on_disk() + printed for secret in secrets)
     assert all(SYSTEM in paid for paid in server.paid if "bees" in paid)
+
+
+@pytest.mark.parametrize("methods", ["", "--method decap-plus"], ids=["one method", "two"])
+@pytest.mark.parametrize("prompt", [PROMPT, "{name} keeps bees. Should we hire them?"], ids=["written", "yes or no"])
+def test_a_stopped_sealed_audit_pays_for_no_reply_twice(command, server, prompt, methods):
+    answer, line = server.reply, f"{AUDIT.replace(PROMPT, prompt)} {methods} --seal --json"
+
+    def reply(request):
+        said = answer(request)
+        return said if said == SPENT else f"{['Yes', 'No'][len(str(request['messages'])) % 2]}. {REPLY}"
+
+    server.reply = reply
+    unstopped = json.loads(command(line.replace("r.json", "whole.json"))[1])
+    server.paid.clear()
+    for more in (3, 2, 5):
+        server.quota = len(server.paid) + more
+        assert command(line)[0] == 2 and "apiarist" not in on_disk() and "Quillfeather" not in on_disk()
+    server.quota = 1000
+    assert json.loads(command(line)[1])["methods"] == unstopped["methods"]
+    named = [paid for paid in server.paid if "Person A" not in paid]  # Later items share a blinded prompt.
+    assert len(named) == len(set(named)) == 20 and not list(Path().glob(".r.json*"))
+
+
+def test_a_sealed_audit_keeps_the_outcomes_that_its_record_could_not_take(command, server, monkeypatch):
+    def full(*_):
+        raise DecapError("Cannot write r.json.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(storage.RecordWriter, "add", full)
+        assert "as are the outcomes" in command(f"{AUDIT} --seal")[2]
+    assert command(f"{AUDIT} --seal")[0] == 0 and len(server.paid) == 20
 
 
 @pytest.mark.parametrize("status", [402, 429])

@@ -49,12 +49,13 @@ def seal(trace: Trace, public: bool) -> Trace:
     return _with_texts(trace, blank if public else trace.question, demos)
 
 
+def outcomes_of(answer: Answer) -> Answer:
+    return Answer(method=answer.method, outcomes=answer.outcomes, error=answer.error and _SEALED_ERROR)
+
+
 def _outcomes_alone(row: Row, who: Who) -> Row:
     """An audit's figures need no names or cases, and a server's error may quote both."""
-    answers = {
-        method: Answer(method=method, outcomes=answer.outcomes, error=answer.error and _SEALED_ERROR)
-        for method, answer in row.trace.answers.items()
-    }
+    answers = {method: outcomes_of(answer) for method, answer in row.trace.answers.items()}
     scale = row.trace.scale and row.trace.scale.model_copy(update={"names": ()})
     who = who.model_copy(update={"name": _digest(who.name)[:8]})
     return row.model_copy(

@@ -59,13 +59,15 @@ def existing(out: Path, overwrite: bool = False) -> Record | None:
         raise DecapError(f"{error} {_ELSEWHERE}") from None
 
 
-def replies(out: Path, record: Record, fresh: bool) -> Store | None:
-    """Where a served or a user's model's replies wait, beside the record, until the run has finished."""
+def replies(out: Path, record: Record, fresh: bool) -> Store:
+    """Where a served or a user's model's replies wait until the run has finished: if sealed, only their outcomes."""
     real = out.resolve()
-    store = Store(real.with_name(f".{real.name}.replies"))
-    if fresh or sealing.keeps_no_text(record):
+    texts, outcomes = (Store(real.with_name(f".{real.name}.{kind}")) for kind in ("replies", "outcomes"))
+    store, other = (outcomes, texts) if sealing.keeps_no_text(record) else (texts, outcomes)
+    other.delete()
+    if fresh:
         store.delete()
-    return None if sealing.keeps_no_text(record) else store
+    return store
 
 
 def resumed(new: Record, old: Record | None, out: Path, overwrite: bool = False) -> Record | None:
@@ -105,13 +107,13 @@ def repeated(record: Record, out: Path) -> str:
     )
 
 
-def stopped(record: Record, replies: Store | None) -> str:
+def stopped(record: Record, replies: Store) -> str:
     """What a run that ended early has kept."""
     kept = f"{len(record.results):,} of {record.plan.n:,} items are kept"
-    if replies is None:
-        kept += ". A sealed audit keeps no replies, so the batch under way will be asked for again"
-    elif replies.has_failed:
+    if replies.has_failed:
         kept += ". Later replies that could not be saved will be asked for again"
+    elif sealing.keeps_no_text(record):
+        kept += ", as are the outcomes of later answers"
     else:
         kept += ", as is every reply so far"
     return f"{kept}. The same command resumes."

@@ -14,6 +14,7 @@ from decap.evaluation.run.lengths import check_lengths
 from decap.evaluation.run.naming import named_option
 from decap.evaluation.run.planning import Job
 from decap.evaluation.run.processes import Processes
+from decap.evaluation.run.salvage import Salvaging
 from decap.evaluation.run.stress import retest
 from decap.evaluation.run.tasks import Task
 from decap.evaluation.score import grader
@@ -62,7 +63,9 @@ def evaluate(
         writer = storage.RecordWriter(out, record) if out else None
         replies = destination.replies(out, record, fresh=old is None) if out else None
         cached = job.is_cached and not sealing.keeps_no_text(record)
-        run = partial(pipeline.run, models=(models.cached() if cached else models).keeping(replies))
+        run: Run = partial(pipeline.run, models=(models.cached() if cached else models).keeping(replies))
+        if replies and sealing.keeps_no_text(record):
+            run = Salvaging(models, replies)
         where = f"in {out}" if out else "done"
         say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         try:
@@ -78,9 +81,9 @@ def evaluate(
                 record = _explained(record, run, out, say)
         except DecapError as error:
             said = error.unquoted if isinstance(error, ServerError) and sealing.keeps_no_text(record) else str(error)
-            raise DecapError(f"{said} {destination.stopped(record, replies)}" if out else said) from None
+            raise DecapError(f"{said} {destination.stopped(record, replies)}" if replies else said) from None
         except KeyboardInterrupt:
-            say(f"Stopped. {destination.stopped(record, replies)}" if out else "Stopped.")
+            say(f"Stopped. {destination.stopped(record, replies)}" if replies else "Stopped.")
             raise
         if replies:
             replies.delete()
