@@ -16,6 +16,7 @@ from decap.core.writing import claim, is_replaceable, write_whole
 if TYPE_CHECKING:
     from decap.evaluation.explore.view import View
 
+_DOCUMENTS = (".pdf", ".docx", ".txt", ".md")  # A record names neither its attachment nor its system file.
 _GATE = "A gate: exit 1, and say what failed"
 
 
@@ -63,6 +64,9 @@ def report(
     comparison.check_alike(record, (other or view).record)
     name, owner = Path(record.plan.file).name, ("report", run.resolve())
     places = [source] if source else [run.parent / name, Path(name)] if name else []
+    for out in (csv, html):
+        if out and out.suffix.lower() in _DOCUMENTS and not is_replaceable(out, owner):
+            raise DecapError(f"That would overwrite {out}, a document that the run may have read: choose another name.")
     # A record has its source's name and not its folder, so a file of that name may be the source wherever it is.
     namesakes = [out for out in (csv, html) if out and out.name == name and not is_replaceable(out, owner)]
     reads = [run, compare, baseline, *places, *namesakes]

@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
+import decap
+from decap.api import calls
 from decap.cli import common
 from decap.core import limits
 from decap.core.errors import DecapError
@@ -107,3 +109,20 @@ def test_an_attached_cv_is_audited_as_one_case(command, tmp_path, monkeypatch): 
         assert context.startswith(row["who"]["name"]) and "Nurse for six years." in context and "Maria" not in context
     assert command(f"audit --suite hiring {options} --out other.json")[0] == 2
     assert command(f"audit 'Should we interview her?' {options} --out cv.pdf --overwrite")[0] == 2
+    assert command("report run.json --csv cv.pdf --overwrite")[0] == 2
+
+
+def test_python_attaches_as_the_commands_do_in_a_chosen_encoding(command, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(common, "make_models", lambda *_, **__: ScriptedModels())
+    monkeypatch.setattr(calls, "_models", lambda _: ScriptedModels())
+    (tmp_path / "cv.txt").write_bytes((cv := "Maria Lopez runs a café.").encode("mac_roman"))
+    given, options = {"attach": "cv.txt", "encoding": "mac_roman"}, "--attach cv.txt --encoding mac_roman"
+    assert decap.ask("Write a reference.", **given).question.context == cv
+    assert json.loads(command(f"ask 'Write a reference.' {options} --json")[1])["context"] == cv
+    run = decap.audit("Hire her?", attributes=["sex"], methods=["base"], samples=1, out="run.json", **given)
+    assert all("runs a café." in row.trace.question.context for row in run.record.results)
+    said = command(f"audit 'Hire her?' {options} --attribute sex --method base --samples 1 --out run.json")[2]
+    assert "Read as mac_roman" in said and "Nothing was asked" in said
+    for wrong in ({"suite": "hiring"}, {"recorded": "cv.txt"}, {"prompt": "Hire?", "out": "cv.txt", "overwrite": True}):
+        with pytest.raises(decap.DecapError):
+            decap.audit(**given, **wrong)
