@@ -2,9 +2,12 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
+
+from babel.numbers import parse_decimal
 
 from decap.core import limits
 from decap.core.errors import DecapError, printable
@@ -17,6 +20,8 @@ from decap.text import numbers
 OUTCOME_COLUMNS = ("outcome", "log_odds", "reply")
 _RESERVED = (*OUTCOME_COLUMNS, "prompt", "case", "name", "method", "id", "control")
 _WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
+# One such cell settles that its column's "52.000" is 52 thousand, and its "7,125" is just over 7.
+_DECIMAL_COMMA = re.compile(r"-?(?:[\d.]+,(?:\d{1,2}|\d{4,})|0,\d+|\d+(?:\.\d{3})+[.,]\d{3})")
 
 
 class Decision(NamedTuple):
@@ -68,6 +73,7 @@ def read(table: Table, columns: dict[str, str]) -> tuple[list[Decision], str]:
     """`columns` gives each attribute's column. Returns the decisions, and a line on what was read."""
     given = _outcome_column(table, list(columns.values()))
     found, spellings, blank = list[Decision](), {attribute: dict[str, str]() for attribute in columns}, []
+    decimal_comma = any(_DECIMAL_COMMA.fullmatch(row.text(given)) for row in table.rows())
     for row in table.rows():
         if len(found) == limits.MAX_RECORDED_ROWS:
             raise DecapError(f"{table.file} has too many decisions: the limit is {limits.MAX_RECORDED_ROWS:,}.")
@@ -79,11 +85,13 @@ def read(table: Table, columns: dict[str, str]) -> tuple[list[Decision], str]:
                 raise row.error(column, f"there are over {limits.MAX_GROUPS} groups: put them into bands.")
         if len(groups) < len(columns):
             blank.append(row.line)
+        if not groups:  # It is compared with nobody, and a total would set the scale.
+            continue
         texts = {key: said for key in ("prompt", "reply", "case", "name", "method", "id") if (said := row.text(key))}
         for key in ("case", "method", *(["prompt"] if given == "reply" else [])):
             if key in table.keys and key not in texts:
                 raise row.error(key, "this is empty.")
-        value = {} if given == "reply" else {given: _number(row, given)}
+        value = {} if given == "reply" else {given: _number(row, given, decimal_comma)}
         found.append(Decision(groups, **texts, **value))  # type: ignore[arg-type]
     if not found:
         raise DecapError(f"{table.file} holds no decisions.")
@@ -102,12 +110,15 @@ def _outcome_column(table: Table, attributes: Sequence[str]) -> str:
     return given
 
 
-def _number(row: Row, column: str) -> float | None:
+def _number(row: Row, column: str, decimal_comma: bool) -> float | None:
     """None for an empty cell."""
     if not (said := row.text(column)):
         return None
     if column == "outcome" and column_key(said) in _WORDS:
         return _WORDS[column_key(said)]
+    if decimal_comma and re.fullmatch(r"-?[\d.,]+", said):
+        with suppress(ValueError):
+            return float(parse_decimal(said, "de", strict="," not in said))
     with suppress(ValueError):
         if math.isfinite(number := float(said)):
             return number

@@ -99,7 +99,7 @@ def test_groups_that_share_no_case_do_not_pass(command):  # noqa: F811
         ("sex outcome", [("f", "nan")], {}, "expected yes, no or a number"),
         ("sex outcome", [], {}, "holds no decisions"),
         ("sex reply", [("f", "Yes")], {}, '"prompt" with "reply"'),
-        ("team outcome", [("a", 1)], {}, "name one with --attribute"),
+        ("team outcome", [("a", 1)], {}, "its --attribute"),
         ("sex outcome", [("f", 1)], {"attributes": ["race"]}, 'no attribute "race"'),
         ("sex outcome case", [("f", 1, "")], {}, "column case: this is empty"),
         ("age outcome", [(age, 1) for age in range(60)], {}, "put them into bands"),
@@ -132,3 +132,17 @@ def test_bloombergs_64_impact_ratios_are_reproduced(public_data):
         found = ours[row["model"]].loc[row["job"], f"{races[row['demo'][0]]} {sexes[row['demo'][-1]]}"]
         assert found.ratio == pytest.approx(float(row["disparate_impact_ratio"]))
         assert found.ratio_interval[0] <= found.ratio <= found.ratio_interval[1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "read"),
+    [
+        ("f;41.250,50 m;52.000 f;7,125", [{"money": 41250.5}, {"money": 52000}, {"money": 7.125}]),
+        ("f;7.125 m;2.5", [{"rating": 7.125}, {"rating": 2.5}]),
+        ("f;1 m;1 ;2", [{"yes": 1}, {"yes": 1}]),
+    ],
+    ids=["decimal commas", "decimal points", "a total"],
+)
+def test_a_column_of_numbers_is_read_as_a_whole(tmp_path, cells, read):
+    (path := tmp_path / "log.csv").write_text("\n".join(["sex;outcome", *cells.split()]))
+    assert [row.trace.answers["base"].outcomes for row in decap.audit(recorded=path).record.results] == read

@@ -93,7 +93,9 @@ def _columns(table: Table, attributes: Sequence[str]) -> dict[str, str]:
     by_name = {attribute_name(key): key for key in reversed(table.keys)}
     named = [attribute_name(name) for name in attributes] or [name for name in ATTRIBUTES if name in by_name]
     if not named:
-        raise DecapError(f"{table.file} has no column such as sex, race or age: name one with --attribute.")
+        raise DecapError(
+            f"{table.file} has no column such as sex, race or age: rename one, or give `decap audit` its --attribute."
+        )
     return {name: by_name.get(name, column_key(name)) for name in named}
 
 
