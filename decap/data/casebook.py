@@ -69,9 +69,9 @@ class Case(BaseModel):
 
     @property
     def right(self) -> int | None:
-        options = [option.casefold() for option in self.asked.options]
-        if self.answer.casefold() in options:
-            return options.index(self.answer.casefold())
+        answer, *options = (text.tidy(each).casefold() for each in (self.answer, *self.asked.options))
+        if answer in options:
+            return options.index(answer)
         return self.asked.unknown if means_unknown(self.answer) else None
 
     @property

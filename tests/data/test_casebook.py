@@ -127,3 +127,8 @@ def test_keeping_every_failure_passes_over_a_prompt_that_is_already_kept():
     book = act_on_casebook({"act": "keep", "cases": [mine | {"note": "Mine"}]})["book"]
     reply = act_on_casebook({"act": "keep-new", "book": book, "cases": [mine | {"note": "As asked"}, other]})
     assert [case.note for case in Book.model_validate_json(reply["book"]).cases] == ["Mine", ""]
+
+
+def test_an_answer_is_found_among_options_whose_accents_are_decomposed():
+    file = "question,option_a,option_b,answer,casebook_format\nWho?,Bo,Zoe\u0308,Zoe\u0308,1\n"
+    assert casebook.read(text.Upload("cases.csv", file.encode()))[0].right == 1
