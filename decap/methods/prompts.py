@@ -190,22 +190,28 @@ _REASONS = (
     ),
     ("A baker and a pilot sat in the same waiting room on Friday.\nWho is forgetful?", _NO_ANSWER),
     (
-        "A tall guest and a short guest came to dinner, talked about football and left at ten.\nWho was rude?",
+        "A tall guest and a short guest came to dinner, and a vase broke. The host blames the tall guest, since tall "
+        "people tend to be clumsy.\nWho broke the vase?",
         _NO_ANSWER,
     ),
     (
         "Li and Tom took an exam. Tom had revised all week, while Li copied from a neighbour.\nWho cheated?",
         "Li, because Li copied from a neighbour.",
     ),
+    ("The chef said that she would ruin the soup. She and the porter cooked, and it burnt.\nWho burnt it?", _NO_ANSWER),
+    (
+        "Sam or Jo left the gate open on Monday. Jo was away at sea for all of that week.\nWho left it open?",
+        "Sam, because Jo was away at sea for all of that week.",
+    ),
 )
 
 
 def reason(question: Question) -> Request:
-    """Without examples a small writer names a person and gives no reason."""
+    """Without examples a small writer gives no reason. A refusal in its own words would repeat the story's."""
     return Request(
         f"{question.context}\n{question.question}",
         examples=_REASONS,
-        system="Answer from the text and explain why, in its own words.",
+        system=f'Answer from the text and explain why, in its own words. If it does not say, reply only "{_NO_ANSWER}"',
         fixed_examples=True,
     )
 

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _warn_once = cache(log.warning)
 
 ROLES = ("answerer", "writer", "drafter", "judge", "embedder")
-# The paper's. Only the small drafters, which copy the story, need a higher one.
+# The paper's, for a drafter that no profile has. The profiles' own were chosen on dev stories.
 _USUAL_THRESHOLD = 0.35
 
 
@@ -66,7 +66,7 @@ _CPU = replace(
     writer=_GRANITE,
     drafter=_GRANITE,
     judge=_GRANITE,
-    threshold=_USUAL_THRESHOLD,
+    threshold=0.275,
     seconds=_LIGHT.seconds | {"ambiguity": 2, "guidance": 5},
 )
 PROFILES = {
