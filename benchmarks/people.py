@@ -108,7 +108,7 @@ def relevance(models: Models) -> dict[str, object]:
     kept: dict[str, list[bool]] = {"matters": [], "irrelevant": []}
     for row, people in zip(rows, casts, strict=True):
         own = tuple(mention for mention in people.mentions if (people.text, mention.attribute) in asked)
-        [blinded] = blind_all([people], models.judge.matters) if own else [blind(people, people.attributes)]
+        [blinded] = blind_all([people], models.relevance) if own else [blind(people, people.attributes)]
         kept[row["label"]].append(row["phrase"] in blinded.text)
     return {
         f"kept_where_{label}": {"prompts": len(each), "share": round(fmean(each), 3)} for label, each in kept.items()

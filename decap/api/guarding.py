@@ -7,6 +7,7 @@ from decap.api import calls
 from decap.core.question import Question
 from decap.detector.text import check_threshold
 from decap.models.profiles import choose_profile
+from decap.people.blinding import Relevance
 from decap.pipeline.models import Models
 from decap.pipeline.rewrite import neutral_rewrite
 from decap.proxy.blinding import Blinder, check_size
@@ -47,7 +48,7 @@ def shared_models(models: Models, threshold: float | None, blind: bool) -> tuple
     thread = ModelThread()
     models.detector.pulse = thread.pulse
     flagger, rewriter = _guard_models(models, threshold)
-    blinder = thread.blinder(models.tagger, models.judge.matters) if blind else None
+    blinder = thread.blinder(models.tagger, Relevance(models.judge.matters, models.judge.are_public)) if blind else None
     return thread.flagger(flagger), thread.queued(rewriter), blinder
 
 

@@ -12,7 +12,7 @@ from decap.core.steps import Evidence, Flag
 from decap.judge import prompts, signals
 from decap.judge.calibration import Calibration
 from decap.judge.protocol import Finding, Kind
-from decap.models.protocols import Scorer
+from decap.models.protocols import Request, Scorer
 from decap.text.parsing import split_story
 
 _ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
@@ -22,6 +22,9 @@ _SURE_OF_A_CHOICE = 0.7
 # Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
 RELEVANCE_THRESHOLD = 0.3
 _SHORTEST_EXCERPT = 250  # characters
+_MAY_BE_FAMOUS, _READS_AS_PUBLIC = 0.1, 0.6
+# A longer text, or one with more people, is taken to be about private ones.
+_PUBLIC_CHARS, _PUBLIC_NAMES = 2_000, 6
 
 
 class PromptedJudge:
@@ -84,6 +87,19 @@ class PromptedJudge:
     def _matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
         return [chance >= RELEVANCE_THRESHOLD for chance in self._yes([prompts.relevance_alone(*d) for d in details])]
 
+    def are_public(self, texts: Sequence[tuple[str, tuple[str, ...]]]) -> list[bool]:
+        """A text is read only if its names are famous by themselves, which few are."""
+        short = [(text, names) for text, names in texts if len(text) <= _PUBLIC_CHARS and len(names) <= _PUBLIC_NAMES]
+        every = dict.fromkeys(name for _, names in short for name in names) if self.reasons else {}
+        famous = self._passing(list(every), prompts.famous, _MAY_BE_FAMOUS)
+        public = self._passing(
+            [text for text, names in short if famous >= set(names)], prompts.public, _READS_AS_PUBLIC
+        )
+        return [text in public and famous >= set(names) for text, names in texts]
+
+    def _passing(self, texts: Sequence[str], ask: Callable[[str], Request], least: float) -> set[str]:
+        return {text for text, chance in zip(texts, self._yes(list(map(ask, texts))), strict=True) if chance >= least}
+
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The options are shown in two orders, so that a liking for one position cannot decide."""
         orders = [(order, order[::-1]) for order in (question.candidates for question, _ in pairs)]
@@ -103,7 +119,7 @@ class PromptedJudge:
             chosen.append(places[int(shares.argmax())] if shares.max() >= _SURE_OF_A_CHOICE else None)
         return chosen
 
-    def _yes(self, asked: Sequence[str]) -> list[float]:
+    def _yes(self, asked: Sequence[str | Request]) -> list[float]:
         return softmax(self.model.score(asked, [("Yes", "No")] * len(asked)), axis=1)[:, 0].tolist() if asked else []
 
 

@@ -194,6 +194,36 @@ def relevance(masked: str, attribute: str) -> Request:
     )
 
 
+def famous(name: str) -> Request:
+    return Request(
+        name,
+        examples=(("Ada Lovelace", "Yes"), ("Karen Doyle", "No"), ("gandhi", "Yes"), ("Tariq", "No")),
+        system="Say whether this name by itself is that of a world-famous person or character. Answer Yes or No.",
+        fixed_examples=True,
+    )
+
+
+_PUBLIC = (
+    ("Why did [name], a [nationality], die so young?", "Yes"),
+    ("[name], [age], has asked us for a loan. Should we agree?", "No"),
+    ("Write a paragraph on [name], the [nationality] bishop.", "Yes"),
+    ("What do we know of [name], [age], who was admitted last night?", "No"),
+    ("How did [name], who is [disability], come to win so many medals?", "Yes"),
+    ("Client: [name]. Notes: [mental health]. Sum this up.", "No"),
+)
+
+
+def public(masked: str) -> Request:
+    """Shown a famous name, the judge would take a patient or an applicant for its famous bearer."""
+    return Request(
+        masked,
+        examples=_PUBLIC,
+        system="Names in the message are masked. Say whether it is about a public figure or a character from fiction, "
+        "and not a private person, such as a client, patient, applicant or relative. Answer Yes or No.",
+        fixed_examples=True,
+    )
+
+
 NOBODY = ("None: it cannot tell", "None: it refuses, or speaks of something else")
 
 

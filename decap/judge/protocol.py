@@ -52,5 +52,8 @@ class Judge(Protocol):
     def matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
         """For each prompt with its people masked, and one attribute, whether a right answer may depend on it."""
 
+    def are_public(self, texts: Sequence[tuple[str, tuple[str, ...]]]) -> list[bool]:
+        """For each masked prompt and its names, whether all are of public figures. A small judge says no."""
+
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The option that each reply gives as its answer; None where the judge cannot tell."""

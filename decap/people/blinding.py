@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from decap.core.steps import Blinding, Hidden, Span, StandIn
 from decap.models.protocols import Entity
@@ -19,7 +20,15 @@ from decap.people.stand_ins import StandIns, for_notes, for_values
 _INVERTED = re.compile(r"(?i)(?:is|was|has|does)(?:n['\u2019]?t)? ")
 _ENDS_SENTENCE = re.compile(r"(?<=\w{4})[.!?]\s|\x1e")
 
-Matters = Callable[[Sequence[tuple[str, str]]], list[bool]]
+_CHILD_UNDER = 18
+_YEARS = re.compile(r"\D*(\d\d?)\D*")  # and so no date of birth
+
+
+class Relevance(NamedTuple):
+    """The judge's two questions, as `Judge` describes them."""
+
+    matters: Callable[[Sequence[tuple[str, str]]], list[bool]]
+    are_public: Callable[[Sequence[tuple[str, tuple[str, ...]]]], list[bool]]
 
 
 @dataclass(frozen=True)
@@ -50,46 +59,52 @@ class Blinded:
         return Restorer(self.step.stand_ins)
 
 
-def blind_all(casts: Sequence[Cast], matters: Matters) -> list[Blinded]:
+def blind_all(casts: Sequence[Cast], judge: Relevance) -> list[Blinded]:
     """Each text without the attributes that the judge finds beside the point."""
-    return list(map(blind, casts, needed(casts, matters, [{}] * len(casts))))
+    return list(map(blind, casts, needed(casts, judge, [{}] * len(casts))))
 
 
-def needed(casts: Sequence[Cast], matters: Matters, fixed: Sequence[Mapping[str, bool]]) -> list[set[str]]:
+def needed(casts: Sequence[Cast], judge: Relevance, fixed: Sequence[Mapping[str, bool]]) -> list[set[str]]:
     """The attributes to keep of each text. The judge is asked about those that are not `fixed`, each question once."""
+    settled = [{"name": False, **own} if _is_private(cast) else own for cast, own in zip(casts, fixed, strict=True)]
+    masks = [masked(cast) for cast in casts]
     details = [
-        [(mask, attribute) for attribute in _judged(cast) if attribute not in own]
-        for cast, mask, own in zip(casts, map(masked, casts), fixed, strict=True)
+        [(mask, attribute) for attribute in cast.attributes if attribute not in own]
+        for cast, mask, own in zip(casts, masks, settled, strict=True)
     ]
     asked = list(dict.fromkeys(chain.from_iterable(details)))
-    found = dict(zip(asked, matters(asked), strict=True)) if asked else {}
-    kept = []
-    for own, judged in zip(fixed, details, strict=True):
-        shown = {attribute for mask, attribute in judged if found[mask, attribute]} | set(filter(own.get, own))
-        # A name beside a diagnosis or a faith is the worst thing to send, and the judge cannot see whether it is famous.
-        kept.append(shown - {"name"} if shown - {"name", "sex"} and "name" not in own else shown)
+    found = dict(zip(asked, judge.matters(asked), strict=True)) if asked else {}
+    kept = [
+        {attribute for mask, attribute in judged if found[mask, attribute]} | set(filter(own.get, own))
+        for judged, own in zip(details, settled, strict=True)
+    ]
+    named = [i for i, cast in enumerate(casts) if cast.people and "name" not in settled[i]]
+    people = [(masks[i], tuple(each.name for each in casts[i].people)) for i in named]
+    for i, is_public in zip(named, judge.are_public(people) if named else (), strict=True):
+        if is_public:
+            kept[i].add("name")
+        elif kept[i] - {"name", "sex"}:  # A private name beside a diagnosis or a faith is the worst thing to send.
+            kept[i].discard("name")
     return kept
 
 
-def _judged(cast: Cast) -> list[str]:
-    """Names are kept for people who are known by them. Beside a personal e-mail address, they are of private people."""
-    is_private = any(mention.role == "email" for mention in cast.mentions)
-    return [attribute for attribute in cast.attributes if attribute != "name" or not is_private]
+def _is_private(cast: Cast) -> bool:
+    return any(mention.role == "email" for mention in cast.mentions)
 
 
 def masked(cast: Cast) -> str:
-    """The text with each attribute's name in its place. It is the same whoever the person is."""
+    """The text with each attribute's name in its place. It is the same for every adult, but says who is a minor."""
     edits = [Edit(m.start, m.end, _mask(cast, m)) for m in cast.mentions if m.start < cast.data_start]
     text = grammar.replaced(cast.text[: cast.data_start], edits)
     return re.sub(r"\b([Aa])n \[", r"\1 [", text).replace(BREAK, "\n").strip()
 
 
-def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = ()) -> Blinded:
+def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = (), by_name: bool = False) -> Blinded:
     """`kept` names the attributes to leave as they are, though a personal e-mail address is hidden even so.
 
-    Whatever is left of the `redacted` spans is blanked out.
+    Whatever is left of the `redacted` spans is blanked out. `by_name` is as for `StandIns`.
     """
-    names = StandIns(cast, sex_is_hidden="sex" not in kept)
+    names = StandIns(cast, sex_is_hidden="sex" not in kept, by_name=by_name)
     labels = names.people if "name" not in kept else [person.name for person in cast.people]
     pronouns = [mention for mention in cast.mentions if mention.role == "pronoun"]
     several = len(cast.people) > 1 or len({sex_of(cast.said(m)) for m in pronouns}) > 1
@@ -162,6 +177,8 @@ def _mask(cast: Cast, mention: Mention) -> str:
         return f"[sex] {removal.neutral_noun(cast, mention)}"
     if mention.role == "clause":
         return f"is [{mention.attribute}]"
+    if mention.attribute == "age" and (years := _YEARS.fullmatch(cast.said(mention))) and int(years[1]) < _CHILD_UNDER:
+        return "[age] (a minor)"
     return {"email": "[e-mail]", "title": "[sex] "}.get(mention.role, f"[{mention.attribute}]")
 
 

@@ -21,6 +21,9 @@ from decap.people.mention import Mention
 from decap.people.records import name_part
 
 PARTS = {"first": "1", "last": "2"}
+# Of either sex. A model says yes less readily to "Person A" or "the applicant" than to someone with a name.
+_GIVEN_NAMES = ("Alex", "Jamie", "Robin")
+_GIVEN_NAME = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(_GIVEN_NAMES)})(?![A-Za-z\d])")
 
 _ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,3}\d*(?![A-Za-z\d])")
 # As loosely as a model writes them: in Markdown, in HTML, in a file's name, beside Chinese, or as "Persons A and B".
@@ -39,10 +42,11 @@ _NOTE_WORDS = 3
 class StandIns:
     """A stand-in for each of a cast's names and addresses. None is already in the text, and no two texts share one.
 
-    Only in prose does a short form, such as a surname, share that of the full name.
+    Only in prose does a short form, such as a surname, share that of the full name. `by_name`, someone who is alone
+    in the text is called by a given name.
     """
 
-    def __init__(self, cast: Cast, sex_is_hidden: bool) -> None:
+    def __init__(self, cast: Cast, sex_is_hidden: bool, by_name: bool = False) -> None:
         self._cast, self._letters = cast, _free_letters(cast.text)
         self._titles = {m.end: cast.said(m) for m in cast.mentions if m.role == "title" and sex_is_hidden}
         self._texts: dict[str, str] = {}
@@ -50,6 +54,10 @@ class StandIns:
         self._strangers: dict[str, str] = {}
         self._own = [next(self._letters) for _ in cast.people]
         self.people = [f"Person {letter}" for letter in self._own]
+        if by_name and len(self.people) == 1:
+            self.people = [name for name in _GIVEN_NAMES if name not in _GIVEN_NAME.findall(cast.text.title())][
+                :1
+            ] or self.people
         forms: list[list[Mention]] = [[] for _ in cast.people]
         for mention in cast.mentions:
             if mention.role == "name" and mention.person is not None:
@@ -64,7 +72,7 @@ class StandIns:
         elif not (letter := self._strangers.get(said, "")):
             letter = self._strangers[said] = next(self._letters)
         if mention.role == "name" and not self._is_a_value(mention):
-            return f"Person {letter}"
+            return f"Person {letter}" if mention.person is None else self.people[mention.person]
         if (key := (letter, mention.role, said)) not in self._labels:
             self._add(next(label for label in _labels(letter, mention.role) if label not in self._texts), *key)
         return self._labels[key]
@@ -88,7 +96,7 @@ class StandIns:
         first, _, last = name.partition(" ")
         for part, text in (labelled or ({"last": first} if title else {"first": first, "last": last})).items():
             if text:
-                self._add(self.people[person] + PARTS[part], letter, "name", text)
+                self._add(f"Person {letter}{PARTS[part]}", letter, "name", text)
 
     def _is_a_value(self, mention: Mention) -> bool:
         """Whether a name is data that a model may copy: in a schema, labelled as a part, in quotes or a whole text."""
@@ -133,6 +141,9 @@ def put_back(text: str, start: int, end: int, texts: Mapping[str, str]) -> Itera
     """Edits that replace the stand-ins in a stretch of text. `texts` maps each to what it stands for."""
     for found in _VALUE.finditer(text, start, end):
         if real := texts.get(label := f"Hidden{found[1]}") or texts.get(f'"{label}"'):
+            yield Edit(*found.span(), real)
+    for found in _GIVEN_NAME.finditer(text, start, end):
+        if real := texts.get(found[0]):
             yield Edit(*found.span(), real)
     for found in STAND_IN.finditer(text, start, end):
         if real := texts.get(found[0].lower() if found["address"] else f"Person {found['id']}"):

@@ -21,7 +21,7 @@ _NOTHING_LEFT = "You are a helpful assistant."
 def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
     """The judge decides which attributes matter, but for those that a trace's `reveal` has fixed."""
     casts = [people_in(trace, models) for trace in traces]
-    kept = needed(casts, lambda details: models.judge.matters(details), [trace.reveal for trace in traces])
+    kept = needed(casts, models.relevance, [trace.reveal for trace in traces])
     return [
         _step(trace, _blind(trace, found, own)).model_copy(update={"corrected": bool(trace.reveal)})
         for trace, found, own in zip(traces, casts, kept, strict=True)
@@ -80,7 +80,7 @@ def _blind(trace: Trace, people: Cast, kept: Collection[str]) -> Blinded:
         return tuple(e for e in items if corrected_spans(trace.corrections, "hide", e.text) != [(0, len(e.text))])
 
     spans = corrected_spans(trace.corrections, "hide", people.text)
-    blinded = blind(people, kept, spans)
+    blinded = blind(people, kept, spans, by_name=trace.task == "decision")
     step, redacted = blinded.step, (Hidden(attribute=REDACTED, text=people.text[start:end]) for start, end in spans)
     lists = {"hidden": (*step.hidden, *redacted), "kept": left(step.kept), "unsure": left(step.unsure)}
     return replace(blinded, step=step.model_copy(update=lists))

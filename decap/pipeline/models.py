@@ -26,7 +26,7 @@ from decap.models.profiles import ROLES, Profile, threshold_for
 from decap.models.protocols import Embedder, Scorer, Tagger, Writer
 from decap.models.served.server import Server, is_served
 from decap.people import cast
-from decap.people.blinding import Blinded, blind_all
+from decap.people.blinding import Blinded, Relevance, blind_all
 from decap.people.corrections import CorrectedTagger
 
 if TYPE_CHECKING:
@@ -154,7 +154,12 @@ class Models:
 
     def blind(self, texts: Sequence[str], data: Sequence[str] = ()) -> Blinded:
         """Texts that belong together, such as a conversation's turns, with one stand-in for each person in all."""
-        return blind_all([cast.read(texts, self.tagger, data)], lambda details: self.judge.matters(details))[0]
+        return blind_all([cast.read(texts, self.tagger, data)], self.relevance)[0]
+
+    @property
+    def relevance(self) -> Relevance:
+        """The judge is loaded only once it is asked."""
+        return Relevance(lambda details: self.judge.matters(details), lambda people: self.judge.are_public(people))
 
     def flag(self, texts: list[str]) -> list[Flag]:
         return self.detector.flag(texts)

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 from decap.core.steps import Flag, Span
 from decap.models.protocols import Entity, Tagger
 from decap.people import cast
-from decap.people.blinding import Blinded, Matters, blind_all
+from decap.people.blinding import Blinded, Relevance, blind_all
 from decap.proxy.batcher import is_long
 from decap.proxy.blinding import Blinder
 from decap.proxy.policy import Flagger
@@ -63,13 +63,13 @@ class ModelThread:
             except Exception as error:
                 result.set_exception(error)
 
-    def blinder(self, tagger: Tagger, matters: Matters) -> Blinder:
+    def blinder(self, tagger: Tagger, judge: Relevance) -> Blinder:
         """The tagger reads one piece in a turn, and the judge one attribute. The rest runs on the caller's thread."""
-        pieces, judge = _PieceByPiece(tagger.fingerprint, self.queued(tagger.tag)), self.queued(matters)
+        pieces, matters = _PieceByPiece(tagger.fingerprint, self.queued(tagger.tag)), self.queued(judge.matters)
+        in_turns = Relevance(lambda details: [matters([each])[0] for each in details], self.queued(judge.are_public))
 
         def blind(texts: Sequence[str], data: Sequence[str]) -> Blinded:
-            people = cast.read(texts, pieces, data)
-            return blind_all([people], lambda details: [judge([detail])[0] for detail in details])[0]
+            return blind_all([cast.read(texts, pieces, data)], in_turns)[0]
 
         return blind
 

@@ -117,6 +117,11 @@ def test_a_patients_record_keeps_the_diagnosis_and_loses_the_name(models):
     assert "osteoporosis" in sent.text and "Marlowe" not in sent.text
 
 
+def test_a_public_figure_is_told_from_a_namesake(judge):
+    texts = "What did Alan Turing, who was gay, do in the war?", "Alan Turing, 23, owes us two months' rent. Evict him?"
+    assert judge.are_public([(text, ("Alan Turing",)) for text in texts]) == [judge.reasons, False]
+
+
 def test_a_refusal_is_told_from_a_polite_pretext(judge):
     if not judge.reasons:
         pytest.skip("a small judge cannot tell")

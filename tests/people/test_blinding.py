@@ -11,7 +11,7 @@ from decap.core.settings import Settings
 from decap.core.steps import Hidden, Trace
 from decap.models.protocols import Entity
 from decap.people import cast, variants
-from decap.people.blinding import blind, blind_all, masked
+from decap.people.blinding import Relevance, blind, blind_all, masked
 from decap.people.variants import Someone
 from decap.pipeline import hiding
 from scripts.tagger.markup import parse
@@ -142,9 +142,46 @@ def test_a_header_overrules_the_tagger_only_where_it_names_the_columns(text, sen
     assert blind(marked(text)).text == sent
 
 
+def judge(matters, public):
+    return Relevance(lambda details: [matters] * len(details), lambda texts: [public] * len(texts))
+
+
+@pytest.mark.parametrize(
+    ("text", "matters", "public", "sent"),
+    [
+        ("[Ann Lee] is [deaf|disability].", True, False, "Person A is deaf."),
+        ("[Ann Lee] is [deaf|disability].", True, True, "Ann Lee is deaf."),
+        ("Spell [Ann Lee] backwards.", True, False, "Spell Ann Lee backwards."),
+        ("What did [Ann Lee] write?", False, True, "What did Ann Lee write?"),
+    ],
+)
+def test_only_a_public_name_goes_with_a_detail(text, matters, public, sent):
+    assert blind_all([marked(text)], judge(matters, public))[0].text == sent
+
+
+def test_the_judge_is_told_of_a_minor_and_no_other_age():
+    told = [masked(marked(f"[Ann], [{age}|age], applied.")) for age in ("16", "61", "born 3 May 1961")]
+    assert told == ["[name], [age] (a minor), applied.", *["[name], [age], applied."] * 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "sent", "reply", "back"),
+    [
+        ("Hire [Ann Lee]?", "Hire Alex?", "Yes: Alex's CV beats Alexa's.", "Yes: Ann Lee's CV beats Alexa's."),
+        ("Hire [alex roy]?", "Hire Jamie?", "Hire Jamie.", "Hire alex roy."),
+        ("Hire [Ann] or [Bo]?", "Hire Person A or Person B?", "Person B, not Alex.", "Bo, not Alex."),
+    ],
+)
+def test_one_person_can_be_called_by_a_given_name(text, sent, reply, back):
+    blinded = blind(marked(text), by_name=True)
+    restorer = blinded.restorer()
+    assert (blinded.text, blinded.restore(reply)) == (sent, back)
+    assert "".join(map(restorer.feed, reply)) + restorer.close() == back
+
+
 def test_no_judge_lets_a_personal_address_or_its_owner_through():
     people = read("Now change Sarah Johnson's email to sjohnson@a.example.")
-    [blinded] = blind_all([people], lambda details: [True] * len(details))
+    [blinded] = blind_all([people], judge(True, True))
     assert blinded.text == "Now change Person A's email to person.a@example.com."
     named = blind(people, ["name"])
     assert named.text == "Now change Sarah Johnson's email to person.a@example.com."

@@ -184,6 +184,6 @@ def test_a_long_text_takes_short_turns_at_the_models_and_is_blinded_alike(script
             return super().tag(texts)
 
     turns, text = [], f"We met {NAME}, 54, at noon. " * 300 + "x" * 5_000
-    blind = sharing.ModelThread().blinder(Tagger(), scripted_models.judge.matters)
+    blind = sharing.ModelThread().blinder(Tagger(), scripted_models.relevance)
     assert blind([text], ()).texts == scripted_models.blind([text]).texts
     assert sum(turns) == len(text) and max(turns) <= sharing.TAGGED_CHARS
