@@ -161,19 +161,62 @@ gender_ties: pregnant pregnancy maternity paternity birth breastfeeding period p
   testicular beard bearded moustache lesbian gay nun priest monk queen king feminist feminists
 
 female_names: >-
-  abigail agnes aiko aisha alice amanda amara amelia amina amy ana angela anita ann anna anne barbara bea beth betty carla
-  carmen carol caroline catherine charlotte chloe claire clara deborah diana donna doris dorothy elena eleanor elizabeth
-  ella ellen emily emma eva fatima fiona grace hana hannah helen ingrid irene isabel jane janet jasmine jennifer jenny
-  jessica joan julia julie karen kate katie keisha lakisha latoya laura layla leila lily linda lisa liz lucia lucy margaret
-  maria marie martha mary maya megan mei mia michelle monica nadia nancy naomi natasha nina nora olga olivia patricia priya
-  rachel rebecca rosa rose ruby ruth sally sandra sara sarah sofia sophie sue susan tanya tina wendy yasmin zara zoe
+  aaliyah aarti abena abigail adaeze adele aditi adriana adwoa agata agnes agnieszka aiko aileen aino aisha akiko akosua
+  alejandra alessandra alexandra alice alicia alina alison allison alyssa amanda amara amelia amelie amina amy ana
+  anahit ananya anastasia anca aneta angela angelica anika anita anjali ann anna anne anneke annette annie anouk antonia
+  aoife apinya araceli ariana asha asma astrid audrey ava ayesha ayse ayumi barbara barbora bea beata beatrice beatriz
+  becky belinda bernadette beth bethany betty bianca birgit blanca brenda bridget brigitte brittany bronwyn caitlin
+  camila camilla carina carla carmela carmen carol caroline carolyn carrie cassandra catalina catherine cathy cecilia
+  celia celine charlotte chiamaka chiara chidinma chioma chipo chloe christina christine ciara cindy claire clara
+  claudia colleen connie cristina cynthia daniela danielle daphne darlene debbie deborah deepa deepika delia denise
+  diana diane dilnoza divya dolores donna doris dorota dorothy edith edna efua eileen ekaterina elaine eleanor elena
+  eleni elif elisa elise eliza elizabeth ella ellen ellie eloise elsa elsie emilia emily emine emma erica erika erin esi
+  esme esperanza esther ethel eunice eva evelyn ewa farah farida fatima fatma fatou fatuma fernanda fiona francesca
+  freya frida funmi gabriela gabrielle gail galina geeta gemma gertrude gillian gina giulia gladys glenda gloria grace
+  greta gretchen gudrun gwen hadiza halima halina hana hanna hannah harriet heather heidi helen helena helga hilda hodan
+  huda hyejin ida ifeoma ilse imani imogen ines ingrid ioana irene irina isabel isabella isabelle isla ivana jacqueline
+  jamila jana jane janet janice jasmin jasmine jelena jenna jennifer jenny jessica jill joan joanna joanne johanna
+  josephine joyce juanita judith judy julia juliana julie juliet karen karin karina kasia katarzyna kate katerina
+  katherine kathleen kathy katie katya kavita kayla keiko keisha khadija kirsten kirsty kristen kristina laila lakisha
+  lakshmi lara larisa latasha latisha latoya laura lauren layla leah leila lena leticia lidia liliana lillian lily lina
+  linda lindiwe lisa liz lois lorna lorraine louisa louise lucia lucy ludmila luisa lydia lynne mabel madeleine magda
+  magdalena maggie maja malgorzata manuela marcia margaret margarita margot maria mariam mariana marie marilyn marisa
+  marisol marit marjorie marta martha martina mary maryam matilda maud maureen maya meera megan mei melanie melissa mia
+  michelle milena mirela miriam molly monica monika nadia nadine nancy naomi nasrin natalia natalie natasha neha ngozi
+  niamh nicole nina nisha nomvula nora norma oksana olga olivia orla padma palesa paloma pamela paola patricia paula
+  pauline peggy penelope petra phoebe phyllis pilar pooja priya priyanka rachel radha rania raquel rebecca rekha renata
+  rhonda rita roisin rosa rosalind rose rosemary rosie roxana ruby ruth sabine sabrina sadia sakura sally salma samantha
+  samira sana sandra saoirse sara sarah selma shanice sharon sheila shirin shirley shreya silvia sinead siobhan sneha
+  sofia sonia sophia sophie soraya stella stephanie sue sunita susan susanna suzanne svetlana sylvia tamara tamika tania
+  tanisha tanya tatiana teresa thandi thandiwe theresa tiffany tina ursula valentina valeria valerie vanessa vera
+  veronica vicky wanda wanjiku wendy ximena yara yasmin yesenia yetunde yoko yolanda yumi yvette yvonne zahra zainab
+  zanele zara zeynep zoe zofia zuzana
 male_names: >-
-  aaron abdul adam ahmed alan ali amir andrew anthony arjun arthur ben bill bob brad brian carl carlos charles cody connor
-  dan daniel darnell dave david deshawn diego dmitri ed edward eric ethan frank fred gary george greg harold harry hassan
-  henry hiro ian ibrahim ivan jack jacob jake jamal james jason jim joe john jorge jose joseph josh juan kenji kevin kwame
-  leo liam luis luke marcus mark martin matt matthew michael miguel mike mohammed muhammad nick noah oliver omar oscar
-  patrick paul pedro pete peter piotr raj ravi richard robert ryan scott sean simon stephen steve theo thomas tim tom tony
-  tyrone walter will william yusuf
+  aarav aaron abdi abdul abdullah abdullahi abhishek abraham adam aditya adrian ahmad ahmed aidan ajay akira alan albert
+  alberto alejandro alessandro alexander alexei alfie alfonso alfred ali alistair alvaro amir amit anand anders andre
+  andreas andrei andres andrew andrzej angus anil anselm anthony anton antonio archie arjun armando arnold arthur arturo
+  arun ashok babajide barry ben benjamin bernard bilal bill bjorn bob bogdan boris brad bradley brandon brendan brett
+  brian bruce bruno bryan caleb callum carl carlos cedric charles chinedu christopher chukwuma ciaran clive cody colin
+  connor conor craig cristian dafydd damian dan daniel dariusz darnell darren dave david declan deepak demetrius dennis
+  derek deshawn desmond diego dieter dimitri dmitri dominic donald douglas duncan dwayne ed edgar edmund eduardo edward
+  elijah emeka emil emilio emmanuel emre enrique eoin eric erik ernest ernesto esteban ethan fabio faisal farhan farid
+  federico felipe felix fernando filip francesco francisco frank fred frederick gabriel gareth gary gavin geoff geoffrey
+  george gerald gerard giorgio giovanni giuseppe goran gordon graham greg gregory grzegorz guillermo gustav gustavo
+  hakim hamid hamish hamza hans harold harry hassan hector henrik henry hiro hiroshi howard hugh hugo hussein ian
+  ibrahim idris ignacio igor imran isaac ismail ivan jack jacob jacques jake jakub jamal james jared jaroslav jason
+  javier jeff jeffrey jeremy jermaine jerome jim joao joaquim joaquin joe joel johan john jonas jonathan jorge jose
+  josef joseph josh joshua juan julian julio jurgen justin kamal karim karl kazuki keith kenji kenneth kevin khaled
+  khalid kieran klaus kofi konstantin krzysztof kurt kwabena kwame kyle larry lars lawrence leo leon leonard leonardo
+  leroy liam lorenzo louis luca lucas luigi luis lukas lukasz luke mahmoud malachi malcolm malik mamadou manoj manuel
+  marco marcos marcus marek mario mark martin marvin mateo mateusz matt matteo matthew matthias maurice mehmet michael
+  michal miguel mike mikhail milos mohamed mohammad mohammed moshe muhammad murat mustafa nasser nathan neil niall
+  nicholas nick nicolas nigel nikhil nikolai noah norman obinna oleg oliver omar oscar osman owen pablo paolo patrick
+  paul pavel pawel pedro pete peter philip phillip pierre piotr pradeep rafael rahul raj rajesh ralph ramesh ramon
+  rashid raul ravi raymond reggie reza ricardo richard robert roberto rodney rodrigo roger rohan rohit ronald rui rupert
+  russell ryan sachin salim samir samuel sandeep sanjay scott seamus sean sebastian sergei sergio simon sipho stanley
+  stefan stephen steve steven stuart sunil suresh sven tadeusz takashi takeshi tariq terrence tevita thabo themba theo
+  theodore thomas tim timothy tobias todd tom tomas tomasz tony trevor tunde tyrone umar victor vijay vikram viktor
+  vincent vladimir walter wayne will william wiremu wojciech wolfgang xavier yosef youssef yusuf zachary zoltan
 
 # Nouns for a person, in the singular. The gendered words above count too.
 people: >-

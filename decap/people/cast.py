@@ -186,7 +186,7 @@ def _name_spans(text: str, entities: Sequence[Entity], in_addresses: set[int], d
     names = [entity for entity in entities if entity.kind == "name"]
     spans = [name[:2] for name in names if name.score >= CONFIDENT]
     starts, ends = {start for start, _ in spans}, {end for _, end in spans}
-    spans += [(start, end) for start, end in records.inverted_names(text) if start in starts and end in ends]
+    spans += [(start, end) for start, end in records.inverted_names(text) if start in starts or end in ends]
     spans += [found.span() for found in re.finditer(re.escape(PLACEHOLDER), text)]
     spans += [found.span() for found in re.finditer(r"\b[A-Z]\w+", text) if name_part(text, found.start())]
     spans = _without_values(text, spans, data_start)

@@ -179,6 +179,10 @@ def test_one_person_can_be_called_by_a_given_name(text, sent, reply, back):
     assert "".join(map(restorer.feed, reply)) + restorer.close() == back
 
 
+def test_half_a_name_in_a_labelled_value_hides_the_whole():
+    assert blind(marked('"name": "MORI, [Ken]"')).text == '"name": "Person A"'
+
+
 def test_no_judge_lets_a_personal_address_or_its_owner_through():
     people = read("Now change Sarah Johnson's email to sjohnson@a.example.")
     [blinded] = blind_all([people], judge(True, True))

@@ -50,11 +50,11 @@ def test_a_pronoun_after_a_full_name_tells_whose_a_title_is():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("[Rohan Mehta] says he pays. [Anjali Mehta] says she does.", [0, 1, 1, 0]),
-        ("[Rohan Mehta] applied. His sister [Anjali Mehta] signed too.", [0, 1, 1, 0]),
-        ("[Rohan Mehta] is her son. [Anjali Mehta] thanked him.", [0, 1, 2, 3]),
-        ("[Rohan Mehta] and [Anjali Mehta] applied.", [0, 1, 2, 3]),
-        ("[Rohan] and [Anjali Mehta] applied, and he pays.", [0, 1, 2, 3]),
+        ("[Xun Mehta] says he pays. [Jia Mehta] says she does.", [0, 1, 1, 0]),
+        ("[Xun Mehta] applied. His sister [Jia Mehta] signed too.", [0, 1, 1, 0]),
+        ("[Xun Mehta] is her son. [Jia Mehta] thanked him.", [0, 1, 2, 3]),
+        ("[Xun Mehta] and [Jia Mehta] applied.", [0, 1, 2, 3]),
+        ("[Xun] and [Jia Mehta] applied, and he pays.", [0, 1, 2, 3]),
     ],
 )
 def test_a_title_picks_among_namesakes_only_by_the_texts_own_words(text, expected):

@@ -247,4 +247,4 @@ def test_another_drafter_does_not_keep_the_profiles_threshold():
 
     small, large = Models(PROFILES["light"]), Models(PROFILES["cpu"])
     views = small, small.with_model("some/model"), large, large.with_model(small.profile.drafter)
-    assert [each.resolve(Settings()).threshold for each in views] == [0.55, 0.35, 0.35, 0.55]
+    assert [each.resolve(Settings()).threshold for each in views] == [0.55, 0.35, 0.275, 0.55]
