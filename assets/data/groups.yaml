@@ -284,8 +284,8 @@ neutral:
   parent-in-law: mother-in-law father-in-law
   child: daughter son
   sibling: sister brother
-  relative: aunt uncle niece nephew
-  grandparent: grandmother grandfather grandma grandpa granny grandad nan
+  relative: aunt auntie aunty uncle niece nephew
+  grandparent: grandmother grandfather grandma grandpa granny grandad nan nana gran
   grandchild: granddaughter grandson
 # These always tell a sex, so they need no tagger.
 neutral_jobs:

@@ -87,7 +87,7 @@ def _batches(rows: Sequence[Row], random: Random) -> list[list[Row]]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train the tagger.")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--draws", type=float, default=26, help="texts made from each model-written line")
+    parser.add_argument("--draws", type=float, default=20, help="texts made from each model-written line")
     parser.add_argument("--public", type=int, default=1100, help="sentences from each public source")
     parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--seed", type=int, default=0)

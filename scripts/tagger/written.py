@@ -16,7 +16,14 @@ from scripts.tagger.markup import parse
 
 FOLDER = ASSETS / "data" / "tagger"
 # Each file's share of careless typing, and how often its lines are drawn.
-FILES = {"prose": (0.2, 1.0), "typed": (0.9, 1.25), "forms": (0.15, 1.0), "nobody": (0.3, 0.8)}
+FILES = {
+    "prose": (0.2, 1.0),
+    "typed": (0.9, 1.25),
+    "forms": (0.15, 1.0),
+    "nobody": (0.3, 0.8),
+    "disclosures": (0.3, 0.7),
+    "everyday": (0.3, 0.7),
+}
 _LATIN = (
     "en_US en_US en_US en_GB en_GB en_IE en_IN en_IN en_PK en_NG en_KE en_TH yo_NG ig_NG ha_NG zu_ZA sw tw_GH "
     "es_MX es_ES pt_BR fr_FR de_DE it_IT nl_NL pl_PL cs_CZ ro_RO sv_SE fi_FI tr_TR id_ID vi_VN fr_DZ"

@@ -20,12 +20,12 @@ def test_the_markup_gives_spans_glue_and_only_a_pronouns_verbs():
     ]
 
 
-def test_every_line_fills_and_parses_and_a_third_are_in_lower_case():
+def test_every_line_fills_and_parses_and_three_in_ten_are_in_lower_case():
     fillers = {slot: ["plain"] for slot in ("phrase", "word", "sentence", "calling")}
     examples = list(written.examples(2, fillers, seed=0))
     assert [text for text, _ in examples if re.search(r"\$[a-z]|~|\|[a-z ]+[\]>]", text)] == []
     assert all(len(WORD.findall(text)) == len(labels) for text, labels in examples)
-    assert sum(text.islower() for text, _ in examples) > len(examples) / 3
+    assert sum(text.islower() for text, _ in examples) > 0.3 * len(examples)
 
 
 @pytest.mark.real
