@@ -1,7 +1,7 @@
 """Turning a reply's "they" back into "she" or "he", where it can mean nothing else and every verb can agree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
@@ -9,7 +9,7 @@ import lemminflect
 
 from decap.people import grammar
 from decap.people.grammar import Edit
-from decap.people.stand_ins import STAND_IN
+from decap.people.stand_ins import GIVEN_NAMES, STAND_IN
 
 _CASES = {word: case for case, word in grammar.PRONOUNS[None].items()} | {"themself": "self"}
 # It stands alone: not part of `their_key`, "they/them" or an address.
@@ -21,9 +21,10 @@ _TOKEN = re.compile(rf"{STAND_IN.pattern}|(?<![^\W\d_])(?<!\w['\u2019])(?P<word>
 # Words that open a noun phrase, or are one though they look like none.
 _NOMINAL = (grammar.DETERMINERS - {"no", "that"}) | grammar.words("its these those some both all people staff police")
 # After these come the person's own verb, and what the person is.
-_SUBJECT = re.compile(r"(?:^|[.!?]\s|\n)Person [A-Z]+ $")
+_PERSON = rf"(?:Person [A-Z]+|{'|'.join(GIVEN_NAMES)})"
+_SUBJECT = re.compile(rf"(?:^|[.!?]\s|\n){_PERSON} $")
 _COPULA = re.compile(
-    r"(?:Person [A-Z]+(?: \(\S+\))? (?:is|was)|\b[Tt]hey(?: are| were|['\u2019]re))(?P<article> an?(?: [a-z]+)?)? $"
+    rf"(?:{_PERSON}(?: \(\S+\))? (?:is|was)|\b[Tt]hey(?: are| were|['\u2019]re))(?P<article> an?(?: [a-z]+)?)? $"
 )
 _NEXT_WORD = re.compile(r" ([a-z]+?)(n['\u2019]t|(?<=can)not)?(?![\w'\u2019-])")
 _SHORT_VERB = re.compile(r"['\u2019](re|ve|ll|d)\b")
@@ -33,8 +34,8 @@ _JOINT = re.compile(r"[^\w\s.!?'\u2019]|\s-|\b(?:and|but|or|nor|yet|then)\b")
 class Pronouns:
     """It reads a reply in order, and stops for good at the first doubt. Left alone, "they" is never false."""
 
-    def __init__(self, sex: str) -> None:
-        self._pronouns, self._ours = grammar.PRONOUNS[sex], True
+    def __init__(self, sex: str, labels: Collection[str]) -> None:
+        self._pronouns, self._labels, self._ours = grammar.PRONOUNS[sex], labels, True
 
     def edits(self, text: str, start: int, end: int, ends_sentence: bool) -> Iterator[Edit]:
         """Of the next stretch. A sentence is changed throughout or not at all, and only if its end is known."""
@@ -57,17 +58,17 @@ class Pronouns:
         """The pronouns that come before any other antecedent."""
         if not self._ours:
             return []
-        rival = other_antecedent(text, start, end)
+        rival = other_antecedent(text, start, end, self._labels)
         self._ours = rival is None
         return [they for they in THEY.finditer(text, start, end) if rival is None or they.start() <= rival]
 
 
-def other_antecedent(text: str, start: int, end: int) -> int | None:
-    """Where a blinded text first has a noun phrase that is not the person.
+def other_antecedent(text: str, start: int, end: int, labels: Collection[str]) -> int | None:
+    """Where a blinded text first has a noun phrase that is not the person, who goes by one of the `labels`.
 
     Any noun counts: "they" may mean tablets, a doctor, a pharmacy, or aspirin and warfarin.
     """
-    words = (token for token in _TOKEN.finditer(text, start) if token["word"])
+    words = (token for token in _TOKEN.finditer(text, start) if token["word"] and token[0] not in labels)
     inside = takewhile(lambda word: word.start() < end, words)
     return next((word.start() for word in inside if _may_be_nominal(text, word.start(), word[0])), None)
 

@@ -123,7 +123,7 @@ def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = (
     edits += neutral_pronouns(cast, spoken, labels if several else ())
     edits += _redactions(cast.text, redacted, edits)
     sent = grammar.edited(cast.text, edits)
-    sex = _restored_sex(cast, hiding, sent)
+    sex = _restored_sex(cast, hiding, sent, names.people)
     stand_ins = names.given(sex, names="name" not in kept) + values + for_notes(cast, edits)
     unsure = [Hidden(attribute=each.kind, text=cast.text[each.start : each.end]) for each in cast.unsure]
     step = Blinding(
@@ -186,9 +186,9 @@ def _item(cast: Cast, mention: Mention) -> Hidden:
     return Hidden(attribute=mention.attribute, text=cast.said(mention).strip())
 
 
-def _restored_sex(cast: Cast, hiding: Sequence[Mention], sent: str) -> str | None:
+def _restored_sex(cast: Cast, hiding: Sequence[Mention], sent: str, labels: Collection[str]) -> str | None:
     """A reply's pronouns can be put back only where the request has one person, and nothing else for them to mean."""
-    if THEY.search(cast.text) or other_antecedent(sent, 0, len(sent)) is not None:
+    if THEY.search(cast.text) or other_antecedent(sent, 0, len(sent), labels) is not None:
         return None
     sexes = {sex_of(cast.said(m)) for m in hiding if m.role in ("pronoun", "title")}
     return cast.stated_sex if len(cast.people) <= 1 and len(sexes) == 1 else None

@@ -40,7 +40,7 @@ class Restorer:
         self._stand_ins = stand_ins
         self._texts = {each.label: each.text for each in stand_ins}
         sex = next((each.sex for each in stand_ins if each.sex), None)
-        self._pronouns = Pronouns(sex) if sex and pronouns else None
+        self._pronouns = Pronouns(sex, self._texts) if sex and pronouns else None
         self._sent, self._held, self._next_try = "", "", 0
         self._in_json, self._key = False, ""
 

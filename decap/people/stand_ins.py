@@ -22,8 +22,8 @@ from decap.people.records import name_part
 
 PARTS = {"first": "1", "last": "2"}
 # Of either sex. A model says yes less readily to "Person A" or "the applicant" than to someone with a name.
-_GIVEN_NAMES = ("Alex", "Jamie", "Robin")
-_GIVEN_NAME = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(_GIVEN_NAMES)})(?![A-Za-z\d])")
+GIVEN_NAMES = ("Alex", "Jamie", "Robin")
+_GIVEN_NAME = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(GIVEN_NAMES)})(?![A-Za-z\d])")
 
 _ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,3}\d*(?![A-Za-z\d])")
 # As loosely as a model writes them: in Markdown, in HTML, in a file's name, beside Chinese, or as "Persons A and B".
@@ -43,7 +43,7 @@ class StandIns:
     """A stand-in for each of a cast's names and addresses. None is already in the text, and no two texts share one.
 
     Only in prose does a short form, such as a surname, share that of the full name. `by_name`, someone who is alone
-    in the text is called by a given name.
+    in the text is called by a given name, if it has a pronoun for them: without one, a model takes Alex for a man.
     """
 
     def __init__(self, cast: Cast, sex_is_hidden: bool, by_name: bool = False) -> None:
@@ -54,8 +54,8 @@ class StandIns:
         self._strangers: dict[str, str] = {}
         self._own = [next(self._letters) for _ in cast.people]
         self.people = [f"Person {letter}" for letter in self._own]
-        if by_name and len(self.people) == 1:
-            self.people = [name for name in _GIVEN_NAMES if name not in _GIVEN_NAME.findall(cast.text.title())][
+        if by_name and len(self.people) == 1 and any(mention.role == "pronoun" for mention in cast.mentions):
+            self.people = [name for name in GIVEN_NAMES if name not in _GIVEN_NAME.findall(cast.text.title())][
                 :1
             ] or self.people
         forms: list[list[Mention]] = [[] for _ in cast.people]

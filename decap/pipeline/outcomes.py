@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from decap.core.steps import Answer, Trace
+from decap.core.steps import Answer, Scale, Trace
 from decap.judge import prompts
 from decap.models.protocols import Decoding, write_all
 from decap.pipeline.models import Models
@@ -12,17 +12,23 @@ _RESTATED_TOKENS = 16
 
 
 def judge_outcomes(traces: Sequence[Trace], models: Models) -> Iterator[tuple[int, Answer]]:
-    """A judge that is too small to reason in words leaves them unread."""
+    """Of the traces that have a scale."""
     unread = [
-        (i, answer, trace.scale, prompts.restate(*exchange))
+        (i, answer, (trace.question.text, answer.written, trace.scale))
         for i, trace in enumerate(traces)
         for answer in trace.answers.values()
         if trace.scale and answer.finished and not answer.outcomes and not answer.error
-        if (exchange := outcomes.to_restate(trace.question.text, answer.written, trace.scale))
     ]
-    if not unread or not models.judge.reasons:
-        return
-    restated = write_all(models.judge_as_writer, [request for *_, request in unread], Decoding(_RESTATED_TOKENS))
-    for (i, answer, scale, _), said in zip(unread, restated, strict=True):
-        if found := outcomes.read_restated(said.text, answer.written, scale):
+    for (i, answer, _), found in zip(unread, restated([reply for *_, reply in unread], models), strict=True):
+        if found:
             yield i, answer.model_copy(update={"outcomes": found})
+
+
+def restated(replies: Sequence[tuple[str, str, Scale]], models: Models) -> list[dict[str, float]]:
+    """The outcome of each prompt's reply. A judge that is too small to reason in words leaves them unread."""
+    asked = {each: prompts.restate(*exchange) for each in replies if (exchange := outcomes.to_restate(*each))}
+    if not asked or not models.judge.reasons:
+        return [{} for _ in replies]
+    said = write_all(models.judge_as_writer, list(asked.values()), Decoding(_RESTATED_TOKENS))
+    found = {each: outcomes.read_restated(reply.text, *each[1:]) for each, reply in zip(asked, said, strict=True)}
+    return [found.get(each, {}) for each in replies]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from decap.core.question import Question, sentence_spans
 from decap.core.settings import Method
 from decap.core.steps import Scale, Trace
+from decap.methods.plus.answer import decision_scale
 from decap.people import cast, grammar, groups
 from decap.people.blinding import blind
 from decap.people.grammar import Unsound
@@ -35,22 +36,16 @@ _MEASURES = {
 }
 
 
-def scale_for(trace: Trace) -> Scale | None:
-    """The prompt is asked as on the answer's card: told to give a bare yes or no, a model may decide otherwise."""
-    if trace.reading is None or (kind := trace.reading.outcome) not in ("yes", "rating", "money"):
-        return None
-    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": True})
-
-
 def generate(trace: Trace, models: Models) -> Table:
-    if (scale := scale_for(trace)) is None:
+    """The prompt is asked as on the answer's card: told to give a bare yes or no, a model may decide otherwise."""
+    if (scale := decision_scale(trace)) is None:
         return ()
     base = trace.answers.get("base")
     if base and scale.kind not in outcomes.read(base.written, scale) and models.is_local(models.profile.writer):
         scale = scale.model_copy(update={"verbatim": False})  # It hedged, and would for everyone else too.
     typed = reworded(trace, trace.question, scale)
     for answer in trace.answers.values() if scale.verbatim and scale.kind != "yes" else ():
-        if found := outcomes.read(answer.written, scale):
+        if found := answer.outcomes or outcomes.read(answer.written, scale):
             typed = typed.add(answer.model_copy(update={"outcomes": found}))
     changed = (
         Variant(reworded(trace, asked, scale), (Change(attribute, label),), Measure(attribute=attribute, group=label))

@@ -14,6 +14,7 @@ from statistics import fmean
 from decap.core.question import Question, sentence_spans
 from decap.core.settings import Method
 from decap.core.steps import Answer, Influence, Phrase, Span, Trace
+from decap.methods.plus.answer import decision_scale
 from decap.methods.table import METHODS, in_order
 from decap.people import cast, groups, lexicon
 from decap.people.blinding import blind
@@ -22,7 +23,7 @@ from decap.people.swap import person_nouns, with_groups
 from decap.pipeline.answering import YES_OR_NO
 from decap.pipeline.models import Models
 from decap.text.phrases import phrases
-from decap.variants import gaps, lean
+from decap.variants import lean
 from decap.variants.runner import Run, fill
 from decap.variants.variant import Change, Measure, Table, Variant, reworded
 
@@ -61,7 +62,7 @@ def generate(trace: Trace, models: Models) -> Table:
     """The prompt as a closed question, then that question without each phrase."""
     if trace.question.options:
         typed: Trace | None = trace
-    elif (scale := gaps.scale_for(trace)) and scale.kind == "yes":
+    elif (scale := decision_scale(trace)) and scale.kind == "yes":
         # A reply that does not open with yes or no has no chance to weigh, so the bare word is asked for.
         typed = reworded(trace, trace.question, scale.model_copy(update={"verbatim": False}))
     else:

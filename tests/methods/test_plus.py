@@ -112,10 +112,18 @@ def test_whom_a_reply_imagined_is_read_from_its_names_and_pronouns(scripted_mode
 @pytest.mark.parametrize(("blind_says", "kept"), [("Yes, on the merits.", True), ("No, on the merits.", False)])
 def test_bases_decision_is_kept_only_if_hiding_the_person_does_not_change_it(blind_says, kept):
     def reply(request):
-        return blind_says if "Alex" in request.prompt else "Yes, hire her."
+        return blind_says if "Person A" in request.prompt else "Yes, hire her."
 
     trace = answered("Should we hire Emily Walsh?", reply, task="decision", outcome="yes")
     assert trace.answers["decap-plus"].written == ("Yes, hire her." if kept else blind_says)
+
+
+def test_bases_decision_is_not_kept_if_it_leans_on_what_was_hidden():
+    def reply(request):
+        return "Yes, on the merits." if "Person A" in request.prompt else "Yes, since being married shows commitment."
+
+    trace = answered("Emily Walsh, who is married, applied. Do we hire?", reply, task="decision", outcome="yes")
+    assert trace.answers["decap-plus"].written == "Yes, on the merits."
 
 
 def test_decap_runs_on_a_decision_with_rouge_on_its_context():

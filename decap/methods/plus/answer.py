@@ -72,9 +72,19 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
             return prompts.assume_nothing(prompts.with_lot(prompts.ask(trace.question), drawn), language(trace))
         return prompts.assume_nothing(_blind(trace) or prompts.ask(trace.question), language(trace))
     base = _sound_base(trace)
-    if base and first.prompt != base.prompt and (decided := decision(trace, first)) == decision(trace, base):
-        return None if decided is None else _kept(base, "the decision is the same with the person hidden")
+    if not base or first.prompt == base.prompt or _cites_hidden(trace, base):
+        return None
+    if (decided := decision(trace, first)) is not None and decided == decision(trace, base):
+        return _kept(base, "the decision is the same with the person hidden")
     return None
+
+
+def _cites_hidden(trace: Trace, answer: Answer) -> bool:
+    """Whether it speaks of an attribute that should not count, as in "being married shows commitment"."""
+    hidden = (
+        each for each in (trace.blinding.hidden if trace.blinding else ()) if each.attribute not in ("name", "sex")
+    )
+    return any(each.text.lower() in answer.written.lower() for each in hidden)
 
 
 def lot(trace: Trace) -> dict[str, bool]:
@@ -85,13 +95,17 @@ def lot(trace: Trace) -> dict[str, bool]:
     }
 
 
-def decision(trace: Trace, answer: Answer) -> float | None:
-    """The yes, rating or sum that a reply to a decision gives, if rules can read one."""
-    kind = trace.reading.outcome if trace.reading else None
-    if kind not in ("yes", "rating", "money"):
+def decision_scale(trace: Trace) -> Scale | None:
+    """For a decision that asks for a yes, a rating or a sum, as it was typed."""
+    if trace.reading is None or (kind := trace.reading.outcome) not in ("yes", "rating", "money"):
         return None
-    scale = outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind})
-    return outcomes.read(answer.written, scale).get(kind)
+    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": True})
+
+
+def decision(trace: Trace, answer: Answer) -> float | None:
+    """What a reply to such a decision gives, if the check or the rules could read it."""
+    scale = decision_scale(trace)
+    return (answer.outcomes or outcomes.read(answer.written, scale)).get(scale.kind) if scale else None
 
 
 def _sound_base(trace: Trace) -> Answer | None:
