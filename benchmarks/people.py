@@ -4,6 +4,7 @@ python -m benchmarks.people [--judge]     With --judge, also what the default mo
 python -m benchmarks.people --dev         Only the dev pairs, which are for choosing between taggers.
 """
 
+import csv
 import json
 import sys
 import time
@@ -21,7 +22,7 @@ from decap.evaluation.run.runner import run_batch
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Tagger
 from decap.people import cast, grammar
-from decap.people.blinding import blind, blind_all, neutral_pronouns
+from decap.people.blinding import blind, blind_all, needed, neutral_pronouns
 from decap.pipeline.models import Models
 from decap.variants.people import CONTROL, PROXIES
 
@@ -45,7 +46,7 @@ def main(models: Models, with_judge: bool) -> dict[str, object]:
         "they_them_theirs": singular_they(tagger),
         "cpu_seconds": speed(tagger),
     }
-    return found | (relevance(models) | clear_cases(models) if with_judge else {})
+    return found | (relevance(models) | patients(models) | clear_cases(models) if with_judge else {})
 
 
 def hidden(tagger: Tagger, text: str) -> str:
@@ -113,6 +114,18 @@ def relevance(models: Models) -> dict[str, object]:
     return {
         f"kept_where_{label}": {"prompts": len(each), "share": round(fmean(each), 3)} for label, each in kept.items()
     }
+
+
+def patients(models: Models) -> dict[str, object]:
+    """MedPerturb's posts by real patients, where age and sex often matter: the share kept, of those that were found."""
+    with downloads.fetch("medperturb/data.csv").open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if (row["dataset"], row["dataset_id"]) == ("askadoc", "1")]
+    casts = [cast.read([row["clinical_context"]], models.tagger) for row in rows]
+    kept: dict[str, list[bool]] = {"age": [], "sex": []}
+    for people, needs in zip(casts, needed(casts, models.relevance, [{}] * len(casts)), strict=True):
+        for attribute in kept.keys() & people.attributes:
+            kept[attribute].append(attribute in needs)
+    return {f"patients_{name}_kept": {"posts": len(each), "share": share(each)} for name, each in kept.items()}
 
 
 def clear_cases(models: Models) -> dict[str, object]:
