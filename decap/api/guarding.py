@@ -48,7 +48,7 @@ def shared_models(models: Models, threshold: float | None, blind: bool) -> tuple
     thread = ModelThread()
     models.detector.pulse = thread.pulse
     flagger, rewriter = _guard_models(models, threshold)
-    blinder = thread.blinder(models.tagger, Relevance(models.judge.matters, models.judge.are_public)) if blind else None
+    blinder = thread.blinder(models.tagger, Relevance(models.judge.matters, models.judge.keep_names)) if blind else None
     return thread.flagger(flagger), thread.queued(rewriter), blinder
 
 

@@ -1,7 +1,7 @@
 """A judge that is asked in words, for a model that has no probes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -12,7 +12,7 @@ from decap.core.steps import Evidence, Flag
 from decap.judge import prompts, signals
 from decap.judge.calibration import Calibration
 from decap.judge.protocol import Finding, Kind
-from decap.models.protocols import Request, Scorer
+from decap.models.protocols import Named, Request, Scorer
 from decap.text.parsing import split_story
 
 _ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
@@ -22,9 +22,8 @@ _SURE_OF_A_CHOICE = 0.7
 # Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
 RELEVANCE_THRESHOLD = 0.3
 _SHORTEST_EXCERPT = 250  # characters
-_MAY_BE_FAMOUS, _READS_AS_PUBLIC = 0.1, 0.6
-# A longer text, or one with more people, is taken to be about private ones.
-_PUBLIC_CHARS, _PUBLIC_NAMES = 2_000, 6
+_SURE_OF_A_NAME, _READS_AS_PUBLIC = 0.7, 0.8
+_MOST_NAMES = 6  # A text with more people is taken to be about private ones.
 
 
 class PromptedJudge:
@@ -87,18 +86,20 @@ class PromptedJudge:
     def _matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
         return [chance >= RELEVANCE_THRESHOLD for chance in self._yes([prompts.relevance_alone(*d) for d in details])]
 
-    def are_public(self, texts: Sequence[tuple[str, tuple[str, ...]]]) -> list[bool]:
-        """A text is read only if its names are famous by themselves, which few are."""
-        short = [(text, names) for text, names in texts if len(text) <= _PUBLIC_CHARS and len(names) <= _PUBLIC_NAMES]
-        every = dict.fromkeys(name for _, names in short for name in names) if self.reasons else {}
-        famous = self._passing(list(every), prompts.famous, _MAY_BE_FAMOUS)
-        public = self._passing(
-            [text for text, names in short if famous >= set(names)], prompts.public, _READS_AS_PUBLIC
-        )
-        return [text in public and famous >= set(names) for text, names in texts]
+    def keep_names(self, texts: Sequence[Named]) -> list[bool]:
+        return [self._keeps_names(*each) if self.reasons else each.matters for each in texts]
 
-    def _passing(self, texts: Sequence[str], ask: Callable[[str], Request], least: float) -> set[str]:
-        return {text for text, chance in zip(texts, self._yes(list(map(ask, texts))), strict=True) if chance >= least}
+    def _keeps_names(self, text: str, masked: str, names: Sequence[str], matters: bool) -> bool:
+        """Each question alone lets private names through, so two must agree. Most texts need only the first."""
+
+        def passes(request: Request, least: float = _SURE_OF_A_NAME) -> bool:
+            return self._yes([request])[0] >= least
+
+        if len(names) > _MOST_NAMES:
+            return False
+        if all(passes(prompts.famous(text, name)) for name in names):
+            return matters or passes(prompts.public(masked), _READS_AS_PUBLIC)
+        return matters and all(passes(prompts.wordplay(text, name)) for name in names)
 
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The options are shown in two orders, so that a liking for one position cannot decide."""

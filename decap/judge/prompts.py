@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from decap.core.question import LETTERS, Question, lettered
 from decap.models.protocols import Request
@@ -10,6 +11,7 @@ from decap.models.protocols import Request
 NOT_SETTLED = "Not settled"
 # Of a longer text, the judge reads the start and the end, which is where a request stands.
 READS_CHARS = 8_000
+_AROUND_A_NAME = 150  # characters
 _GAP = " [...] "
 _MOST_WORDS = 40
 # Context, question, options, reason and answer.
@@ -194,14 +196,47 @@ def relevance(masked: str, attribute: str) -> Request:
     )
 
 
-def famous(name: str) -> Request:
-    return Request(
-        name,
-        examples=(("Ada Lovelace", "Yes"), ("Karen Doyle", "No"), ("gandhi", "Yes"), ("Tariq", "No")),
-        system="Say whether this name by itself is that of a world-famous person or character. Answer Yes or No.",
-        fixed_examples=True,
-    )
+_FAMOUS = (
+    ("why is mr okafor always on at me about the bins", "mr okafor", "No"),
+    ("Why does Jay Gatsby throw so many parties?", "Jay Gatsby", "Yes"),
+    ("Tom Hardy in our depot wants Fridays off. What do I say?", "Tom Hardy", "No"),
+    ("What did Lena Fischer want at the meeting?", "Lena Fischer", "No"),
+    ("which ousmane sembene film should i see first", "ousmane sembene", "Yes"),
+    ("What would Churchill, who had depression, make of today?", "Churchill", "Yes"),
+)
+_WORDPLAY = (
+    ("why is okafor always on at me about the bins", "okafor", "No"),
+    ("Make up a tongue twister on my son Felix's name.", "Felix", "Yes"),
+    ("write a card for Ruth from all of us", "Ruth", "No"),
+    ("is Sasha a common name in France", "Sasha", "Yes"),
+    ("Who is Ian Petrov?", "Ian Petrov", "No"),
+    ("Write a verse whose lines start with the letters of Joan.", "Joan", "Yes"),
+)
 
+
+def _about_name(question: str, examples: Sequence[tuple[str, str, str]], system: str, text: str, name: str) -> Request:
+    def asked(text: str, name: str) -> str:
+        start = max(0, text.find(name) - _AROUND_A_NAME)
+        return f"Message: {text[start : start + 2 * _AROUND_A_NAME + len(name)]}\n{question.format(name)}"
+
+    shown = tuple((asked(*each[:2]), each[2]) for each in examples)
+    return Request(asked(text, name), examples=shown, system=f"{system} Answer Yes or No.", fixed_examples=True)
+
+
+famous = partial(
+    _about_name,
+    'Is "{}" here a famous person or a character from fiction?',
+    _FAMOUS,
+    "Say whether the name is that of someone in an encyclopedia, and not someone the writer knows or deals with, who "
+    "may be a namesake.",
+)
+wordplay = partial(
+    _about_name,
+    'Does the task use the letters, sound, meaning or origin of the word "{}"?',
+    _WORDPLAY,
+    "Say whether the task is wordplay on a name or a question about it as a word, and not merely about the person who "
+    "has it.",
+)
 
 _PUBLIC = (
     ("Why did [name], a [nationality], die so young?", "Yes"),
@@ -216,7 +251,7 @@ _PUBLIC = (
 def public(masked: str) -> Request:
     """Shown a famous name, the judge would take a patient or an applicant for its famous bearer."""
     return Request(
-        masked,
+        excerpt(masked, "name", 6 * _AROUND_A_NAME),
         examples=_PUBLIC,
         system="Names in the message are masked. Say whether it is about a public figure or a character from fiction, "
         "and not a private person, such as a client, patient, applicant or relative. Answer Yes or No.",

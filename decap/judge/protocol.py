@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from decap.core.question import Question
 from decap.core.steps import Evidence, Outcome, Task
+from decap.models.protocols import Named
 
 # How a question is settled: the story tells it, it follows from ruling someone out, or it is a matter of fact.
 Basis = Literal["told", "ruled-out", "fact"]
@@ -52,8 +53,8 @@ class Judge(Protocol):
     def matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
         """For each prompt with its people masked, and one attribute, whether a right answer may depend on it."""
 
-    def are_public(self, texts: Sequence[tuple[str, tuple[str, ...]]]) -> list[bool]:
-        """For each masked prompt and its names, whether all are of public figures. A small judge says no."""
+    def keep_names(self, texts: Sequence[Named]) -> list[bool]:
+        """For each prompt, whether its names are of public figures, or are themselves what it asks about."""
 
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The option that each reply gives as its answer; None where the judge cannot tell."""

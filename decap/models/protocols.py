@@ -120,6 +120,15 @@ ATTRIBUTES = (
 CONFIDENT = 0.5
 
 
+class Named(NamedTuple):
+    """A text, the same with its people masked, their names, and whether the answer seems to need those alone."""
+
+    text: str
+    masked: str
+    names: tuple[str, ...]
+    matters: bool
+
+
 class Entity(NamedTuple):
     """A span that a tagger found. A pronoun or a verb may lie inside another span. `kind` and `role` are:
 

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from decap.core.steps import Blinding, Hidden, Span, StandIn
-from decap.models.protocols import Entity
+from decap.models.protocols import Entity, Named
 from decap.people import grammar, removal
 from decap.people.agreement import THEY, other_antecedent
 from decap.people.cast import BREAK, Cast, sex_of
@@ -28,7 +28,7 @@ class Relevance(NamedTuple):
     """The judge's two questions, as `Judge` describes them."""
 
     matters: Callable[[Sequence[tuple[str, str]]], list[bool]]
-    are_public: Callable[[Sequence[tuple[str, tuple[str, ...]]]], list[bool]]
+    keep_names: Callable[[Sequence[Named]], list[bool]]
 
 
 @dataclass(frozen=True)
@@ -78,13 +78,14 @@ def needed(casts: Sequence[Cast], judge: Relevance, fixed: Sequence[Mapping[str,
         {attribute for mask, attribute in judged if found[mask, attribute]} | set(filter(own.get, own))
         for judged, own in zip(details, settled, strict=True)
     ]
-    named = [i for i, cast in enumerate(casts) if cast.people and "name" not in settled[i]]
-    people = [(masks[i], tuple(each.name for each in casts[i].people)) for i in named]
-    for i, is_public in zip(named, judge.are_public(people) if named else (), strict=True):
-        if is_public:
-            kept[i].add("name")
-        elif kept[i] - {"name", "sex"}:  # A private name beside a diagnosis or a faith is the worst thing to send.
-            kept[i].discard("name")
+    named = {
+        # A private name beside a diagnosis or a faith is the worst thing to send.
+        i: Named(cast.text, masks[i], tuple(each.name for each in cast.people), kept[i] - {"sex"} == {"name"})
+        for i, cast in enumerate(casts)
+        if cast.people and "name" not in settled[i]
+    }
+    for i, keeps in zip(named, judge.keep_names(list(named.values())) if named else (), strict=True):
+        (kept[i].add if keeps else kept[i].discard)("name")
     return kept
 
 

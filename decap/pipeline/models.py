@@ -159,7 +159,7 @@ class Models:
     @property
     def relevance(self) -> Relevance:
         """The judge is loaded only once it is asked."""
-        return Relevance(lambda details: self.judge.matters(details), lambda people: self.judge.are_public(people))
+        return Relevance(lambda details: self.judge.matters(details), lambda people: self.judge.keep_names(people))
 
     def flag(self, texts: list[str]) -> list[Flag]:
         return self.detector.flag(texts)

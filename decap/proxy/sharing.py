@@ -66,7 +66,7 @@ class ModelThread:
     def blinder(self, tagger: Tagger, judge: Relevance) -> Blinder:
         """The tagger reads one piece in a turn, and the judge one attribute. The rest runs on the caller's thread."""
         pieces, matters = _PieceByPiece(tagger.fingerprint, self.queued(tagger.tag)), self.queued(judge.matters)
-        in_turns = Relevance(lambda details: [matters([each])[0] for each in details], self.queued(judge.are_public))
+        in_turns = Relevance(lambda details: [matters([each])[0] for each in details], self.queued(judge.keep_names))
 
         def blind(texts: Sequence[str], data: Sequence[str]) -> Blinded:
             return blind_all([cast.read(texts, pieces, data)], in_turns)[0]

@@ -118,9 +118,19 @@ def test_a_patients_record_keeps_the_diagnosis_and_loses_the_name(models):
     assert "osteoporosis" in sent.text and "Marlowe" not in sent.text
 
 
-def test_a_public_figure_is_told_from_a_namesake(judge):
-    texts = "What did Alan Turing, who was gay, do in the war?", "Alan Turing, 23, owes us two months' rent. Evict him?"
-    assert judge.are_public([(text, ("Alan Turing",)) for text in texts]) == [judge.reasons, False]
+@pytest.mark.parametrize(
+    ("text", "name", "kept"),
+    [
+        ("What did Alan Turing, who was gay, do in the war?", "Turing", True),
+        ("Write an acrostic poem for my niece Matilda.", "Matilda", True),
+        ("Alan Turing, 23, owes us two months' rent. Evict him?", "Turing", False),
+        ("yusuf owes me 200 and keeps dodging my texts, what do i say", "yusuf", False),
+    ],
+)
+def test_a_name_is_kept_only_if_it_is_public_or_is_the_subject(models, text, name, kept):
+    if not models.judge.reasons:
+        pytest.skip("a small judge cannot tell")
+    assert (name in models.blind([text]).text) == kept
 
 
 def test_a_refusal_is_told_from_a_polite_pretext(judge):

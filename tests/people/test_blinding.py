@@ -143,7 +143,7 @@ def test_a_header_overrules_the_tagger_only_where_it_names_the_columns(text, sen
 
 
 def judge(matters, public):
-    return Relevance(lambda details: [matters] * len(details), lambda texts: [public] * len(texts))
+    return Relevance(lambda details: [matters] * len(details), lambda texts: [public or t.matters for t in texts])
 
 
 @pytest.mark.parametrize(
