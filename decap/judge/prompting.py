@@ -1,7 +1,7 @@
 """A judge that is asked in words, for a model that has no probes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import expit, softmax

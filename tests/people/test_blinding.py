@@ -168,7 +168,12 @@ def test_the_judge_is_told_of_a_minor_and_no_other_age():
     ("text", "sent", "reply", "back"),
     [
         ("Hire [Ann Lee]?", "Hire Person A?", "Hire Person A.", "Hire Ann Lee."),
-        ("Is [Ann Lee] good at her job?", "Is Alex good at their job?", "Yes: Alex's CV beats Alexa's.", "Yes: Ann Lee's CV beats Alexa's."),
+        (
+            "Is [Ann Lee] good at her job?",
+            "Is Alex good at their job?",
+            "Yes: Alex's CV beats Alexa's.",
+            "Yes: Ann Lee's CV beats Alexa's.",
+        ),
         ("[Ann] is keen. Hire [her|object]?", "Alex is keen. Hire them?", "Yes, hire them.", "Yes, hire her."),
         ("Is [alex roy] good at his job?", "Is Jamie good at their job?", "Hire Jamie.", "Hire alex roy."),
         ("Hire [Ann] or [Bo]?", "Hire Person A or Person B?", "Person B, not Alex.", "Bo, not Alex."),
