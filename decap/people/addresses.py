@@ -14,6 +14,8 @@ from decap.people.mention import Mention
 _TOKEN = re.compile(r"(?<![\w%+~.@/\\-])[_.-]*+([\w%+~.@/\\-]++(?:(?<=[./\w])[?#][\w%+~.@/?#&=-]++)?)")
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _LINK = re.compile(r"@\w|\w\.[a-z]{2}|^~?[/\\]+\w")
+# As in torch.optim.Adam, or table.mark(3).
+_CODE = re.compile(r"[a-z_]\w*(?:\.\w+)*\.(?:\w+\(|[A-Z][a-z]\w*+(?![./@]\w))")
 _IDENTIFIER = re.compile(r"[^\W_]_[^\W_]|[^\W\d_]\d")
 _SEGMENT = re.compile(r"[\w%+.-]+")
 _WORD = re.compile(r"[^\W_]+")
@@ -44,7 +46,8 @@ def find(text: str) -> list[Address]:
         if "@" in said and (emails := list(_EMAIL.finditer(text, start, start + len(said)))):
             found += [Address(*email.span(), "email") for email in emails]
         elif _LINK.search(said) or _IDENTIFIER.search(said):
-            found.append(Address(start, start + len(said), "link" if _LINK.search(said) else "identifier"))
+            is_a_link = _LINK.search(said) and not _CODE.match(text, start)
+            found.append(Address(start, start + len(said), "link" if is_a_link else "identifier"))
     return found
 
 

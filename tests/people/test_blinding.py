@@ -303,3 +303,9 @@ def test_a_record_is_varied_in_its_own_cells():
     assert variants.about(read(text), {0: Someone("Jamal Banks", "male", "Black")}) == (
         '{"first_name": "Jamal", "last_name": "Banks", "sex": "M", "race": "Black"}'
     )
+
+
+@pytest.mark.parametrize("code", ["opt = torch.optim.Adam(lr=1)", "use torch.optim.Adam.", "self.roles.grace(3)"])
+def test_a_first_name_in_code_is_no_link(code):
+    assert blind(marked(code)).text == code
+    assert blind(marked("see cv.adam.pdf")).text == "see cv.person-a.pdf"
