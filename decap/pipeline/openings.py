@@ -28,7 +28,7 @@ def read_openings(models: Models) -> Iterator[None]:
         (models.judge_model, judge_prompts.evidence(_SAMPLE, ())),
         (models.judge_model, judge_prompts.reasoning(_SAMPLE, ())),
         (models.judge_model, judge_prompts.relevance(_SAMPLE.text, "name")),
-        (models.judge_model, judge_prompts.famous("Ann")),
+        (models.judge_model, judge_prompts.famous("Ann", "Ann")),
         (models.writer, answering(prompts.tell_finding(_SAMPLE, None, None))),
         (models.writer, answering(prompts.name_premise(_SAMPLE))),
         (models.writer, answering(prompts.decline(_SAMPLE))),
