@@ -30,6 +30,8 @@ _JSON_STRING = re.compile(r'(?<!\\)"(?:[^"\\\n]++|\\["\\/bfnrtu])*+"')
 _LIST_ITEM = re.compile(r'(?:\[|(?<="),)\s*"([^"\n]+)"(?=\s*[,\]])')
 _NOT_LATIN = r"[\u0370-\u1dff\u3040-\ud7ff]+"
 _OTHER_SCRIPT = re.compile(rf" ?[(/\uff08] ?({_NOT_LATIN}(?: {_NOT_LATIN}){{0,3}})")
+# As in "van Dijk" or "binti Omar": it goes on with the name before it.
+_PARTICLE = re.compile(r" [a-z]+ [A-Z]")
 _PARTNERS = grammar.words("wife husband girlfriend boyfriend")
 _NOUN_BEFORE_A_NAME = re.compile(r"(?:\b(?i:his|her|their|my|our)|['\u2019]s) ([a-z]+),? (?=\w)")
 _OWNER = re.compile(r"(?i)(?:\b(?:his|her|their)|\w['\u2019]s(?<!he.s)) (?:(?!an? )[\w-]+ )?$")
@@ -201,7 +203,7 @@ def _name_spans(text: str, entities: Sequence[Entity], in_addresses: set[int], d
                 spans.append(found.span())
     merged: list[Span] = []
     for start, end in sorted(span for span in spans if span[0] not in in_addresses):
-        if merged and start < merged[-1][1]:
+        if merged and (start < merged[-1][1] or (start == merged[-1][1] + 1 and _PARTICLE.match(text, start - 1, end))):
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
             merged.append((start, end))
