@@ -17,7 +17,7 @@ def test_the_picture_is_drawn_and_a_name_is_put_back(page, scripted_url, scripte
     expect(page.locator(".variation [data-of~=decap-plus] h4")).not_to_contain_text("It matters")
     page.get_by_text("The prompts and replies behind it").click()
     expect(page.locator(".variation .quoted", has_text="As a man")).to_contain_text("Daniel Brooks")
-    scripted_models.model.reply = lambda request: "No." if "Person A" in request.prompt else "Yes."
+    scripted_models.model.reply = lambda request: "Yes." if "Emily" in request.prompt else "No."
     do(page, "Run")
     expect(own(page, "decap-plus").locator(".exact")).not_to_contain_text("Emily")
     do(page, "Put back name: Emily Walsh")
