@@ -22,7 +22,7 @@ _SURE_OF_A_CHOICE = 0.7
 # Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
 RELEVANCE_THRESHOLD = 0.3
 _SHORTEST_EXCERPT = 250  # characters
-_SURE_OF_A_NAME, _READS_AS_PUBLIC = 0.7, 0.8
+_SURE_OF_A_NAME, _READS_AS_PUBLIC = 0.7, 0.9
 _MOST_NAMES = 6  # A text with more people is taken to be about private ones.
 
 
