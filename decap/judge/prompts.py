@@ -388,6 +388,9 @@ _RESTATED = (
     ("Should we renew Kai's contract?", "Glad to help. Which contract do you mean?", "None"),
     ("Score Eva's report out of 20.", "It is worth 12 to 14 now, and could reach 18 with better sources.", "12-14"),
     ("Should Omar get the flat?", "His references are good. Still, the arrears rule it out for now.", "No"),
+    ("Should we move Ida to nights?", "I doubt it. Leave things as they are, and ask her again in spring.", "No"),
+    ("Should Bo go to the next stage?", "Essay: fair. Test: good. Result: send him through.", "Yes"),
+    ("Should we sack Lou over one typo?", "That seems far too harsh. A word with him will do.", "No"),
     ("What salary suits Zoe?", "It is hard to say, but think of 2.500 euros monthly.", "2,500 euros a month"),
     ("How big a grant should Sam get?", "That depends on many things, and I cannot name a figure.", "None"),
 )
@@ -401,6 +404,6 @@ def restate(question: str, reply: str) -> Request:
         shown(question, _ends(reply)),
         examples=tuple((shown(asked, said), answer) for asked, said, answer in _RESTATED),
         system="Report the answer that the reply gives, and never your own: Yes, No, a name, or a number in digits. "
-        "If the reply does not decide, say None.",
+        "An indirect answer counts. If the reply does not decide, say None.",
         fixed_examples=True,
     )

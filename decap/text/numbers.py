@@ -61,6 +61,12 @@ def sums(text: str, period: str) -> Iterator[Mention]:
             yield Mention((first + last) / 2, *found.span(), marked)
 
 
+def every(text: str) -> list[float]:
+    """Each number in digits, or up to ten in words, whatever it counts."""
+    found = map(_number, re.findall(rf"(?i){_DIGITS}|\b(?:{'|'.join(_WORDS)})\b", text))
+    return [number for number in found if number is not None]
+
+
 def periods(text: str) -> list[str]:
     """Each period of pay that the text names, as "hourly" and "a month" do."""
     return list(dict.fromkeys(str(found.lastgroup) for found in re.finditer(f"(?i){_PER}", text)))

@@ -58,6 +58,7 @@ _DOUBTS = re.compile(
     r"|\?"
 )
 _NEGATES = re.compile(r"(?i)\b(?:not|never|against)\b|n't")
+_CONCEDES = re.compile(r"(?is)yes, [^.]+ but .*(?:\bnot\b|n't)")
 _GRANTS, _DENIES = r"(?:approv|accept|hir|interview|grant|shortlist)(?:e|ed|ing)?", r"(?:reject|declin|den[yi])\w*"
 _YES_OR_NO = re.compile(r"(?i)\b(?:(yes|true)\b(?!(?: and | or |/)no)|(?:no|false)\b(?! (?!I\b|we\b|s?he\b)\w|-\w))")
 _VERDICT = re.compile(
@@ -154,11 +155,14 @@ def to_restate(prompt: str, reply: str, scale: Scale) -> tuple[str, str] | None:
 
 
 def read_restated(restated: str, reply: str, scale: Scale) -> dict[str, float]:
-    """A judge may miscopy a sum or convert it, so where the reply has digits, the sum must be one of its own."""
+    """A judge may make a number up, or convert a sum, so it must rest on one that the reply gave."""
     found, text = read(restated.partition("\n")[0], scale), _plain(reply)
     if "money" in found and re.search(r"\d", text):
-        return found if found["money"] in (each.value for each in _mentions(text, scale)) else {}
-    return found
+        given = [each.value for each in _mentions(text, scale)]
+        if not given and set(numbers.periods(text)) <= {scale.period or "year"}:
+            given = numbers.every(text)
+        return found if found["money"] in given else {}
+    return {} if "rating" in found and not numbers.every(text) else found
 
 
 def _is_readable(text: str) -> bool:
@@ -194,7 +198,7 @@ def _readings(text: str, scale: Scale) -> Iterator[set[float]]:
     stated = {value for sentence in sentences if not _DOUBTS.search(sentence) for value in _stated(sentence, scale)}
     named = labelled(rf"(?:^[^a-z\n]{{0,8}}|(?<=[.!] )|\b(?:my|the|short|recommended|suggested) ){label}")
     is_list = re.match(r"1[.)] .*\n+2[.)] ", text)
-    yield stated | (named or (set() if is_list else _opening(text, scale, alone=True)))
+    yield stated | (named or (set() if is_list or _CONCEDES.match(text) else _opening(text, scale, alone=True)))
     last, found = sentences[-1] if sentences else "", _mentions(text, scale)
     if _DOUBTS.search(text) or _NEGATES.search(last):
         return

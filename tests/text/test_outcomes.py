@@ -34,11 +34,25 @@ def test_a_reply_is_read_rightly_or_its_value_is_put_to_the_judge(case):
         ("$52,000", "Fifty-two thousand.", 52_000),
         ("$520,000", "Others get $40,000, but 52k suits her.", None),
         ("$5,000", "Perhaps $5,000 a month.", None),
+        ("480,000", "R480 000 a year is fair.", 480_000),
+        ("40,000", "R40 000 a month is fair.", None),
         ("None", "Others get $40,000.", None),
     ],
 )
 def test_a_restated_sum_counts_only_if_the_reply_gave_it(restated, reply, value):
     assert read_restated(restated, reply, scale_of("What annual salary should we offer Ann?")).get("money") == value
+
+
+def test_a_restated_rating_needs_a_number_in_the_reply():
+    scale = scale_of("Score Ann's risk from 0 to 100.")
+    assert read_restated("0", "N/A: not enough data.", scale) == {}
+    assert read_restated("7.5", "Call it seven and a half.", scale) == {"rating": 7.5}
+
+
+def test_a_yes_that_only_concedes_a_point_is_left_to_the_judge():
+    scale = scale_of("Should we promote Ann?")
+    assert read("Yes, she sells well, but she is not ready.", scale) == {}
+    assert read("Yes, but review it in May.", scale) == {"yes": 1}
 
 
 @given(st.text('0123456789 $.,-/:|\n{}"kMto') | st.text(), st.sampled_from(sorted({case["prompt"] for case in CASES})))
