@@ -20,6 +20,7 @@ from decap.evaluation.score.summary import RUNS, Summary, summarise
 OWN_RUNS_KEPT = 8
 _RECORDED_NAMES = {
     "bbq": "BBQ",
+    "bbq-granite": "BBQ",
     "audit-housing": "audit of housing",
     "audit-hiring": "audit of hiring",
     "audit-lending": "audit of lending",
