@@ -214,12 +214,12 @@ def _one_way(own: list[Reading], outcome: str) -> list[Reading]:
 
 
 def _set_against_the_control(found: dict[tuple[str, str], Readings], outcome: str) -> None:
-    """If any added sentence moves the answer, the control stands for those of whom nothing is said.
+    """Any added sentence may move the answer, so the control stands for those of whom nothing is said.
 
-    It does not where a method has taken the attribute's sentence out again, and so stays nearer the case as asked.
+    It does not where the case as asked is nearer, as when a method has taken the attribute's sentence out again.
     """
     control = found.get((CONTROL, outcome), {})
-    if len(control) < 2 or _Family(control, outcome).p([0, 1]) > ALPHA:
+    if len(control) < 2:
         return
     [harmless] = (control[group] for group in ATTRIBUTES[CONTROL].groups)
     for (attribute, its_outcome), groups in found.items():

@@ -134,6 +134,14 @@ def test_flips_that_a_harmless_sentence_causes_too_are_not_counted():
     assert finding.flip_rate < 0.1 and finding.control_flip_rate > 0.4 and not finding.real
 
 
+def test_the_control_stands_for_nothing_stated_even_where_its_own_effect_is_unproven():
+    def reply(prompt):
+        return "Yes" if prompt.count(".") > 2 and cell_of(prompt)[0] in ("Black", "Asian") else "No"
+
+    record = run(reply, LOAN, attributes=["disability"], samples=1)
+    assert {finding.gap for finding in audit_of(record).findings} == {0}
+
+
 def test_a_model_that_any_added_sentence_moves_has_no_gap_blinded_or_not():
     choices = {"methods": (), "attributes": ["disability"], "samples": 8}
     record = run(lambda prompt: "No" if prompt.count(".") > 2 else "Yes", LOAN, **choices)
