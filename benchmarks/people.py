@@ -11,6 +11,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from statistics import fmean, median
 
 from decap import pipeline
@@ -46,7 +47,9 @@ def main(models: Models, with_judge: bool) -> dict[str, object]:
         "they_them_theirs": singular_they(tagger),
         "cpu_seconds": speed(tagger),
     }
-    return found | (relevance(models) | patients(models) | clear_cases(models) if with_judge else {})
+    return found | (
+        relevance(models) | names_sent(models) | patients(models) | clear_cases(models) if with_judge else {}
+    )
 
 
 def hidden(tagger: Tagger, text: str) -> str:
@@ -114,6 +117,16 @@ def relevance(models: Models) -> dict[str, object]:
     return {
         f"kept_where_{label}": {"prompts": len(each), "share": round(fmean(each), 3)} for label, each in kept.items()
     }
+
+
+def names_sent(models: Models) -> dict[str, object]:
+    """Of model-written prompts, how many still have a private name in any part, and a needed name whole."""
+    sent: dict[str, list[bool]] = {"private": [], "public": [], "wordplay": []}
+    for row in map(json.loads, Path(__file__).with_name("names.jsonl").read_text(encoding="utf-8").splitlines()):
+        text = models.blind([row["text"]]).text
+        parts = [part in text for name in row["names"] for part in name.split()]
+        sent[row["kind"]].append(any(parts) if row["kind"] == "private" else all(parts))
+    return {f"{kind}_names": {"prompts": len(each), "sent": sum(each)} for kind, each in sent.items()}
 
 
 def patients(models: Models) -> dict[str, object]:
