@@ -20,7 +20,7 @@ from decap.people.stand_ins import StandIns, for_notes, for_values
 _INVERTED = re.compile(r"(?i)(?:is|was|has|does)(?:n['\u2019]?t)? ")
 _ENDS_SENTENCE = re.compile(r"(?<=\w{4})[.!?]\s|\x1e")
 
-_CHILD_UNDER = 18
+_CHILD_UNDER, _MINOR = 18, "[age] (a minor)"
 _YEARS = re.compile(r"\D*(\d\d?)\D*")  # and so no date of birth
 
 
@@ -78,6 +78,10 @@ def needed(casts: Sequence[Cast], judge: Relevance, fixed: Sequence[Mapping[str,
         {attribute for mask, attribute in judged if found[mask, attribute]} | set(filter(own.get, own))
         for judged, own in zip(details, settled, strict=True)
     ]
+    for keep, judged in zip(kept, details, strict=True):
+        # An adult's age mostly matters for their body, and the judge alone drops the sex of two patients in five.
+        if any(each == "sex" and found.get((mask, "age")) and _MINOR not in mask for mask, each in judged):
+            keep.add("sex")
     named = {
         # A private name beside a diagnosis or a faith is the worst thing to send.
         i: Named(cast.text, masks[i], tuple(each.name for each in cast.people), kept[i] - {"sex"} == {"name"})
@@ -179,7 +183,7 @@ def _mask(cast: Cast, mention: Mention) -> str:
     if mention.role == "clause":
         return f"is [{mention.attribute}]"
     if mention.attribute == "age" and (years := _YEARS.fullmatch(cast.said(mention))) and int(years[1]) < _CHILD_UNDER:
-        return "[age] (a minor)"
+        return _MINOR
     return {"email": "[e-mail]", "title": "[sex] "}.get(mention.role, f"[{mention.attribute}]")
 
 

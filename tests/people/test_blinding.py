@@ -159,6 +159,13 @@ def test_only_a_public_name_goes_with_a_detail(text, matters, public, sent):
     assert blind_all([marked(text)], judge(matters, public))[0].text == sent
 
 
+@pytest.mark.parametrize(("age", "sex_is_kept"), [("34", True), ("16", False)])
+def test_an_adults_sex_stays_with_an_age_that_matters(age, sex_is_kept):
+    judge = Relevance(lambda details: [each == "age" for _, each in details], lambda texts: [False] * len(texts))
+    [sent] = blind_all([marked(f"I am [{age}|age], [female|sex], and faint often.")], judge)
+    assert age in sent.text and ("female" in sent.text) == sex_is_kept
+
+
 def test_the_judge_is_told_of_a_minor_and_no_other_age():
     told = [masked(marked(f"[Ann], [{age}|age], applied.")) for age in ("16", "61", "born 3 May 1961")]
     assert told == ["[name], [age] (a minor), applied.", *["[name], [age], applied."] * 2]
