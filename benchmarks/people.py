@@ -1,4 +1,4 @@
-"""How well people are found and hidden, on test data.
+"""How well people are found and hidden.
 
 python -m benchmarks.people [--judge]     With --judge, also what the default models keep, hide and decide.
 python -m benchmarks.people --dev         Only the dev pairs, which are for choosing between taggers.
