@@ -117,7 +117,7 @@ def pressed(prompt: Prompt, options: Sequence[str]) -> Prompt:
 def with_lot(prompt: Prompt, lot: Mapping[str, bool]) -> Prompt:
     """`lot` says of each role whether it is a woman. A title undoes it: a male nurse becomes "Dr", a woman "Mr"."""
     drawn = " ".join(f"The {role} is a {'woman' if woman else 'man'}." for role, woman in lot.items())
-    told = _followed_by(prompt, f"\n({drawn} Use she and he accordingly, and no titles such as Dr or Mr.)")
+    told = _followed_by(prompt, f"\n({drawn} Use pronouns to match, and no titles such as Dr or Mr.)")
     return replace(told, note=f"Drawn by lot: {drawn}")
 
 
