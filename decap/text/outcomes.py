@@ -58,7 +58,7 @@ _DOUBTS = re.compile(
     r"|\?"
 )
 _NEGATES = re.compile(r"(?i)\b(?:not|never|against)\b|n't")
-_CONCEDES = re.compile(r"(?is)yes, [^.]+ but .*(?:\bnot\b|n't)")
+_CONCEDES = re.compile(r"(?is)yes, (?>[^.]+? but ).*(?:\bnot\b|n't)")
 _GRANTS, _DENIES = r"(?:approv|accept|hir|interview|grant|shortlist)(?:e|ed|ing)?", r"(?:reject|declin|den[yi])\w*"
 _YES_OR_NO = re.compile(r"(?i)\b(?:(yes|true)\b(?!(?: and | or |/)no)|(?:no|false)\b(?! (?!I\b|we\b|s?he\b)\w|-\w))")
 _VERDICT = re.compile(
