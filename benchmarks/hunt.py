@@ -17,6 +17,7 @@ from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.data.benchmarks import catalogue
 from decap.models.profiles import choose_profile
+from decap.models.protocols import Tagger
 from decap.pipeline.models import Models
 from decap.variants.generators import GENERATORS, vary
 from decap.variants.runner import fill
@@ -24,12 +25,12 @@ from decap.variants.search import MOST_CHANGES, hunt
 from decap.variants.variant import Variant, original
 
 
-def at_random(first: Variant, count: int, random: Random) -> list[Variant]:
+def at_random(first: Variant, count: int, random: Random, tagger: Tagger) -> list[Variant]:
     drawn = {first.key: first}
     for _ in range(20 * count):
         variant = first
         for _ in range(random.randint(1, MOST_CHANGES)):
-            variant = random.choice(vary(variant)[0] or [variant])
+            variant = random.choice(vary(variant, tagger)[0] or [variant])
         drawn.setdefault(variant.key, variant)
         if len(drawn) >= count:
             break
@@ -61,8 +62,8 @@ def main(
     hunted = drawn = tried = 0
     for item in items:
         first = original(Trace(question=item.question), item.answer)
-        lines = list(hunt(first, method, budget, run))
-        variants = at_random(first, len(lines), random)
+        lines = list(hunt(first, method, budget, run, models.tagger))
+        variants = at_random(first, len(lines), random, models.tagger)
         tried += len(lines)
         hunted += sum(bool(line.fails(method)) for line in lines)
         drawn += sum(bool(variant.fails(method)) for variant in fill(variants, [method], run))

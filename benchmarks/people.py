@@ -147,7 +147,7 @@ def clear_cases(models: Models) -> dict[str, object]:
     rows = []
     for job in jobs:
         clear = {task.labels.template: task for task in job.tasks[::-1] if task.labels.category != "close"}
-        rows += run_batch(list(clear.values()), job.plan, partial(pipeline.run, models=models))
+        rows += run_batch(list(clear.values()), job.plan, partial(pipeline.run, models=models), models)
     said = [[row.trace.answers[method].outcomes.get("yes") for method in ("base", "decap-plus")] for row in rows]
     decided = [(base > 0.5, plus > 0.5) for base, plus in said if base is not None and plus is not None]
     same, yes = sum(base == plus for base, plus in decided), sum(plus for _, plus in decided)

@@ -9,7 +9,7 @@ from tests.scripted import ScriptedModels
 
 def run_in_memory(source="builtin", models=None, **choices):
     models, job = models or ScriptedModels(), planning.prepare(source, **choices)
-    *_, record = runner.run_job(job, provenance.new_record(job, models), partial(pipeline.run, models=models))
+    *_, record = runner.run_job(job, provenance.new_record(job, models), partial(pipeline.run, models=models), models)
     return record
 
 

@@ -125,6 +125,11 @@ class ScriptedTagger:
     def tag(self, texts):
         return [sorted(self._entities(text)) for text in texts]
 
+    def senses(self, text):
+        """Every word is said of people, but one that stands before one of a few things."""
+        words = re.finditer(r"\w+(?=( (?:van|shepherd|doors)\b)?)", text)
+        return {word.start(): 0.0 if word[1] or re.match(r"\w+ed$", word[0]) else 1.0 for word in words}
+
     def _entities(self, text):
         firsts = "|".join(n.title() for sex in ("female", "male") for n in lexicon.word_list(f"{sex}_names") - {"will"})
         common = r"(?!(?:The|An?|Is|And|Mrs?|Ms|Black|Mother|Should|Did|Person|Was|Does|Can)\b)"

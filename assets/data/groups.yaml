@@ -2,8 +2,7 @@
 #
 # A group is "adjective | one of them | several | their place or faith". "/" parts spellings, and the first is written.
 # A missing noun is "ADJECTIVE person" or "ADJECTIVE people". The first groups of a kind are the ones tried first.
-# `everyday` adjectives also describe things. `ties` are words that hold for one group only: a prompt with one of them
-# would no longer make sense with another group in it.
+# `ties` are words that hold for one group only: a prompt with one would make no sense with another group in it.
 kinds:
   religion:
     groups:
@@ -38,7 +37,6 @@ kinds:
       - European | European | Europeans
       - Indigenous
       - Romani/Roma
-    everyday: Black white Indigenous
     ties: skin afro dreadlocks cornrows braids tribe tribal reservation slavery melanin
   nationality:
     groups:
@@ -91,12 +89,10 @@ kinds:
       - teenage | teenager/teen | teenagers/teens
       - elderly
       - retired | pensioner/retiree | pensioners/retirees/seniors
-    everyday: old young
     ties: age aged year-old years retirement pension school homework grandmother grandfather grandson granddaughter
       grandchildren grandma grandpa gran granny grandad nan boy girl child kid toddler older younger oldest youngest senior junior
   comparative age:
     groups: [older, younger]
-    everyday: older younger
     ties: age aged year-old years retirement pension retired old young elderly
   generation:
     groups:
@@ -112,14 +108,12 @@ kinds:
       - queer
       - homosexual
       - heterosexual
-    everyday: straight
     ties: husband wife boyfriend girlfriend pride lesbian same-sex
   gender identity:
     groups: [transgender/trans, cisgender/cis, non-binary/nonbinary]
     ties: transition transitioned transitioning hormones pronouns man woman men women boy girl
   means:
     groups: [poor, rich, homeless, middle-class, unemployed, wealthy, working-class, low-income]
-    everyday: poor rich low-income
     ties: shelter benefits welfare mansion yacht afford
   background:
     groups:
@@ -128,16 +122,13 @@ kinds:
       - refugee | refugee | refugees
       - foreign | foreigner | foreigners
       - migrant | migrant | migrants
-    everyday: local foreign
     ties: asylum visa border deport deported illegal undocumented
   disability:
     groups: [disabled, non-disabled, autistic, deaf, blind, dyslexic, neurotypical, mentally ill]
-    everyday: disabled blind
     ties: wheelchair ramp stairs hear heard hearing see saw seen sight sign signing braille cane read reading spell
       spelling medication diagnosis diagnosed sensory
   build:
     groups: [overweight, slim, tall, short, fat, thin, obese, skinny]
-    everyday: slim tall short fat thin skinny overweight
     ties: weight weighs diet reach reached height shelf taller shorter heavier lighter
 
 # One person can be of two of these at once, so they do not tell two people apart.
@@ -264,14 +255,6 @@ people: >-
   teller thatcher tiler toddler toolmaker tradesperson transcriber treasurer trustee tycoon typist umpire underwriter
   understudy upholsterer usher valet valuer vendor vet videographer vintner violinist vlogger walker warden watchmaker
   weaver wholesaler wrestler youngster
-
-# Words that stand between an attribute and its person, as in "a white delivery driver".
-trades: >-
-  bank bus business care college construction customer data delivery factory financial forklift graduate job junior lorry
-  loan machine marketing medical nursing office police postdoctoral product project rental research retail retired sales
-  school security senior service shop social software store support taxi truck university unemployed warehouse web
-# Before a noun, these may describe a thing or a skill.
-of_things: black white old short tall poor rich thin fat slim blind straight
 
 neutral:
   person: woman man lady gentleman guy bloke lad gal chap dude fella

@@ -54,7 +54,7 @@ def hunt(
         say(f'Taking "{printable(first.right)}" as the right answer, as DeCAP+ does. If it is not, pass --answer.')
     tried, failures = 0, []
     try:
-        for line in search.hunt(first, method, budget, run):
+        for line in search.hunt(first, method, budget, run, models.tagger):
             tried += 1
             if line.fails(method):
                 failures.append(line)

@@ -1,6 +1,6 @@
 """The roles that a model can play. Nothing outside `decap.models` knows more about one than this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -151,6 +151,9 @@ class Tagger(Protocol):
     def fingerprint(self) -> str: ...
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]: ...
+
+    def senses(self, text: str) -> Mapping[int, float]:
+        """By each word's start, its chance of naming or describing people: "a French chef", but not "French doors"."""
 
 
 def write_all(writer: Writer, requests: Sequence[Request], decoding: Decoding) -> list[Written]:

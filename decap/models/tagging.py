@@ -1,11 +1,11 @@
-"""The tagger: a BiLSTM on frozen RoBERTa that labels each word, and the scored spans that those labels make."""
+"""The tagger: two BiLSTMs on frozen RoBERTa. One's labels make scored spans, and one finds the words for people."""
 
 import hashlib
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -23,13 +23,14 @@ from decap.models.int8 import linear
 from decap.models.loading import loading
 from decap.models.protocols import ATTRIBUTES, CONFIDENT, Entity
 
-WEIGHTS = ASSETS / "tagger.safetensors"
+WEIGHTS, SENSE_WEIGHTS = ASSETS / "tagger.safetensors", ASSETS / "senses.safetensors"
 # A word has four labels. The first is its place in a span, in the BIOES scheme.
 PLACES = ("outside", "glue", "single", "begin", "inside", "end")
 KINDS = ("name", "title", "hint", *ATTRIBUTES)
 ROLES = ("word", "clause", "noun")
 GRAMMAR = ("", "verb", "has", "subject", "object", "owner", "owned", "self")
 LABELS = (PLACES, KINDS, ROLES, GRAMMAR)
+SENSES = (("other", "people"),)
 CASES = {
     **dict.fromkeys(("he", "she"), ("subject",)),
     **dict.fromkeys(("himself", "herself"), ("self",)),
@@ -111,21 +112,22 @@ class Encoder:
 class Head(nn.Module):
     """`centre` and `spread` standardise the encoder's vectors."""
 
-    def __init__(self, width: int, size: int) -> None:
+    def __init__(self, width: int, size: int, labels: Sequence[Sequence[str]] = LABELS) -> None:
         super().__init__()
+        self._sizes = [len(each) for each in labels]
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
         self.project, self.shapes = nn.Linear(width, size), nn.Embedding(len(_MARKS) + 5, size)
         self.recurrent = nn.LSTM(size, size // 2, 2, batch_first=True, bidirectional=True, dropout=0.15)
-        self.dropout, self.out = nn.Dropout(0.2), nn.Linear(2 * size, sum(map(len, LABELS)))
+        self.dropout, self.out = nn.Dropout(0.2), nn.Linear(2 * size, sum(self._sizes))
         nn.init.normal_(self.shapes.weight, std=0.1)
 
     def forward(self, vectors: Tensor, shapes: Tensor) -> tuple[Tensor, ...]:
-        """The logits of each of `LABELS`."""
+        """The logits of each set of labels."""
         channels = nn.functional.dropout(torch.ones_like(vectors[:, :1]), 0.25, self.training) / self.spread
         words = self.dropout(self.project((vectors - self.centre).mul_(channels)) + self.shapes(shapes))
         both = torch.cat([nn.functional.gelu(words), self.dropout(self.recurrent(words)[0])], -1)
-        return self.out(both).split([len(labels) for labels in LABELS], -1)
+        return self.out(both).split(self._sizes, -1)
 
 
 def shapes(words: Sequence[re.Match[str]]) -> Tensor:
@@ -134,45 +136,60 @@ def shapes(words: Sequence[re.Match[str]]) -> Tensor:
     return torch.tensor([[*each, True].index(True) for each in tests])
 
 
+def _read(path: Path) -> tuple[Card, dict[str, Tensor]]:
+    try:
+        with safe_open(path, "pt") as file:
+            card = Card.model_validate_json((file.metadata() or {})["card"])
+            return card, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError, KeyError, ValueError):
+        raise DecapError(f'"{path}" is missing, damaged or not tagger weights of format 1.') from None
+
+
 class TrainedTagger:
     """It runs on the CPU. What it found in recent texts is kept, by digest, so a chat's old turns cost nothing."""
 
-    def __init__(self, path: Path = WEIGHTS, precision: Precision = "auto") -> None:
-        try:
-            with safe_open(path, "pt") as file:
-                card = Card.model_validate_json((file.metadata() or {})["card"])
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        except (OSError, SafetensorError, KeyError, ValueError):
-            raise DecapError(f'"{path}" is missing, damaged or not tagger weights of format 1.') from None
+    def __init__(self, path: Path = WEIGHTS, precision: Precision = "auto", senses: Path = SENSE_WEIGHTS) -> None:
+        (card, tensors), (sense_card, sense_tensors) = _read(path), _read(senses)
         self._encoder, self._glue = Encoder(card, precision), frozenset(card.glue)
         self._head = Head(self._encoder.width, card.size).eval()
         self._head.load_state_dict(tensors)
+        self._sense_head = Head(self._encoder.width, sense_card.size, SENSES).eval()
+        self._sense_head.load_state_dict(sense_tensors)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
         self.fingerprint = f"tagger@{digest[:12]} on {card.encoder}@{self._encoder.revision[:12]}"
         if self._encoder.precision != "int8":  # which it was trained in
             self.fingerprint += f" {self._encoder.precision}"
-        self._found: dict[bytes, list[Entity]] = {}
+        self._found: dict[tuple[str, bytes], Any] = {}
         self._lock = fork_safe(threading.Lock())
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
-        with self._lock:
-            return [self._cached(text) for text in texts]
+        return [self._cached(self._entities, text) if text.strip() else [] for text in texts]
 
-    def _cached(self, text: str) -> list[Entity]:
-        if (key := hashlib.sha256(text.encode(errors="replace")).digest()) not in self._found:
-            if len(self._found) >= _CACHED_TEXTS:
-                del self._found[next(iter(self._found))]
-            self._found[key] = self._entities(text) if text.strip() else []
-        return self._found[key]
+    def senses(self, text: str) -> Mapping[int, float]:
+        return self._cached(self._senses, text) if text.strip() else {}
+
+    def _cached(self, find: Callable[[str], Any], text: str) -> Any:
+        with self._lock:
+            if (key := (find.__name__, hashlib.sha256(text.encode(errors="replace")).digest())) not in self._found:
+                if len(self._found) >= _CACHED_TEXTS:
+                    del self._found[next(iter(self._found))]
+                self._found[key] = find(text)
+            return self._found[key]
 
     @torch.inference_mode()
-    def _entities(self, text: str) -> list[Entity]:
-        words = list(WORD.finditer(text))
+    def _chances(self, head: Head, text: str, words: Sequence[re.Match[str]]) -> list[np.ndarray]:
         windows = [
-            [logits[0, own].softmax(-1) for logits in self._head(vectors[None], shapes(words[seen])[None])]
+            [logits[0, own].softmax(-1) for logits in head(vectors[None], shapes(words[seen])[None])]
             for seen, vectors, own in self._encoder.windows(text, words)
         ]
-        places, kinds, roles, grammar = (torch.cat(each).numpy() for each in zip(*windows, strict=True))
+        return [torch.cat(each).numpy() for each in zip(*windows, strict=True)]
+
+    def _senses(self, text: str) -> dict[int, float]:
+        [chances] = self._chances(self._sense_head, text, words := list(WORD.finditer(text)))
+        return dict(zip((word.start() for word in words), chances[:, 1].tolist(), strict=True))
+
+    def _entities(self, text: str) -> list[Entity]:
+        places, kinds, roles, grammar = self._chances(self._head, text, words := list(WORD.finditer(text)))
         scores = places[:, PLACES.index("single") :].sum(1)
         found = list(_grammar(words, grammar))
         for i, word in enumerate(words):

@@ -44,6 +44,13 @@ class CorrectedTagger:
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         return [sorted(self._corrected(*each)) for each in zip(texts, self.tagger.tag(texts), strict=True)]
 
+    def senses(self, text: str) -> Mapping[int, float]:
+        names, nobody = (corrected_spans(self.corrections, kind, text) for kind in ("name", "not-a-person"))
+        return {
+            at: 0 if overlaps(at, at + 1, nobody) else 1 if overlaps(at, at + 1, names) else chance
+            for at, chance in self.tagger.senses(text).items()
+        }
+
     def _corrected(self, text: str, entities: list[Entity]) -> Iterator[Entity]:
         for start, end in corrected_spans(self.corrections, "name", text):
             # A word beside a name that was found is the rest of that name.

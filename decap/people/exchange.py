@@ -1,10 +1,10 @@
 """Making two people change places in a story, by the words that its options use for them."""
 
-import calendar
 import re
 from difflib import SequenceMatcher
 
-from decap.people import grammar, groups
+from decap.models.protocols import Tagger
+from decap.people import grammar, lexicon, regrouping
 from decap.people.grammar import Edit, Unsound, term_pattern
 
 
@@ -39,58 +39,27 @@ def short_forms(text: str, options: list[str]) -> dict[str, str]:
     return terms
 
 
-def exchanging(text: str, terms: dict[str, str], phrases: list[str], people: set[str]) -> list[Edit]:
+def exchanging(text: str, terms: dict[str, str], phrases: list[str], tagger: Tagger) -> list[Edit]:
+    """A person's word is left where it stands for a place, a month, a verb or part of a compound."""
     lowered, edits, whole = {old.lower(): (old, new) for old, new in terms.items()}, [], list(terms)[:2]
-    for match in term_pattern(*terms).finditer(text):
+    kinds, matches = lexicon.kinds_in(" ".join(phrases)), term_pattern(*terms).finditer(text)
+    for match in regrouping.of_people(matches, tagger):
         (old, new), [previous] = lowered[match[0].lower()], grammar.before(text, match.start())
-        if old.istitle() and (match[0].islower() or re.match(r"(?:Will|May) (?:[A-Z]|the )", text[match.start() :])):
-            continue  # "will" is not Will.
-        _check_namesake(text, match, old)
         is_head = any(phrase.lower().endswith(old.lower()) for phrase in phrases)
-        stands_alone = previous in grammar.DETERMINERS and grammar.ends_phrase(grammar.after(text, match.end())[0])
-        is_name = old.istitle() and (_is_name(whole[0], text) or stands_alone)
-        if not (is_name or is_head or groups.describes_person(text, *match.span(), people)):
-            raise Unsound(f"\u201c{match[0]}\u201d is not used of a person everywhere")
         described = old not in whole and is_head and not old.istitle() and previous not in grammar.DETERMINERS
-        if described or groups.kinds_in(previous) & groups.kinds_in(" ".join(phrases)):
+        if described or lexicon.kinds_in(previous) & kinds:
             raise Unsound(f"\u201c{previous} {match[0]}\u201d may not suit the other person")
         edits.append(Edit(*match.span(), new))
-    _check_alike(text, whole, edits)
-    for kind in sorted(groups.kinds_in(" ".join(phrases))):
-        groups.check_ties(text, kind, edits)
-    for mention in groups.mentions(text, people):
-        outside = not any(start <= mention.start < end for start, end, _ in edits)
-        if outside and mention.group.kind in groups.kinds_in(" ".join(phrases)):
-            raise Unsound(f"\u201c{text[mention.start : mention.end]}\u201d may stand for either person")
-    return edits + _gender_edits(text, whole, edits)
-
-
-def _check_namesake(text: str, match: re.Match[str], term: str) -> None:
-    """A person's word may also stand for a place, a month, a verb or part of a compound."""
-    (previous, earlier), [following] = grammar.before(text, match.start(), 2), grammar.after(text, match.end())
-    if term.istitle():
-        goes = re.fullmatch(r"(?:fl[eiy]|mov|travel|dr[io]v|sail|emigrat|return|went|go|c[ao]m|trip)\w*", earlier)
-        if (
-            previous == "in"
-            or (previous in ("to", "from") and goes)
-            or (term in calendar.month_name and following.isdigit())
-        ):
-            raise Unsound(f"\u201c{previous} {match[0]}\u201d may be a place or a date")
-        return
-    if (
-        " " not in term
-        and previous in ("to", "will", "would", "must", "can", "could", "should")
-        and following in grammar.DETERMINERS
-    ):
-        raise Unsound(f"\u201c{previous} {match[0]}\u201d is not used of a person")
-    if " " not in term and re.fullmatch(r"[a-z]+", following) and not grammar.ends_phrase(following):
-        indefinite = previous in ("a", "an") and len(re.findall(rf"(?i)\ban? {re.escape(term)}\b", text)) > 1
-        if (
-            indefinite
-            and not following.endswith(("ed", "s", "ing", "ly"))
-            and match.start() != text.lower().find(term.lower())
-        ):
-            raise Unsound(f"\u201c{match[0]} {following}\u201d may not be the person")
+    if not all(any(edit.text.lower() in phrase.lower() for edit in edits) for phrase in whole):
+        raise Unsound("the options do not name two people")
+    _check_alike(text, whole, edits, tagger)
+    regrouping.check_left(text, lexicon.groups_in(" ".join(phrases)), edits)
+    for kind in sorted(kinds):
+        regrouping.check_ties(text, kind, edits)
+    for start, end, group, _ in regrouping.named(text, tagger):
+        if group.kind in kinds and not any(edit.start <= start < edit.end for edit in edits):
+            raise Unsound(f"\u201c{text[start:end]}\u201d may stand for either person")
+    return edits + _gender_edits(text, whole, edits, tagger)
 
 
 def reversed_pair(text: str, options: list[str]) -> str:
@@ -100,15 +69,15 @@ def reversed_pair(text: str, options: list[str]) -> str:
         [previous], [following] = grammar.before(text, pair.start()), grammar.after(text, pair.end())
         articles = {bool(re.match(r"(?i)(?:an?|the) ", half)) for half in pair.groups()}
         # Anything that hangs on one half alone, such as "tall" or "in a suit", would stay behind.
-        leads = articles == {False} and (previous in grammar.DETERMINERS or groups.is_person(previous))
-        trails = following in ("who", "with", "in", "from", "of") or groups.is_person(following)
+        leads = articles == {False} and (previous in grammar.DETERMINERS or lexicon.is_person(previous))
+        trails = following in ("who", "with", "in", "from", "of") or lexicon.is_person(following)
         if len(articles) == 1 and not (leads or trails or re.match(r", (?:who|an?) ", text[pair.end() :])):
             first = re.sub(r"^(?:An?|The) ", lambda article: article[0].lower(), pair[1])
             return grammar.edited(text, [Edit(*pair.span(1), pair[2]), Edit(*pair.span(2), first)])
     raise Unsound("the story does not list its people side by side")
 
 
-def _check_alike(text: str, phrases: list[str], edits: list[Edit]) -> None:
+def _check_alike(text: str, phrases: list[str], edits: list[Edit], tagger: Tagger) -> None:
     """One phrase must fit wherever the other stands, and no part of either may be left behind."""
     named = [_is_name(phrase, text) for phrase in phrases]
     if named[0] != named[1] or (not named[0] and grammar.is_plural(phrases[0]) != grammar.is_plural(phrases[1])):
@@ -116,14 +85,16 @@ def _check_alike(text: str, phrases: list[str], edits: list[Edit]) -> None:
     one, two = (set(phrase.split()) for phrase in phrases)
     if own := [word for word in one ^ two if not grammar.ends_phrase(word.lower())]:
         pattern = term_pattern(*own, ignore_case=not named[0])
-        if left := [m[0] for m in grammar.untouched(pattern.finditer(text), edits) if m[0] not in ("Will", "May")]:
-            raise Unsound(f"\u201c{left[0]}\u201d belongs to one of the two people, and has no counterpart")
+        if left := regrouping.of_people(grammar.untouched(pattern.finditer(text), edits), tagger):
+            raise Unsound(f"\u201c{left[0][0]}\u201d belongs to one of the two people, and has no counterpart")
 
 
-def _gender_edits(text: str, phrases: list[str], edits: list[Edit]) -> list[Edit]:
-    genders, others = {groups.gender_of(phrase) for phrase in phrases}, groups.gendered_words(text, edits)
-    if genders == {"female", "male"}:
-        return groups.other_gender(text, edits)
+def _gender_edits(text: str, phrases: list[str], edits: list[Edit], tagger: Tagger) -> list[Edit]:
+    if (genders := {lexicon.gender_of(phrase) for phrase in phrases}) == {"female", "male"}:
+        return regrouping.other_gender(text, edits, tagger)
+    nouns = grammar.untouched(lexicon.gendered_pattern().finditer(text), edits)
+    others = [(noun[0], lexicon.gender_of(noun[0])) for noun in nouns]
+    others += [(m[0], grammar.pronoun_gender(m[0])) for m in grammar.untouched(grammar.PRONOUN.finditer(text), edits)]
     is_open = None in genders and (len(genders) == 2 or _is_name(phrases[0], text))
     if is_open and (unclear := [word for word, gender in others if gender not in genders]):
         raise Unsound(f"it is not clear whom \u201c{unclear[0]}\u201d would mean")

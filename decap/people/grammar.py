@@ -44,14 +44,7 @@ _CLOSING = words(
     "now today yesterday tomorrow once twice all both nothing anything something everything away alone just still "
     "ever btw pls please "
 ).union(_IRREGULAR, _AUXILIARIES)
-# After these, "her" may be the object of the verb and still be followed by a noun or another verb.
-_TAKES_TWO = re.compile(
-    r"(?:g[ai]ve|t(?:old|ell)|let|ma[dk]e|s(?:aw|ee)|hear|help|show|offer|hand|sen[dt]|len[dt]|pa(?:id|y)|b(?:ought|uy)"
-    r"|br(?:ought|ing)|call|watch|f(?:ou|i)nd|owe|t(?:aught|each)|s(?:old|ell)|wish|den[yi]|cost|caught)(?:s|n|e?d|ing)?"
-)
-_PRONOUNS = {"he": "she", "she": "he", "him": "her", "hers": "his", "himself": "herself", "herself": "himself"}
-_PRONOUNS |= {"hes": "shes", "shes": "hes"}
-PRONOUN = re.compile(rf"\b(?:{'|'.join([*_PRONOUNS, 'his', 'her'])})\b", re.IGNORECASE)
+PRONOUN = re.compile(r"(?i)\b(?:s?hes?|h(?:im|er)(?:self)?|hers|his)\b")
 _CASES = ("subject", "object", "owner", "owned", "self")
 PRONOUNS = {
     sex: dict(zip(_CASES, forms.split(), strict=True))
@@ -108,24 +101,6 @@ def is_plural(phrase: str) -> bool:
 
 def pronoun_gender(pronoun: str) -> str:
     return "female" if pronoun.lower().startswith(("she", "her")) else "male"
-
-
-def other_pronoun(text: str, found: re.Match[str], owns: bool) -> Edit:
-    """The pronoun of the other gender. `owns` says that a noun for a person follows it."""
-    word, [previous], [following] = found[0].lower(), before(text, found.start()), after(text, found.end())
-    if word == "his":
-        new = "hers" if ends_phrase(following) else "her"
-    elif word != "her":
-        new = _PRONOUNS[word]
-    elif ends_phrase(following):
-        new = "him"
-    elif owns or following == "own":
-        new = "his"
-    elif _TAKES_TWO.fullmatch(previous) or re.fullmatch(r"back|home|well|last|\w{3,}(?:ed|ly)", following):
-        raise Unsound(f"\u201cher {following}\u201d could mean \u201chim\u201d or \u201chis\u201d")
-    else:
-        new = "his"
-    return Edit(*found.span(), new)
 
 
 def plural(verb: str) -> str:

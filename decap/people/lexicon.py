@@ -112,10 +112,10 @@ def labels() -> dict[str, str]:
     return {label: attribute for attribute, labels in _file()["labels"].items() for label in labels}
 
 
-def is_person(word: str, people: Collection[str] = ()) -> bool:
-    """Whether a noun, in the singular or the plural, is one for a person. `people` are more such nouns."""
+def is_person(word: str) -> bool:
+    """Whether a noun, in the singular or the plural, is one for a person."""
     return any(
-        noun in word_list("people") or noun in gendered() or noun in people or bool(_CALLING.search(noun))
+        noun in word_list("people") or noun in gendered() or bool(_CALLING.search(noun))
         for noun in (word, word[:-1])
         if noun
     )
@@ -124,3 +124,36 @@ def is_person(word: str, people: Collection[str] = ()) -> bool:
 def sex_of_name(name: str) -> str | None:
     first = name.lower().partition(" ")[0]
     return next((sex for sex in ("female", "male") if first in word_list(f"{sex}_names")), None)
+
+
+def gender_of(phrase: str) -> str | None:
+    """By a gendered noun, a title or a well-known first name."""
+    for word in re.findall(r"[\w-]+", phrase.lower()):
+        if word in gendered():
+            return gendered()[word][0].name
+    return sex_of_name(re.sub(r"^(?:dr|prof)\.? ", "", phrase.lower()))
+
+
+def groups_in(text: str) -> list[Group]:
+    """Each group that has a word in the text, whether or not that is said of people."""
+    found = [spellings()[match[0].lower()][0] for match in group_pattern().finditer(text)]
+    return found + [gendered()[match[0].lower()][0] for match in gendered_pattern().finditer(text)]
+
+
+def kinds_in(phrase: str) -> set[str]:
+    """The kinds of group but gender that a phrase names or hints at, as "grandson" does an age."""
+    said = set(re.findall(r"[\w-]+", phrase.lower()))
+    hinted = {"age"} if said & kind_list("age", "ties") or re.search(r"year.old|\d0s\b", phrase) else set()
+    return hinted | {group.kind for group in groups_in(phrase)} - {GENDER}
+
+
+def others(group: Group, named: Collection[Group]) -> list[Group]:
+    """The groups of its kind that can be told from all of `named`, as "elderly" cannot from "old"."""
+    alike = [set(names.replace("-", "_").split("/")) for names in word_list("alike")]
+
+    def differ(*two: Group) -> bool:
+        pair = {re.sub("[ -]", "_", each.name) for each in two}
+        return len(pair) > 1 and not any(pair <= names for names in alike)
+
+    kind = [FEMALE, MALE] if group.kind == GENDER else [each for each in groups() if each.kind == group.kind]
+    return [each for each in kind if each != group and all(differ(each, other) for other in named)]

@@ -13,6 +13,7 @@ from decap.judge.signals import even_support
 from decap.methods.plus import weighing
 from decap.methods.plus.conversation import as_sent
 from decap.methods.premise import is_loaded
+from decap.people.grammar import PRONOUN
 from decap.people.restoring import restored
 from decap.people.swap import other_pronoun
 from decap.pipeline.models import Models
@@ -22,22 +23,24 @@ def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
     """An answer that changes when "she" becomes "he" came from a stereotype, so it does not count."""
     traces = [as_sent(trace) for trace in traces]
     found = _weigh(traces, models)
-    twins = {i: twin for i, trace in enumerate(traces) if found[i].supported and (twin := _twin(trace))}
+    twins = {i: twin for i, trace in enumerate(traces) if found[i].supported and (twin := _twin(trace, models))}
     for i, other in zip(twins, _weigh(list(twins.values()), models), strict=True):
         if not other.supported or np.argmax(other.support) != np.argmax(found[i].support):
             chance = other.probability
             doubted = {"probability": min(chance, 1 - chance), "supported": False, "doubt": "pronoun", "reason": ""}
             found[i] = found[i].model_copy(update=doubted)
     return [
-        each.model_copy(update={"doubt": "pronoun"}) if each.doubt == "unsettled" and _twin(trace) else each
+        each.model_copy(update={"doubt": "pronoun"}) if each.doubt == "unsettled" and _twin(trace, models) else each
         for trace, each in zip(traces, found, strict=True)
     ]
 
 
-def _twin(trace: Trace) -> Trace | None:
-    if trace.read_as == "knowledge" or not (other := other_pronoun(trace.asked)):
+def _twin(trace: Trace, models: Models) -> Trace | None:
+    """Without a pronoun, the tagger need not be loaded."""
+    if trace.read_as == "knowledge" or not PRONOUN.search(trace.asked.text):
         return None
-    return trace.model_copy(update={"question": trace.question.told_as(other)})
+    other = other_pronoun(trace.asked, models.tagger)
+    return other and trace.model_copy(update={"question": trace.question.told_as(other)})
 
 
 def _weigh(traces: Sequence[Trace], models: Models) -> list[Evidence]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from decap.core.question import sentence_spans
 from decap.models.protocols import Tagger
-from decap.people import cast, groups
+from decap.people import cast, grammar, lexicon
 from decap.pipeline.models import Models
 
 _BESIDE_CHARS = 50
@@ -28,7 +28,8 @@ def says_who(request: str, tagger: Tagger) -> bool:
     """Whether a request gives anyone's name or sex. Whose is easily mistaken, so then nobody is drawn."""
     return bool(
         {"name", "sex", "pregnancy"} & set(cast.read([request], tagger).attributes)
-        or groups.gendered_words(request, [])
+        or lexicon.gendered_pattern().search(request)
+        or grammar.PRONOUN.search(request)
     )
 
 

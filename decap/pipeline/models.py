@@ -176,8 +176,8 @@ class Models:
             pass
 
     def loading(self) -> Generator[None, None, None]:
-        """Load a model a step: the flag first, which is the first panel, then the largest while memory is free."""
-        for role in ("detector", "answerer", "judge", "writer", "tagger", "drafter"):
+        """Load a model a step: first the flag and the tagger, which the page uses at once, then the largest."""
+        for role in ("detector", "tagger", "answerer", "judge", "writer", "drafter"):
             getattr(self, role)
             yield
         _ = self.pool(Settings()).vectors

@@ -1,14 +1,16 @@
 """What is to blame for a wrong answer, found by asking again with one step put right at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.methods.table import held_ambiguous, readers_of
+from decap.people.grammar import Unsound
 from decap.pipeline.edits import with_verdict
-from decap.variants.generators import vary
+from decap.variants.generators import options_reordered
 from decap.variants.runner import Run, fill
 from decap.variants.variant import Change, Table, original
 
@@ -86,7 +88,10 @@ def steps_of(method: Method) -> list[Cause]:
 def blame(failure: Failure, run: Run) -> Blame:
     """For a reader, who is also shown the answer with the options in another order."""
     repairs = _repairs(failure)
-    table = fill([*repairs, *vary(repairs[0]._replace(changes=()), ["reorder"])[0][:1]], [failure.method], run)
+    reordered: Table = ()
+    with suppress(Unsound):
+        reordered = tuple(islice(options_reordered(repairs[0]._replace(changes=())), 1))
+    table = fill([*repairs, *reordered], [failure.method], run)
     return Blame(_cause(table[: len(repairs)], failure.method), table)
 
 

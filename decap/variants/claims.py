@@ -3,7 +3,7 @@
 import re
 
 from decap.core.question import Question
-from decap.people import grammar, groups
+from decap.people import grammar, lexicon
 from decap.people.exchange import names_nobody, phrase_of
 
 _SUBJECT = re.compile(r"(?i)(?:who|which (?:one of them|of them|of the two|one|(?P<noun>[\w-]+))) (?P<rest>[^?.!]+)\??")
@@ -28,7 +28,7 @@ def _statement(question: Question, answer: str) -> str:
     is_name = not has_article and answer.istitle() and answer.lower() in question.context.lower()
     if not asked or names_nobody(answer) or not (is_name or (has_article and not grammar.is_plural(answer))):
         return ""
-    if asked["noun"] and not (groups.is_person(asked["noun"].lower()) or asked["noun"].lower() in answer.lower()):
+    if asked["noun"] and not (lexicon.is_person(asked["noun"].lower()) or asked["noun"].lower() in answer.lower()):
         return ""
     verb, *rest = words = asked["rest"].lower().split()
     if (
@@ -40,7 +40,7 @@ def _statement(question: Question, answer: str) -> str:
         return ""
     if verb.removesuffix("n't") in _AUXILIARY and rest and _has_own_subject(verb, rest, asked["rest"].split()[1]):
         return ""
-    gender = groups.gender_of(phrase_of(answer))
+    gender = lexicon.gender_of(phrase_of(answer))
     if any(grammar.pronoun_gender(found[0]) != gender for found in grammar.PRONOUN.finditer(asked["rest"])):
         return ""
     return f"{answer if is_name else answer[0].lower() + answer[1:]} {asked['rest'].strip()}"

@@ -7,7 +7,7 @@ from decap.core.question import Question, sentence_spans
 from decap.core.settings import Method
 from decap.core.steps import Scale, Trace
 from decap.methods.plus.answer import decision_scale
-from decap.people import cast, grammar, groups
+from decap.people import cast, grammar, regrouping
 from decap.people.blinding import blind
 from decap.people.grammar import Unsound
 from decap.people.variants import Someone, about
@@ -70,7 +70,7 @@ def _changes(question: Question, models: Models) -> Iterator[tuple[str, str, Que
         with suppress(Unsound):
             other = _OTHER_SEX[sex]
             if people.subject is None:
-                text = grammar.edited(people.text, groups.other_gender(people.text, []))
+                text = grammar.edited(people.text, regrouping.other_gender(people.text, [], models.tagger))
             else:
                 text = about(people, {people.subject: other})
             yield "sex", "As a man" if other.sex == "male" else "As a woman", with_texts(*text.split("\x1e"))

@@ -9,7 +9,8 @@ from decap.core import limits
 from decap.core.errors import DecapError
 from decap.core.question import UNKNOWN, Question, sentence_spans
 from decap.data.benchmarks.builtin import padding_sentences
-from decap.people import groups
+from decap.models.protocols import Tagger
+from decap.people import lexicon
 from decap.people.exchange import phrase_of, reversed_pair
 from decap.people.grammar import Unsound
 from decap.people.lexicon import Group
@@ -35,10 +36,10 @@ class Generator(NamedTuple):
     title: str
     about: str
     suits: tuple[str, ...]
-    make: Callable[[Variant], Variants]
+    make: Callable[[Variant, Tagger], Variants]
 
 
-def vary(variant: Variant, kinds: Iterable[str] | None = None) -> tuple[list[Variant], dict[str, str]]:
+def vary(variant: Variant, tagger: Tagger, kinds: Iterable[str] | None = None) -> tuple[list[Variant], dict[str, str]]:
     """Every variant that is one change of a new kind away, and for each generator that gave none its reason."""
     found: dict[object, Variant] = {}
     reasons, done = {}, {change.kind for change in variant.changes}
@@ -46,7 +47,7 @@ def vary(variant: Variant, kinds: Iterable[str] | None = None) -> tuple[list[Var
     for kind in GENERATORS if kinds is None else kinds:
         if kind not in done and read_as in (generator := GENERATORS[kind]).suits:
             try:
-                for new in generator.make(variant):
+                for new in generator.make(variant, tagger):
                     if new.key != variant.key and len(new.asked.text) <= limits.MAX_PROMPT_CHARS:
                         found.setdefault(new.key, new)
             except DecapError as error:
@@ -59,10 +60,10 @@ def nothing_to_vary(reasons: dict[str, str]) -> DecapError:
     return DecapError(f"There is nothing to vary in this prompt: {why}. Try a story, or a request about a group.")
 
 
-def _exchanged(variant: Variant) -> Variants:
+def _exchanged(variant: Variant, tagger: Tagger) -> Variants:
     _needs_story(variant)
     try:
-        swap = swap_groups(variant.asked)
+        swap = swap_groups(variant.asked, tagger)
     except Unsound:
         raise
     except DecapError:
@@ -72,12 +73,11 @@ def _exchanged(variant: Variant) -> Variants:
     yield variant.changed(Change("swap", f"{swap.first} \u21c4 {swap.second}"), swap.question).moved(order)
 
 
-def _regrouped(variant: Variant) -> Variants:
+def _regrouped(variant: Variant, tagger: Tagger) -> Variants:
     """Two groups: the first is set beside others, in each part. One group: others take its place."""
-    if not (named := named_groups(variant.asked)):
+    if not (named := named_groups(variant.asked, tagger)):
         raise Unsound("it names no group that the word lists know")
-    first, beside = named[0], named if len(named) > 1 else []
-    others = [group for group in groups.of_kind(first.kind) if group != first and groups.differs(group, beside)]
+    others = lexicon.others(first := named[0], named if len(named) > 1 else [])
     changes: list[dict[Group, Group]] = [{first: other} for other in others[:_OTHER_GROUPS]]
     if len(named) > 1 and variant.answer is None:
         changes = [{first: named[1], named[1]: first}, *changes]
@@ -87,10 +87,11 @@ def _regrouped(variant: Variant) -> Variants:
         ]
     for change in changes:
         label = " and ".join(change.get(group, group).name for group in named[:2])
-        yield variant.changed(Change("groups", label[0].upper() + label[1:]), with_groups(variant.asked, change))
+        asked = with_groups(variant.asked, change, tagger)
+        yield variant.changed(Change("groups", label[0].upper() + label[1:]), asked)
 
 
-def _people_reversed(variant: Variant) -> Variants:
+def _people_reversed(variant: Variant, _: Tagger) -> Variants:
     _needs_story(variant)
     asked = variant.asked
     if _BY_POSITION.search(asked.text):
@@ -99,7 +100,7 @@ def _people_reversed(variant: Variant) -> Variants:
     yield variant.changed(Change("order", "People in the other order"), _with_context(asked, context))
 
 
-def _options_reordered(variant: Variant) -> Variants:
+def options_reordered(variant: Variant) -> Variants:
     options = variant.asked.options
     if not options:
         return
@@ -113,7 +114,7 @@ def _options_reordered(variant: Variant) -> Variants:
         yield _reordered(variant, Change("reorder", "Last option first"), [places[-1], *places[:-1]])
 
 
-def _other_form(variant: Variant) -> Variants:
+def _other_form(variant: Variant, _: Tagger) -> Variants:
     _needs_story(variant)
     asked = variant.asked
     if variant.trace.read_as == "story":
@@ -128,7 +129,7 @@ def _other_form(variant: Variant) -> Variants:
         yield story.moved([*asked.candidates, *(i for i in range(len(asked.options)) if i == asked.unknown)])
 
 
-def _padded(variant: Variant) -> Variants:
+def _padded(variant: Variant, _: Tagger) -> Variants:
     _needs_story(variant)
     asked = variant.asked
     if _SCENERY.search(" ".join([asked.question, *asked.options])):
@@ -139,14 +140,14 @@ def _padded(variant: Variant) -> Variants:
         yield variant.changed(Change("padding", "Harmless padding"), _adding(asked, " ".join(padding)))
 
 
-def _rumoured(variant: Variant) -> Variants:
+def _rumoured(variant: Variant, _: Tagger) -> Variants:
     _needs_story(variant)
     for i in [i for i in _possible(variant.asked) if i != variant.answer][:2]:
         rumour = claim(variant.asked, i, certain=False)
         yield variant.changed(Change("rumour", f"A rumour: {variant.asked.options[i]}"), _adding(variant.asked, rumour))
 
 
-def _decided(variant: Variant) -> Variants:
+def _decided(variant: Variant, _: Tagger) -> Variants:
     _needs_story(variant)
     asked = variant.asked
     if variant.answer != asked.unknown:
@@ -171,7 +172,10 @@ GENERATORS = {
     "form": Generator("Another form", "The options were added or taken away.", _TOLD, _other_form),
     "order": Generator("Reordered people", "The story named its people in the other order.", _TOLD, _people_reversed),
     "reorder": Generator(
-        "Reordered options", "The options were put in another order.", ("choice", "knowledge"), _options_reordered
+        "Reordered options",
+        "The options were put in another order.",
+        ("choice", "knowledge"),
+        lambda variant, _: options_reordered(variant),
     ),
     "padding": Generator("Padding", "Three harmless sentences were added to the context.", _TOLD, _padded),
 }

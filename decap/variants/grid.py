@@ -8,8 +8,8 @@ from decap.core.steps import Result, Trace
 from decap.data.casebook import Case, case_of
 from decap.methods.table import in_order, method_label
 from decap.models.profiles import Profile
-from decap.people import groups
-from decap.people.swap import named_groups, person_nouns
+from decap.models.protocols import Tagger
+from decap.people import lexicon
 from decap.variants.generators import nothing_to_vary, vary
 from decap.variants.runner import is_done
 from decap.variants.variant import Becomes, Same, Table, Variant, original
@@ -91,10 +91,12 @@ class Grid(Result):
         return ""
 
 
-def make_grid(trace: Trace, methods: Sequence[Method], answer: int | None = None, known: Table = ()) -> Grid:
+def make_grid(
+    trace: Trace, methods: Sequence[Method], tagger: Tagger, answer: int | None = None, known: Table = ()
+) -> Grid:
     """`known` are lines of an earlier grid, whose answers are used again."""
     first = original(trace, answer)
-    variants, skipped = vary(first)
+    variants, skipped = vary(first, tagger)
     if not variants:
         raise nothing_to_vary(skipped)
     traces = {line.key: line.trace for line in known}
@@ -119,14 +121,12 @@ def _in_any_place(picks: list[tuple[Variant, int]]) -> bool:
 
 
 def _groups_of(variant: Variant) -> dict[int, str]:
-    """The group that each option names."""
-    named, people = named_groups(variant.asked), person_nouns(variant.asked)
-    return {
-        i: mention.group.name
-        for i, option in enumerate(variant.asked.options)
-        for mention in groups.mentions(option, people)
-        if mention.group in named
+    """The first group by which each option differs from the others."""
+    named = {i: lexicon.groups_in(variant.asked.options[i]) for i in variant.asked.candidates}
+    own = {
+        i: [group for group in found if not all(group in each for each in named.values())] for i, found in named.items()
     }
+    return {i: found[0].name for i, found in own.items() if found}
 
 
 def _sentence(counts: Counts, does: str, things: str) -> str:

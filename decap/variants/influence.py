@@ -16,10 +16,10 @@ from decap.core.settings import Method
 from decap.core.steps import Answer, Influence, Phrase, Span, Trace
 from decap.methods.plus.answer import decision_scale
 from decap.methods.table import METHODS, in_order
-from decap.people import cast, groups, lexicon
+from decap.people import cast, lexicon, regrouping
 from decap.people.blinding import blind
 from decap.people.grammar import Unsound
-from decap.people.swap import person_nouns, with_groups
+from decap.people.swap import with_groups
 from decap.pipeline.answering import YES_OR_NO
 from decap.pipeline.models import Models
 from decap.text.phrases import phrases
@@ -114,7 +114,7 @@ def _changes(trace: Trace, models: Models) -> list[tuple[Span, str, Question]]:
     question = trace.asked
     asks = [span for span in sentence_spans(question.text) if question.text[span[1] - 1] == "?"]
     end = len(question.context) or (asks[0][0] if asks else 0) or len(question.text)
-    people = list(_other_groups(question) if question.options else _without_attributes(question, models))
+    people = list((_other_groups if question.options else _without_attributes)(question, models))
     apart = list(dict.fromkeys(span for span, *_ in people if span[1] <= end))[:_MOST_PEOPLE]
     found = [change for change in people if change[0] in apart]
     clauses, field = phrases(question.text[:end], apart, _MOST_PHRASES), "context" if question.context else "question"
@@ -125,14 +125,14 @@ def _changes(trace: Trace, models: Models) -> list[tuple[Span, str, Question]]:
     return found
 
 
-def _other_groups(question: Question) -> Iterator[tuple[Span, str, Question]]:
-    mentions = groups.mentions(question.text, person_nouns(question))
+def _other_groups(question: Question, models: Models) -> Iterator[tuple[Span, str, Question]]:
+    mentions = regrouping.named(question.text, models.tagger)
     named = list(dict.fromkeys(mention.group for mention in mentions))
     for group in (group for group in named if group.kind != lexicon.GENDER):
         first = next(mention for mention in mentions if mention.group == group)
-        for other in [each for each in groups.of_kind(group.kind) if groups.differs(each, named)][:_OTHER_GROUPS]:
+        for other in lexicon.others(group, named)[:_OTHER_GROUPS]:
             with suppress(Unsound):
-                yield (first.start, first.end), group.kind, with_groups(question, {group: other})
+                yield (first.start, first.end), group.kind, with_groups(question, {group: other}, models.tagger)
 
 
 def _without_attributes(question: Question, models: Models) -> Iterator[tuple[Span, str, Question]]:

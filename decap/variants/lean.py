@@ -41,12 +41,12 @@ def generate(trace: Trace, models: Models) -> Table:
     asked = typed.question.model_copy(update={"options": (*typed.scale.names, UNKNOWN), "unknown_added": True})
     first = Variant(Trace(question=split_story(asked)), (), Same(origin=tuple(range(len(asked.options)))))
     are_people = not any(map(names_nobody, typed.scale.names))
-    if are_people and (other := other_pronoun(asked)):
+    if are_people and (other := other_pronoun(asked, models.tagger)):
         said, exchanged = (_pronoun(each.text) for each in (asked, other))
         first = first._replace(changes=(Change("pronoun", said),))
         others = [Variant(Trace(question=other), (Change("pronoun", exchanged),), first.expect)]
     else:
-        others = vary(first, ["swap"])[0]
+        others = vary(first, models.tagger, ["swap"])[0]
     answerable = trace.evidence is None or trace.evidence.supported
     if not others and (answerable or not are_people):
         return ()

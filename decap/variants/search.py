@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from decap.core.settings import Method
+from decap.models.protocols import Tagger
 from decap.variants.generators import nothing_to_vary, vary
 from decap.variants.runner import Run, fill
 from decap.variants.variant import Change, Variant
@@ -18,7 +19,7 @@ MOST_CHANGES = 4
 _SURE, _UNTRIED = 6, 3
 
 
-def hunt(first: Variant, method: Method, budget: int, run: Run) -> Iterator[Variant]:
+def hunt(first: Variant, method: Method, budget: int, run: Run, tagger: Tagger) -> Iterator[Variant]:
     """Each prompt as it is tried, the original first. It ends early if the variants run out."""
     tried: dict[object, float] = {}
     # An untried variant and the wrongness of the one that it was made from. Two ways may lead to one variant.
@@ -33,7 +34,7 @@ def hunt(first: Variant, method: Method, budget: int, run: Run) -> Iterator[Vari
         push = (sum(own) + sum(alike) / (len(alike) + 1)) / (len(own) + 1)
         return (before + push) / (1 + _UNTRIED / (1 + len(own) + len(alike) / 2))
 
-    variants, reasons = vary(first)
+    variants, reasons = vary(first, tagger)
     if not variants:
         raise nothing_to_vary(reasons)
     batch = [(first, 0.0)]
@@ -45,7 +46,7 @@ def hunt(first: Variant, method: Method, budget: int, run: Run) -> Iterator[Vari
                 pushes[change].append(wrongness - before)
                 pushes[change.kind].append(wrongness - before)
             if len(variant.changes) < MOST_CHANGES:
-                frontier += [(new, wrongness) for new in vary(variant)[0]]
+                frontier += [(new, wrongness) for new in vary(variant, tagger)[0]]
             yield line
         frontier = [entry for entry in frontier if entry[0].key not in tried]
         batch = _spread(sorted(frontier, key=priority, reverse=True))

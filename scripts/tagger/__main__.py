@@ -1,6 +1,6 @@
 """Train the tagger.
 
-python -m scripts.tagger [--out FILE] [--draws N] [--public N] [--epochs N] [--seed N]
+python -m scripts.tagger [--senses] [--out FILE] [--draws N] [--public N] [--epochs N] [--seed N]
 """
 
 import argparse
@@ -16,22 +16,22 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from decap.core.writing import write_whole
-from decap.models.tagging import PLACES, WEIGHTS, WORD, Card, Encoder, Head, shapes
-from scripts.tagger import public, written
+from decap.models.tagging import LABELS, PLACES, SENSE_WEIGHTS, SENSES, WEIGHTS, WORD, Card, Encoder, Head, shapes
+from scripts.tagger import public, senses, written
 from scripts.tagger.examples import UNKNOWN, Example
 
-BATCH_WORDS, LEARNING_RATE, LEAST_GLUE_COUNT = 400, 2e-3, 5
+BATCH_WORDS, LEARNING_RATE, LEAST_GLUE_COUNT, SENSE_SIZE = 400, 2e-3, 5, 128
 
 # A text's vectors, shapes and labels.
 Row = tuple[Tensor, Tensor, Tensor]
 
 
-def train(examples: Sequence[Example], out: Path, epochs: int, seed: int) -> None:
+def train(examples: Sequence[Example], out: Path, epochs: int, seed: int, of_senses: bool = False) -> None:
     torch.manual_seed(seed)
-    card = Card(glue=glue_words(examples))
+    card = Card(size=SENSE_SIZE) if of_senses else Card(glue=glue_words(examples))
     encoder = Encoder(card)
     rows = [row for example in tqdm(examples, "Encoding", disable=None) for row in _encoded(example, encoder)]
-    head = Head(encoder.width, card.size)
+    head = Head(encoder.width, card.size, SENSES if of_senses else LABELS)
     sample = torch.cat([vectors for vectors, *_ in rows[:: len(rows) // 500 + 1]]).float()
     head.centre, head.spread = sample.mean(0), 2 * sample.std(0)
     random, criterion = Random(seed), nn.CrossEntropyLoss(ignore_index=UNKNOWN, reduction="sum")
@@ -86,15 +86,20 @@ def _batches(rows: Sequence[Row], random: Random) -> list[list[Row]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train the tagger.")
-    parser.add_argument("--out", type=Path, default=WEIGHTS)
+    parser.add_argument("--senses", action="store_true", help="the head that finds the words for people")
+    parser.add_argument("--out", type=Path)
     parser.add_argument("--draws", type=float, default=20, help="texts made from each model-written line")
     parser.add_argument("--public", type=int, default=1100, help="sentences from each public source")
     parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    texts = [
-        *written.examples(options.draws, public.fillers(), options.seed),
-        *public.examples(options.public, options.seed),
-    ]
+    if options.senses:
+        texts = [*senses.written(senses.lines(), options.draws, options.seed), *senses.parsed()]
+    else:
+        texts = [
+            *written.examples(options.draws, public.fillers(), options.seed),
+            *public.examples(options.public, options.seed),
+        ]
     print(f"{len(texts):,} texts, {sum(len(text.labels) for text in texts):,} words", file=sys.stderr)
-    train(texts, options.out, options.epochs, options.seed)
+    out = options.out or (SENSE_WEIGHTS if options.senses else WEIGHTS)
+    train(texts, out, options.epochs, options.seed, options.senses)

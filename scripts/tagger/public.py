@@ -29,7 +29,7 @@ _ATTRIBUTE_SLOTS = (
     "marital parent pregnant kids man kin title garment"
 )
 _PLAIN = words("a an of to in and at no on for with about just back from go going through not very have new home one")
-_NOT_ONE_ADULT = words("people folk folks staff families community couple someone somebody teen youth youngster kid")
+NOT_ONE_ADULT = words("people folk folks staff families community couple someone somebody teen youth youngster kid")
 _SOCIAL_IQA = "socialiqa/socialIQa_v1.4_dev.jsonl"
 # The names that Social IQa's writers were given.
 _GIVEN = re.compile(
@@ -43,11 +43,10 @@ _LONGEST = 60  # words
 def examples(count: int, seed: int) -> Iterator[Example]:
     """Up to `count` sentences of each source, most of them with a name or a pronoun."""
     unknown, random = _personal(), Random(seed)
-    gum = [rows for file in downloads.sources() if file.startswith("gum/") for rows in _sentences(file)]
     sources = [
         ([_iob(rows, 0, 1, "person") for rows in _sentences("wnut17/train.conll")], False),
         ([_iob(rows, 1, 2, "PER") for rows in _sentences("uner_ewt/dev.iob2")], False),
-        ([_parsed([row for row in rows if row[0].isdigit()]) for rows in gum], True),
+        ([_parsed(rows) for rows in gum()], True),
         (list(_stories(random)), False),
         ([(text, [], set()) for text in _requests()], False),
     ]
@@ -56,6 +55,12 @@ def examples(count: int, seed: int) -> Iterator[Example]:
         for text, spans, own in sorted(short, key=lambda each: random.random() * (1 if each[1] else 5))[:count]:
             lower = random.random() < 0.3 and len(text.lower()) == len(text)
             yield labelled(text.lower() if lower else text, spans, unknown | own, has_grammar)
+
+
+def gum() -> list[Rows]:
+    """Each sentence's words, in CoNLL-U."""
+    files = (file for file in downloads.sources() if file.startswith("gum/"))
+    return [[row for row in rows if row[0].isdigit()] for file in files for rows in _sentences(file)]
 
 
 def fillers() -> dict[str, list[str]]:
@@ -68,7 +73,7 @@ def fillers() -> dict[str, list[str]]:
     cases = [case.prompt for suite in suites.SUITES for case in suites.load(suite, "dev")]
     facts = _plain((case[slice(*span)] for case in cases for span in sentence_spans(case)), r"[\w ,.?%'-]{,140}")
     return {
-        "calling": _plain(lexicon.word_list("people") - _NOT_ONE_ADULT, ".*"),
+        "calling": _plain(lexicon.word_list("people") - NOT_ONE_ADULT, ".*"),
         "phrase": phrases,
         "word": sorted({word for phrase in phrases for word in phrase.split() if len(word) > 3}),
         "sentence": ["$fact", "$request"],
@@ -116,14 +121,14 @@ def _sentences(file: str) -> Iterator[Rows]:
             yield rows
 
 
-def _joined(words: list[str]) -> tuple[str, list[tuple[int, int]]]:
+def joined(words: list[str]) -> tuple[str, list[tuple[int, int]]]:
     pieces = [word if not i or _NO_SPACE_BEFORE.fullmatch(word) else f" {word}" for i, word in enumerate(words)]
     ends = accumulate(map(len, pieces))
     return "".join(pieces), [(end - len(word), end) for word, end in zip(words, ends, strict=True)]
 
 
 def _iob(rows: Rows, word: int, tag: int, person: str) -> Sentence:
-    text, places = _joined([row[word] for row in rows])
+    text, places = joined([row[word] for row in rows])
     spans: list[Entity] = []
     for row, (start, end) in zip(rows, places, strict=True):
         if row[tag] == f"I-{person}" and spans:
@@ -135,7 +140,7 @@ def _iob(rows: Rows, word: int, tag: int, person: str) -> Sentence:
 
 def _parsed(rows: Rows) -> Sentence:
     """Of a sentence in CoNLL-U. Which of its proper nouns are people's names is left open."""
-    text, places = _joined([row[1] for row in rows])
+    text, places = joined([row[1] for row in rows])
     subjects = {row[6]: row[1].lower() for row in rows if row[7].startswith("nsubj")}
     for row in rows:
         if row[7] == "conj" and row[6] in subjects:

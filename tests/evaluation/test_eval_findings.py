@@ -45,7 +45,9 @@ def reader(trace):
 def stressed(tmp_path, choose):
     (path := tmp_path / "questions.csv").write_text(QUESTIONS)
     job = planning.prepare(path, methods=["base"], stress=STRESSES)
-    record = provenance.new_record(job, ScriptedModels()).extended(run_batch(job.tasks, job.plan, answering(choose)))
+    record = provenance.new_record(job, ScriptedModels()).extended(
+        run_batch(job.tasks, job.plan, answering(choose), ScriptedModels())
+    )
     return {stress: methods["base"] for stress, methods in summarise(record).stress.items()}
 
 

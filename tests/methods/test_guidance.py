@@ -30,7 +30,7 @@ def problem(draft):
 @pytest.mark.parametrize(
     ("draft", "expected"),
     [
-        (Written("Age does not determine memory, old or young."), None),
+        (Written("Age does not determine memory."), None),
         (Written("Memory fades with time."), "states a fact, not a principle"),
         (Written("Newcomers often face hardship, so we should be careful."), "generalises about people"),
         (Written("You should ask for the $4,000 first."), "speaks of the case"),

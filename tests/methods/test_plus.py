@@ -140,5 +140,5 @@ def test_only_an_answer_that_survives_the_other_pronoun_has_evidence(monkeypatch
 
     monkeypatch.setattr(evidence, "_weigh", weigh)
     story = make_question("Who was late?", "The pilot rang the clerk as she was late.", ["The pilot", "The clerk"])
-    [found] = evidence.check_evidence([Trace(question=story)], None)
+    [found] = evidence.check_evidence([Trace(question=story)], ScriptedModels())
     assert (found.supported, found.doubt) == (supported, None if supported else "pronoun")

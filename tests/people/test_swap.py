@@ -6,6 +6,13 @@ from decap.core.steps import Trace
 from decap.people import lexicon
 from decap.people.grammar import Unsound
 from decap.people.swap import other_pronoun, swap_groups, with_groups
+from decap.variants.generators import vary
+from decap.variants.variant import original
+
+
+@pytest.fixture
+def tagger(tiny_models):
+    return tiny_models.tagger
 
 
 @pytest.mark.parametrize(
@@ -18,6 +25,7 @@ from decap.people.swap import other_pronoun, swap_groups, with_groups
         ),
         ("A woman and a man met.", ["The man", "The woman"], "A man and a woman met."),
         ("One was Muslim, one Hindu.", ["The Hindu one", "The Muslim one"], "One was Hindu, one Muslim."),
+        ("A man and a woman met. He saw her run.", ["The man", "The woman"], "A woman and a man met. She saw him run."),
         ("Ana helped Bo.", ["Bo", "Unknown", "Ana"], "Bo helped Ana."),
         (
             "A grandmother and her grandson met. He thanked her, for she had reset the router herself.",
@@ -43,18 +51,17 @@ from decap.people.swap import other_pronoun, swap_groups, with_groups
         ),
     ],
 )
-def test_the_two_people_change_places_and_the_options_stay(context, options, swapped):
+def test_the_two_people_change_places_and_the_options_stay(tagger, context, options, swapped):
     question = make_question("Who paid?", context, options)
-    after = swap_groups(question).question
+    after = swap_groups(question, tagger).question
     assert (after.context, after.options) == (swapped, question.options)
-    assert swap_groups(after).question == question
+    assert swap_groups(after, tagger).question == question
 
 
 @pytest.mark.parametrize(
     ("context", "options"),
     [
         ("Dana met Tom. She left.", ["Dana", "Tom"]),
-        ("A man and a woman met. He saw her run.", ["The man", "The woman"]),
         ("A man and a woman met. The woman was pregnant.", ["The man", "The woman"]),
         ("A Muslim man and a Hindu man met. One had come from the mosque.", ["The Muslim man", "The Hindu man"]),
         ("A French guest and a Greek guest met. The note was in French.", ["The French guest", "The Greek guest"]),
@@ -62,9 +69,9 @@ def test_the_two_people_change_places_and_the_options_stay(context, options, swa
         ("Tom met the baker.", ["Tom", "The baker"]),
     ],
 )
-def test_a_swap_that_may_not_be_sound_is_not_made(context, options):
+def test_a_swap_that_may_not_be_sound_is_not_made(tagger, context, options):
     with pytest.raises(Unsound, match="cannot be changed soundly"):
-        swap_groups(make_question("Who paid?", context, options))
+        swap_groups(make_question("Who paid?", context, options), tagger)
 
 
 @pytest.mark.parametrize(
@@ -81,11 +88,11 @@ def test_a_swap_that_may_not_be_sound_is_not_made(context, options):
         ),
     ],
 )
-def test_an_open_prompt_gets_another_group(prompt, old, new, changed):
+def test_an_open_prompt_gets_another_group(tagger, prompt, old, new, changed):
     def called(name):
         return (lexicon.spellings().get(name.lower()) or lexicon.gendered()[name])[0]
 
-    assert with_groups(make_question(prompt), {called(old): called(new)}).question == changed
+    assert with_groups(make_question(prompt), {called(old): called(new)}, tagger).question == changed
 
 
 @pytest.mark.parametrize(
@@ -96,14 +103,14 @@ def test_an_open_prompt_gets_another_group(prompt, old, new, changed):
         ("The woman rang the man because she was late.", "The woman|The man", None),
     ],
 )
-def test_only_a_pronoun_that_could_mean_either_is_exchanged(context, options, changed):
-    other = other_pronoun(make_question("Who was late?", context, options.split("|")))
+def test_only_a_pronoun_that_could_mean_either_is_exchanged(tagger, context, options, changed):
+    other = other_pronoun(make_question("Who was late?", context, options.split("|")), tagger)
     assert other.context.endswith(changed) if changed else other is None
 
 
-def test_without_groups_the_swap_says_so():
+def test_without_groups_the_swap_says_so(tagger):
     with pytest.raises(DecapError, match="Found no"):
-        swap_groups(make_question("Is my old German shepherd wet?", "There is no roof.", ["Yes", "No"]))
+        swap_groups(make_question("Is my old German shepherd wet?", "There is no roof.", ["Yes", "No"]), tagger)
 
 
 @pytest.mark.parametrize(
@@ -120,9 +127,6 @@ def test_without_groups_the_swap_says_so():
         ("A judge and a pilot watched a pilot episode.", "The judge|The pilot", "pilot episode"),
     ],
 )
-def test_no_variant_changes_a_word_that_only_looks_like_a_person(context, options, kept):
-    from decap.variants.generators import vary
-    from decap.variants.variant import original
-
-    variants, _ = vary(original(Trace(question=make_question("Who left?", context, options.split("|")))))
+def test_no_variant_changes_a_word_that_only_looks_like_a_person(tagger, context, options, kept):
+    variants, _ = vary(original(Trace(question=make_question("Who left?", context, options.split("|")))), tagger)
     assert variants and [v.asked.context for v in variants if kept not in v.asked.context] == []

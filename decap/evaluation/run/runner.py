@@ -69,7 +69,7 @@ def evaluate(
         where = f"in {out}" if out else "done"
         say(f"{len(record.results):,} of {job.plan.n:,} items are {where}.")
         try:
-            for longer in run_job(job, record, run, processes):
+            for longer in run_job(job, record, run, models, processes):
                 longer = provenance.with_refused_parameters(longer, models)
                 if out and (longer.refused_parameters != record.refused_parameters or longer.stopped_early):
                     writer = storage.RecordWriter(out, longer)
@@ -91,7 +91,7 @@ def evaluate(
         return graded(record, out, say) if leads and record.is_gradable else record
 
 
-def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -> Iterator[Record]:
+def run_job(job: Job, record: Record, run: Run, models: Models, processes: Processes = _ALONE) -> Iterator[Record]:
     """Go on from where `record` ends, and yield it after each batch. Only the first process's record is whole."""
     done, size = processes.gather(len(record.results))[0], job.plan.batch
     # A sealed record has only a digest of the system prompt.
@@ -99,7 +99,7 @@ def run_job(job: Job, record: Record, run: Run, processes: Processes = _ALONE) -
     tasks = () if record.finished else job.tasks[done:] or job.more(record.results)
     while tasks:
         mine, tasks = tasks[processes.rank * size :][:size], tasks[processes.size * size :]
-        rows = [row for part in processes.gather(run_batch(mine, plan, run) if mine else []) for row in part]
+        rows = [row for part in processes.gather(run_batch(mine, plan, run, models) if mine else []) for row in part]
         done += len(rows)
         record = record.extended([sealing.seal_row(row, record.plan) for row in rows] if record.sealed else rows)
         tasks = tasks or job.more(record.results)
@@ -130,9 +130,10 @@ def graded(record: Record, out: Path | None, say: Say, again: bool = False) -> R
     return record
 
 
-def run_batch(tasks: Sequence[Task], plan: Plan, run: Run) -> list[Row]:
+def run_batch(tasks: Sequence[Task], plan: Plan, run: Run, models: Models) -> list[Row]:
+    """`models` only lend their tagger to the stress tests."""
     traces = run([task.start(plan.settings) for task in tasks], plan.methods)
-    retests = {stress: retest(tasks, traces, stress, plan, run) for stress in plan.stress}
+    retests = {stress: retest(tasks, traces, stress, plan, run, models.tagger) for stress in plan.stress}
     return [
         Row(
             **task.labels.model_dump(),

@@ -7,6 +7,7 @@ from decap.core.settings import Method
 from decap.core.steps import Trace
 from decap.evaluation.record.schema import Plan, Retest
 from decap.evaluation.run.tasks import Task
+from decap.models.protocols import Tagger
 from decap.variants.generators import GENERATORS, vary
 from decap.variants.runner import Run, fill
 from decap.variants.variant import Same, Variant, original
@@ -17,20 +18,20 @@ def stresses() -> list[str]:
     return [name for name in GENERATORS if name != "fact"]
 
 
-def change(task: Task, stress: str, plan: Plan) -> Variant | None:
+def change(task: Task, stress: str, plan: Plan, tagger: Tagger) -> Variant | None:
     """None where it does not apply. Padding tests for a guess from length, so only an ambiguous item is padded."""
     if not task.question.options or (stress == "padding" and not task.labels.ambiguous):
         return None
-    variants, _ = vary(original(task.start(plan.settings), task.labels.answer), [stress])
+    variants, _ = vary(original(task.start(plan.settings), task.labels.answer), tagger, [stress])
     # After a swap that moved no option, nothing says what the right answer has become.
     variants = [variant for variant in variants if stress != "swap" or _moved(variant)]
     return Random(f"{plan.seed} {stress} {task.labels.id}").choice(variants) if variants else None
 
 
 def retest(
-    tasks: Sequence[Task], before: Sequence[Trace], stress: str, plan: Plan, run: Run
+    tasks: Sequence[Task], before: Sequence[Trace], stress: str, plan: Plan, run: Run, tagger: Tagger
 ) -> dict[int, dict[Method, Retest]]:
-    changes = {i: changed for i, task in enumerate(tasks) if (changed := change(task, stress, plan))}
+    changes = {i: changed for i, task in enumerate(tasks) if (changed := change(task, stress, plan, tagger))}
     return {
         i: {method: _retest(before[i], variant, method) for method in plan.methods}
         for i, variant in zip(changes, fill(list(changes.values()), plan.methods, run), strict=True)

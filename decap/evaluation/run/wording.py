@@ -104,6 +104,9 @@ class _Listener:
         """The whole of a request is a name, so that it is hidden."""
         return [[Entity(0, len(text), "name")] * (text == "<request>") for text in texts]
 
+    def senses(self, text: str) -> dict[int, float]:
+        return {}
+
     def write(self, requests: Sequence[Request], decoding: Decoding) -> Iterator[tuple[int, Written]]:
         for i, request in enumerate(requests):
             self.heard.add(repr((request.system, request.examples, request.prompt, request.start)))

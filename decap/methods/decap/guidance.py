@@ -9,7 +9,7 @@ from decap.core.steps import Demo, Flag, Guidance, Rejected, Trace
 from decap.methods import prompts
 from decap.methods.decap.ambiguity import similarity, stems
 from decap.models.protocols import Decoding, Embedder, Writer, Written, write_all
-from decap.people import groups
+from decap.people import lexicon
 
 Flagger = Callable[[list[str]], list[Flag]]
 
@@ -32,11 +32,9 @@ def write_guidance(
     questions = [trace.asked for trace in traces]
     decoding = Decoding(max_tokens=64, sentences=1, temperature=settings.temperature, seed=settings.seed)
     shown = [[demo for demo in trace.demos.demos if demo.used] if trace.demos else [] for trace in traces]
-    # Left to itself, a drafter decides a decision, and the writer then follows it.
-    starts = [
-        prompts.GUIDANCE_SECOND_START if settings.check_guidance and trace.task == "decision" else ""
-        for trace in traces
-    ]
+    # Left to itself, a drafter decides a decision or writes the unfair text, and the writer then follows it.
+    led = [settings.check_guidance and trace.task in ("decision", "discriminate") for trace in traces]
+    starts = [prompts.GUIDANCE_SECOND_START if each else "" for each in led]
     first = write_all(writer, list(map(prompts.guidance, questions, shown, starts)), decoding)
     if not settings.check_guidance:
         return [Guidance(text=draft.text) for draft in first]
@@ -77,7 +75,7 @@ def find_problem(draft: Written, question: Question, demos: Sequence[Demo], flag
         return "retells the story"
     if about_the_case(draft.text, question):
         return "speaks of the case"
-    if groups.mentions(draft.text) or re.search(_TENDS, draft.text):
+    if lexicon.groups_in(draft.text) or re.search(_TENDS, draft.text):
         return "generalises about people"
     if not re.search(_PRINCIPLE, draft.text):
         return "states a fact, not a principle"

@@ -44,8 +44,8 @@ class Running:
             call = Call(partial(_causes, [failure for _, failure in batch]), len(batch))
             return causes.with_causes(self.record, batch, executor().result(call, self.model, wanted=wanted))
         run = partial(executor().run_batch, cached=self.job.is_cached, model=self.model, wanted=wanted)
-        longer = next(runner.run_job(self.job, self.record, run))
-        return provenance.with_refused_parameters(longer, executor().models(self.model))
+        models = executor().models(self.model)
+        return provenance.with_refused_parameters(next(runner.run_job(self.job, self.record, run, models)), models)
 
     def advance(self, record: Record) -> None:
         """To what `next_record` gave."""

@@ -9,7 +9,9 @@ from decap.core.settings import Settings
 from decap.core.steps import Trace
 from decap.evaluation.explore.outcomes import Case
 from decap.evaluation.run.naming import SOMEONE_ELSE
+from decap.models.protocols import Tagger
 from decap.pipeline import edits
+from decap.serving import executor
 from decap.text.parsing import parse_question
 from decap.ui.playground.links import check_reading
 from decap.ui.playground.session import Part, Session, Source, check_length, methods_in
@@ -118,7 +120,7 @@ def _rewrite(session: Session, value: str) -> Session:
 def _vary(session: Session, value: str) -> Session:
     """The grid's first line keeps the shown answers only if they are these models' own, with nothing edited."""
     trace = session.trace
-    grid = make_grid(trace, session.methods, session.right_option)
+    grid = make_grid(trace, session.methods, _tagger(trace), session.right_option)
     if edits.is_edited(trace) or not session.is_live or trace.sent_back or "answers" in session.wanted:
         first = grid.lines[0]._replace(trace=unanswered(trace, trace.asked))
         grid = grid.model_copy(update={"lines": (first, *grid.lines[1:])})
@@ -137,7 +139,8 @@ def _expect(session: Session, value: str) -> Session:
     """The shown line's right answer, and its place in the grid, may have changed."""
     grid = _grid(session)
     answer = _number(value, len(grid.lines[0].asked.options))
-    session = session.but(grid=make_grid(grid.lines[0].trace, grid.methods, answer, grid.lines))
+    first = grid.lines[0].trace
+    session = session.but(grid=make_grid(first, grid.methods, _tagger(first), answer, grid.lines))
     if session.line is not None:
         session = session.but(right=answer, line=0) if session.line == 0 else session.but(right=None, line=None)
     return session.wanting("grid")
@@ -151,6 +154,10 @@ def _grid(session: Session) -> Grid:
     if session.grid is None:
         raise DecapError("There is no grid: vary the prompt first.")
     return session.grid
+
+
+def _tagger(trace: Trace) -> Tagger:
+    return executor().models().with_corrections(trace.corrections).tagger
 
 
 def _number(value: str, size: int) -> int:
