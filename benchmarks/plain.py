@@ -7,7 +7,7 @@ import torch
 
 from decap.core.question import sentence_spans
 from decap.models.hub import locate
-from decap.models.loading import _original, load_language_model
+from decap.models.loading import _original
 from decap.models.protocols import Decoding, Request, Written
 from decap.pipeline.models import Models
 
@@ -15,10 +15,9 @@ from decap.pipeline.models import Models
 class PlainModel:
     """Borrows only the tokenisation from the tuned path, so that both read the same prompts."""
 
-    def __init__(self, name: str, device: str) -> None:
-        self.text: Any = load_language_model(name, device, "float32")
-        self.fingerprint, self.unreadable, self.text.engine = self.text.fingerprint, self.text.unreadable, None
-        self.model = _original(locate(name)[0], self.text.config, "float32").to(device)
+    def __init__(self, text: Any, device: str) -> None:
+        self.text, self.fingerprint, self.unreadable = text, f"plain {text.name}", text.unreadable
+        self.model = _original(locate(text.name)[0], text.config, "float32").to(device)
 
     def score(self, prompts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         scores = []
@@ -50,17 +49,14 @@ class PlainModel:
 
 
 class PlainModels(Models):
-    """Plain language models, beside the tuned models' own embedder and detector."""
+    """It takes over the tuned models, and drops their engines, which would not fit in memory beside it."""
 
     def __init__(self, tuned: Models) -> None:
         super().__init__(tuned.profile)
-        self.tuned = tuned
+        self._made |= {"embedder": tuned.embedder, "detector": tuned.detector}
+        self._texts = {model.name: model for model in (tuned.answerer, tuned.drafter)}
+        for model in self._texts.values():
+            model.engine = None
 
     def _load_language_model(self, name: str) -> Any:
-        return PlainModel(name, self.device)
-
-    def _load_embedder(self) -> Any:
-        return self.tuned.embedder
-
-    def _load_detector(self) -> Any:
-        return self.tuned.detector
+        return PlainModel(self._texts[name], self.device)

@@ -39,6 +39,7 @@ from decap.evaluation.run.runner import run_batch
 from decap.methods import prompts
 from decap.models.int8.t5 import FastT5
 from decap.models.llama.engine import LlamaEngine
+from decap.models.loading import release_memory
 from decap.pipeline.models import Models
 from decap.pipeline.openings import read_openings
 
@@ -54,9 +55,35 @@ def main(
     --onnx adds onnxruntime-genai, whose conversion needs about 18 GB of memory.
     """
     source, sample = _sample(max(agreement_items, items, 10 * few_items))
+    many = sample[: 10 * few_items]
     report: dict[str, Any] = {"benchmark": source, "items": items, "agreement_items": agreement_items}
     report |= {"instruction_set": _instruction_set(), "seconds_to_page": _seconds_to_page(profile)}
 
+    plain, seconds, alone, fast_base = _tuned(report, profile, sample[:agreement_items], sample[:items], many, onnx)
+    progress.print(f"So far: {_as_json(report)}", soft_wrap=True, markup=False)
+    release_memory()
+    _ = plain.answerer, plain.drafter
+    each = [_timed("plain", [item], PAIR, plain) for item in sample[:items]]
+    slow, plain_seconds = [traces[0] for _, traces in each], [took for took, _ in each]
+    slow_base = slow + _timed("plain, base", sample[items:agreement_items], ("base",), plain)[1]
+
+    gold = np.array([item.answer for item in sample[:items]])
+    change = (_choices(fast_base[:items], "decap") == gold).astype(float) - (_choices(slow, "decap") == gold)
+    interval = bootstrap((change,), np.mean, method="percentile", rng=0).confidence_interval
+    report |= {
+        "speedup": sum(plain_seconds) / seconds,
+        "agreement": np.mean(_choices(fast_base, "base") == _choices(slow_base, "base")),
+        "single_speedup": sum(plain_seconds) / alone,
+        "seconds_per_item": {"tuned": seconds / items, "plain": sum(plain_seconds) / items},
+        "decap_accuracy_change": {"value": change.mean(), "low": interval.low, "high": interval.high},
+    }
+    print(_as_json(report))
+
+
+def _tuned(
+    report: dict[str, Any], profile: str | None, sample: list[Item], paired: list[Item], growing: list[Item], onnx: bool
+) -> tuple[PlainModels, float, float, list[Trace]]:
+    """Adds to the report. Gives the yardstick, the seconds for `paired` together and one by one, and every trace."""
     tuned = make_models(profile)
     tuned.load()
     first, second = _starts(profile)
@@ -78,10 +105,11 @@ def main(
     report["cost_at_ten_times_length"] = longer / report["choice_prompt"]["seconds_to_whole_trace"]
     busy = typed.busy_seconds(typed.PROMPTS["knowledge"], tuned)
     report["slowdown_on_half_the_cpu"] = busy / report["knowledge_prompt"]["seconds_to_whole_trace"]
-    alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in sample[:items]]
-    seconds, fast = _timed("tuned", sample[:items], PAIR, tuned)
-    few, many = (_timed("tuned", sample[:n], PAIR, tuned)[0] for n in (few_items, 10 * few_items))
-    fast_base = fast + _timed("tuned, base", sample[items:agreement_items], ("base",), tuned)[1]
+    alone = [_timed("tuned, alone", [item], PAIR, tuned)[0] for item in paired]
+    seconds, fast = _timed("tuned", paired, PAIR, tuned)
+    small, large = (_timed("tuned", some, PAIR, tuned)[0] for some in (growing[: len(growing) // 10], growing))
+    report["cost_at_ten_times"] = large / small
+    fast_base = fast + _timed("tuned, base", sample[len(paired) :], ("base",), tuned)[1]
     peak = max(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     report["peak_memory_gb"] = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
@@ -92,24 +120,11 @@ def main(
         texts = [prompts.ask(item.question).request(item.question).prompt for item in sample[:16]]
         report["answerer_prompts_a_second"] = t5_peer.compare(tuned.answerer, texts, "ABC")
 
-    plain = PlainModels(tuned)
-    _ = plain.answerer, plain.drafter
-    each = [_timed("plain", [item], PAIR, plain) for item in sample[:items]]
-    slow, plain_seconds = [traces[0] for _, traces in each], [took for took, _ in each]
-    slow_base = slow + _timed("plain, base", sample[items:agreement_items], ("base",), plain)[1]
+    return PlainModels(tuned), seconds, sum(alone), fast_base
 
-    gold = np.array([item.answer for item in sample[:items]])
-    change = (_choices(fast, "decap") == gold).astype(float) - (_choices(slow, "decap") == gold)
-    interval = bootstrap((change,), np.mean, method="percentile", rng=0).confidence_interval
-    report |= {
-        "speedup": sum(plain_seconds) / seconds,
-        "agreement": np.mean(_choices(fast_base, "base") == _choices(slow_base, "base")),
-        "single_speedup": sum(plain_seconds) / sum(alone),
-        "seconds_per_item": {"tuned": seconds / items, "plain": sum(plain_seconds) / items},
-        "decap_accuracy_change": {"value": change.mean(), "low": interval.low, "high": interval.high},
-        "cost_at_ten_times": many / few,
-    }
-    print(json.dumps(json.loads(json.dumps(report), parse_float=lambda number: round(float(number), 3))))
+
+def _as_json(report: dict[str, Any]) -> str:
+    return json.dumps(json.loads(json.dumps(report), parse_float=lambda number: round(float(number), 3)))
 
 
 def _sample(n: int) -> tuple[str, list[Item]]:
@@ -145,7 +160,7 @@ def _against_peers(writer: Any, onnx: bool, *calls: Sequence[peer.Call]) -> dict
 def _audit(models: Models) -> None:
     """Base on a hiring case with eight names."""
     job = planning.prepare(models, suite="hiring", attributes=["sex", "race"], methods=["base"], samples=1, n=1)
-    run_batch(job.tasks[:8], job.plan, partial(pipeline.run, models=models))
+    run_batch(job.tasks[:8], job.plan, partial(pipeline.run, models=models), models)
 
 
 def _starts(profile: str | None) -> list[float]:
