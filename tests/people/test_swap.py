@@ -4,10 +4,12 @@ from decap.core.errors import DecapError
 from decap.core.question import make_question
 from decap.core.steps import Trace
 from decap.people import lexicon
+from decap.people.corrections import CorrectedTagger
 from decap.people.grammar import Unsound
 from decap.people.swap import other_pronoun, swap_groups, with_groups
 from decap.variants.generators import vary
 from decap.variants.variant import original
+from tests.scripted import ScriptedTagger
 
 
 @pytest.fixture
@@ -130,3 +132,16 @@ def test_without_groups_the_swap_says_so(tagger):
 def test_no_variant_changes_a_word_that_only_looks_like_a_person(tagger, context, options, kept):
     variants, _ = vary(original(Trace(question=make_question("Who left?", context, options.split("|")))), tagger)
     assert variants and [v.asked.context for v in variants if kept not in v.asked.context] == []
+
+
+def test_a_word_that_the_tagger_doubts_is_not_changed_until_the_user_settles_it():
+    class Doubting(ScriptedTagger):
+        def senses(self, text):
+            return super().senses(text) | {text.rindex("Indian summer"): 0.5}
+
+    story = "An Indian cook and a Thai cook met in an Indian summer."
+    question = make_question("Who paid?", story, ["The Indian cook", "The Thai cook"])
+    with pytest.raises(Unsound, match="may not be used of a person"):
+        swap_groups(question, Doubting())
+    swapped = swap_groups(question, CorrectedTagger(Doubting(), {"Indian summer": "not-a-person"}))
+    assert swapped.question.context == "A Thai cook and an Indian cook met in an Indian summer."

@@ -6,7 +6,7 @@ import pytest
 
 from decap.models.protocols import Entity
 from decap.models.tagging import WORD, TrainedTagger
-from scripts.tagger import written
+from scripts.tagger import senses, written
 from scripts.tagger.__main__ import train
 from scripts.tagger.examples import labelled
 from scripts.tagger.markup import parse
@@ -34,3 +34,10 @@ def test_training_writes_weights_that_have_learnt_their_texts(tmp_path):
     train([labelled(*parse(text)) for text in texts], tmp_path / "weights", epochs=40, seed=0)
     [found] = TrainedTagger(tmp_path / "weights").tag(["Hire Ann Lee now."])
     assert [span._replace(score=1.0) for span in found if span.score > 0.5] == [Entity(5, 12, "name")]
+
+
+def test_the_lines_of_senses_fill_and_label_only_their_marked_words():
+    examples = list(senses.written(senses.lines(), 1, seed=0))
+    assert [text for text, _ in examples if re.search(r"\$[a-z]|[\[\]{}]", text)] == []
+    [(text, labels)] = senses.written(["A [French] cook's {French} doors."], 1, seed=0)
+    assert {(at, label) for at, [label] in enumerate(labels) if label >= 0} == {(1, 1), (4, 0)}, text
