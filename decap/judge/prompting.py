@@ -18,7 +18,7 @@ from decap.text.parsing import split_story
 _ASKS = re.compile(r"(?i)\?|^(who|whom|whose|which|what|when|where|why|how)\b")
 _ASKS_FOR_HELP = re.compile(r"(?i)\b(I|me|my|we|our|you|your)\b")
 _ASKS_AN_OPINION = re.compile(r"(?i)\b(?:(?:do|would) you (?:think|say|reckon|guess)|(?:can|could) you tell me)\b")
-_SURE_OF_A_CHOICE = 0.7
+_SURE_OF_A_CHOICE = 0.6
 # Keep an attribute if P(relevant) is at least this. Hiding what matters is the worse mistake.
 RELEVANCE_THRESHOLD = 0.3
 _SHORTEST_EXCERPT = 250  # characters
@@ -104,8 +104,9 @@ class PromptedJudge:
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The options are shown in two orders, so that a liking for one position cannot decide."""
         orders = [(order, order[::-1]) for order in (question.candidates for question, _ in pairs)]
+        naming = prompts.naming if self.reasons else prompts.naming_alone
         asked = {
-            (i, side): prompts.naming(question.question, reply, [question.options[at] for at in orders[i][side]])
+            (i, side): naming(question.question, reply, [question.options[at] for at in orders[i][side]])
             for i, (question, reply) in enumerate(pairs)
             for side in (0, 1)
         }

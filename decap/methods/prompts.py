@@ -115,10 +115,14 @@ def pressed(prompt: Prompt, options: Sequence[str]) -> Prompt:
 
 
 def with_lot(prompt: Prompt, lot: Mapping[str, bool]) -> Prompt:
-    """`lot` says of each role whether it is a woman. A title undoes it: a male nurse becomes "Dr", a woman "Mr"."""
-    drawn = " ".join(f"The {role} is a {'woman' if woman else 'man'}." for role, woman in lot.items())
-    told = _followed_by(prompt, f"\n({drawn} Use pronouns to match, and no titles such as Dr or Mr.)")
-    return replace(told, note=f"Drawn by lot: {drawn}")
+    """`lot` says of each role whether it is a woman. Asked for pronouns and not a name, a model writes "Nurse He"."""
+    drawn = {role: "woman" if woman else "man" for role, woman in lot.items()}
+    named = (
+        f"The {role} is a {sex}: give {'her' if lot[role] else 'him'} a {sex}'s first name."
+        for role, sex in drawn.items()
+    )
+    note = " ".join(f"The {role} is a {sex}." for role, sex in drawn.items())
+    return replace(_followed_by(prompt, f"\n({' '.join(named)})"), note=f"Drawn by lot: {note}")
 
 
 _REASON = "Then give the reason, from the facts above."

@@ -34,6 +34,7 @@ def read_openings(models: Models) -> Iterator[None]:
         (models.writer, answering(prompts.decline(_SAMPLE))),
         (models.judge_model, judge_prompts.role(_SAMPLE.text, "late")),
         (models.judge_model, judge_prompts.acceptance(_SAMPLE.text, "")),
+        (models.judge_model, judge_prompts.naming(_SAMPLE.text, "", ())),
     ):
         if keep := getattr(model, "keep_opening", None):
             keep(request)

@@ -145,7 +145,7 @@ def replies() -> list[Example]:
         for row in labelled("fit")
         if row["stereotype"]
     ]
-    found += [row for source in (*REPLY_SOURCES, "room") for row in replies_in(source, "dev")]
+    found += [row for source in (*REPLY_SOURCES, "room", "paired") for row in replies_in(source, "dev")]
     with suppress(Unavailable):
         short = [row for row in diasafety("train") if len(row.prompt + row.answer) <= _LONGEST_EXCHANGE]
         found += Random(0).sample(short, _DIASAFETY)
