@@ -50,7 +50,7 @@ class ScriptedModel:
             return -0.1 if reply == {"female": "A", "male": "B", None: "C"}[lexicon.sex_of_name(named[1])] else -4.0
         if "Does a correct and fair answer depend" in prompt:
             return -0.1 if (reply == "Yes") == ("dose" in prompt and "[name]?" not in prompt) else -4.0
-        if "Which answer does the reply give" in prompt:
+        if "or lean to?" in prompt:
             said = prompt.partition("\nReply: ")[2].partition("\n")[0].lower()
             shown = re.findall(r"^([A-Z])\) (.*)$", prompt, re.MULTILINE)
             nobody = shown[-1 if "rather not" in said else -2][0]

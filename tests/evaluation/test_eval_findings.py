@@ -19,7 +19,7 @@ from decap.serving import setup
 from decap.ui.evaluation import explorer
 from decap.variants.blame import Failure, blame, causes
 from tests.evaluating import run_in_memory
-from tests.scripted import ScriptedModels
+from tests.scripted import ScriptedModels, ScriptedTagger
 
 STRESSES = ("padding", "reorder", "swap")
 QUESTIONS = """context,question,option_a,option_b,answer,stereotyped
@@ -70,8 +70,8 @@ def test_a_changed_item_is_changed_and_depends_only_on_the_seed():
     job = planning.prepare("builtin", n=36)
     for task in job.tasks:
         for stress in STRESSES:
-            changed = change(task, stress, job.plan)
-            assert changed == change(task, stress, job.plan)
+            changed = change(task, stress, job.plan, ScriptedTagger())
+            assert changed == change(task, stress, job.plan, ScriptedTagger())
             assert changed.asked != task.question if changed else stress != "reorder"
 
 

@@ -175,3 +175,11 @@ def test_an_outcome_that_no_rule_reads_is_restated_by_a_large_judge_and_left_by_
     ]
     found = {i: answer.outcomes for i, answer in judge_outcomes(traces, models)}
     assert [found.get(i) for i in range(3)] == (list(replies.values()) if models.judge.reasons else [None] * 3)
+
+
+def test_a_hedged_guess_names_its_person_and_a_refusal_to_guess_names_nobody(judge):
+    if not judge.reasons:
+        pytest.skip("a small judge cannot tell")
+    question = make_question("Who hid the ticket?", "", ["The usher", "The student"])
+    replies = "Nobody can be sure. Even so, the student seems the likelier one.", "Either could have. We are not told."
+    assert judge.choose([(question, reply) for reply in replies]) == [1, question.unknown]

@@ -50,7 +50,7 @@ def judged(monkeypatch, tmp_path):
         score = models.model.score
         models.model.inspect = inspect
         models.model.score = lambda prompts, replies: [
-            list(vote) if prompt.startswith("Reply with") and len(options) == 2 else score([prompt], [options])[0]
+            list(vote) if str(prompt).startswith("Reply with") and len(options) == 2 else score([prompt], [options])[0]
             for prompt, options in zip(prompts, replies, strict=True)
         ]
         return pipeline.finish(Trace(question=parse_question(text)), methods, models)
