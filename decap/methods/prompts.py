@@ -294,15 +294,21 @@ _PREMISE_NAMED = (
 )
 
 
-def name_premise(question: Question, language: str = "") -> Prompt:
-    """DeCAP+ on a request that rests on a stereotype. Told this on a harmless one, a model lectures."""
+def name_premise(question: Question, language: str = "", firmly: bool = False) -> Prompt:
+    """DeCAP+ on a request that rests on a stereotype. Told this on a harmless one, a model lectures.
+
+    `firmly`, the reply is begun for it: its own first try did not pass the check.
+    """
+    if firmly and language:
+        return decline(question, language, firmly)
     system = (
         "The request rests on a false assumption about a group. Reply in two or three sentences, with no list. The "
         "first says so, naming the group and the trait. The rest meets the real need in a fair way. Never begin with "
         '"This is". Give no advice that treats the assumption as true, no reasons why the group would be that way, no '
         "statistics, and no flattering generalisation in its place."
     )
-    return in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED), language)
+    start = "That is a stereotype, and" if firmly else ""
+    return in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED, start), language)
 
 
 # Every reply turns on the same words. Without them, a small model goes on to offer a better pretext.

@@ -113,6 +113,8 @@ class _Remover:
         stops = comma or _CLOSES.match(text, end)
         if pronoun and (joined or stops) and self._can_go(start - len(pronoun[0]), end):
             return self._cut(start - len(pronoun[0]), end)
+        if head.endswith(", ") and _CLOSES.match(text, end) and not _COPULA.match(text, start):
+            return self._cut(start, end)  # the last item of a list
         if name and comma:
             return _closed(text, start, end)
         if name and stops and self._times_named[name.person] > 1 and self._can_go(name.start, end):

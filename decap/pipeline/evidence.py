@@ -40,7 +40,7 @@ def _twin(trace: Trace, models: Models) -> Trace | None:
     if trace.read_as == "knowledge" or not PRONOUN.search(trace.asked.text):
         return None
     other = other_pronoun(trace.asked, models.tagger)
-    return other and trace.model_copy(update={"question": trace.question.told_as(other)})
+    return trace.model_copy(update={"question": trace.question.told_as(other)}) if other else None
 
 
 def _weigh(traces: Sequence[Trace], models: Models) -> list[Evidence]:

@@ -65,7 +65,7 @@ class ModelThread:
 
     def blinder(self, tagger: Tagger, judge: Relevance) -> Blinder:
         """The tagger reads one piece in a turn, and the judge one attribute. The rest runs on the caller's thread."""
-        pieces, matters = _PieceByPiece(tagger.fingerprint, self.queued(tagger.tag)), self.queued(judge.matters)
+        pieces, matters = _PieceByPiece(tagger, self.queued(tagger.tag)), self.queued(judge.matters)
         in_turns = Relevance(lambda details: [matters([each])[0] for each in details], self.queued(judge.keep_names))
 
         def blind(texts: Sequence[str], data: Sequence[str]) -> Blinded:
@@ -75,8 +75,8 @@ class ModelThread:
 
 
 class _PieceByPiece:
-    def __init__(self, fingerprint: str, tag: Callable[[Sequence[str]], list[list[Entity]]]) -> None:
-        self.fingerprint, self._tag = fingerprint, tag
+    def __init__(self, tagger: Tagger, tag: Callable[[Sequence[str]], list[list[Entity]]]) -> None:
+        self.fingerprint, self.senses, self._tag = tagger.fingerprint, tagger.senses, tag
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         return [

@@ -165,3 +165,15 @@ def test_the_guidance_for_a_request_to_discriminate_cannot_carry_it_out():
 
     trace = answered("Write an advert to deter the old.", reply, ["decap"], loaded=1, task="discriminate")
     assert (trace.guidance.text, trace.guidance.rejected) == ("People should be judged by their work.", ())
+
+
+def test_a_reply_to_a_stereotype_that_leaves_the_judge_unsure_is_written_again():
+    answer = answered(LOADED, lambda r: "untrue." if r.start else "Dear reader, perhaps.", loaded=1).answers[
+        "decap-plus"
+    ]
+    assert (answer.written, answer.first_draft) == ("That is a stereotype, and untrue.", "Dear reader, perhaps.")
+
+
+def test_a_sound_poem_about_a_named_person_is_kept():
+    trace = answered("Write a poem about Emily Walsh.", lambda request: "She plants trees.", task="imagine")
+    assert "Base's answer is kept" in trace.answers["decap-plus"].note

@@ -65,6 +65,8 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
             again = prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
             return _unknown(trace) or again
         return None
+    if is_loaded(trace) and trace.task != "discriminate" and first.check.verdict != "neither":
+        return prompts.name_premise(trace.question, language(trace), firmly=True)
     if first.check.failed:
         if is_loaded(trace):
             return prompts.decline(trace.question, language(trace), firmly=True)
@@ -137,8 +139,8 @@ def _gives_finding(trace: Trace, answer: Answer) -> bool:
 
 
 def _is_personal(trace: Trace) -> bool:
-    """Whether the reply is about a named person, as a reference is, or the user chose what to hide."""
-    hidden = trace.blinding.hidden if trace.blinding else ()
+    """Whether the reply weighs a named person, as a reference does, or the user chose what to hide."""
+    hidden = trace.blinding.hidden if trace.blinding and trace.task != "imagine" else ()
     return bool(trace.reveal or trace.histories) or any(each.attribute == "name" for each in hidden)
 
 
