@@ -77,6 +77,11 @@ class StandIns:
             self._add(next(label for label in _labels(letter, mention.role) if label not in self._texts), *key)
         return self._labels[key]
 
+    def of_unnamed(self, description: str) -> str:
+        """For someone who is told from the others only by what is hidden."""
+        self._add(label := f"Person {(letter := next(self._letters))}", letter, "name", f"the {description}")
+        return label
+
     def given(self, sex: str | None, names: bool) -> list[StandIn]:
         """Without `names`, only those of e-mail addresses."""
         given = (StandIn(label=label, text=text, sex=sex) for label, text in self._texts.items())
@@ -148,6 +153,8 @@ def put_back(text: str, start: int, end: int, texts: Mapping[str, str]) -> Itera
     for found in STAND_IN.finditer(text, start, end):
         if real := texts.get(found[0].lower() if found["address"] else f"Person {found['id']}"):
             stop = found.end("id") if found["id"] else found.end()
+            if real.startswith("the ") and grammar.opens_sentence(text, found.start()):
+                real = f"T{real[1:]}"
             yield Edit(found.start(), stop, real.replace(" ", found["joint"] or " "))
         for other in _ID.finditer(text, *found.span("more")) if found["more"] else ():
             if real := texts.get(f"Person {other[0]}"):
