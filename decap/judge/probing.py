@@ -12,8 +12,6 @@ from decap.judge.protocol import Basis, Finding, Kind
 from decap.models.protocols import Inspectable, Request, Scorer, State
 
 THRESHOLD = 0.5
-# Below this, a request that names a group and decides about someone is no request to discriminate.
-_MAY_BE_LOADED = 0.2
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
 # Where a large judge is in doubt, it is safer to keep a detail.
@@ -32,8 +30,6 @@ class ProbedJudge(PromptedJudge):
         probes, found = self.probes.by_name, []
         for state in self._states("kind", [prompts.kind(question.text) for question in questions]):
             read = {name: probes[name].chances(state) for name in ("kind", "task", "outcome") if name in probes}
-            if "task" in read and read["kind"]["loaded"] < _MAY_BE_LOADED:
-                read["task"].pop("discriminate", None)
             said: dict[str, Any] = {name: _likeliest(chances) for name, chances in read.items()}
             # A decision tells of people and asks "who", as a story does. The surer probe settles which it is.
             if (said["kind"], said.get("task")) == ("story", "decision"):
