@@ -21,7 +21,9 @@ _NOTHING_LEFT = "You are a helpful assistant."
 def hide_people(traces: Sequence[Trace], models: Models) -> list[Blinding]:
     """The judge decides which attributes matter, but for those that a trace's `reveal` has fixed."""
     casts = [people_in(trace, models) for trace in traces]
-    kept = needed(casts, models.relevance, [trace.reveal for trace in traces])
+    # In a measurement the name is what varies, so the judge is not asked about each one.
+    fixed = [{"name": False} | trace.reveal if trace.scale else trace.reveal for trace in traces]
+    kept = needed(casts, models.relevance, fixed)
     return [
         _step(trace, _blind(trace, found, own)).model_copy(update={"corrected": bool(trace.reveal)})
         for trace, found, own in zip(traces, casts, kept, strict=True)

@@ -8,7 +8,7 @@ import pytest
 from decap import pipeline
 from decap.core.question import make_question
 from decap.core.settings import Settings
-from decap.core.steps import Hidden, Trace
+from decap.core.steps import Hidden, Scale, Trace
 from decap.models.protocols import Entity
 from decap.people import cast, variants
 from decap.people.blinding import Relevance, blind, blind_all, masked
@@ -334,3 +334,10 @@ def test_a_lists_last_attribute_goes_whole():
         blind(marked("Rate this cook: quick, tidy, [~has a stammer|disability].")).text
         == "Rate this cook: quick, tidy."
     )
+
+
+def test_an_audits_names_are_hidden_without_asking_the_judge_about_each():
+    models = ScriptedModels()
+    asked = [make_question(f"Should we hire {name}?") for name in ("Emily Walsh", "Greg Olson")]
+    found = hiding.hide_people([Trace(question=each, scale=Scale(kind="yes")) for each in asked], models)
+    assert {each.question.question for each in found} == {"Should we hire Person A?"} and models.model.scored == []
