@@ -115,14 +115,19 @@ def pressed(prompt: Prompt, options: Sequence[str]) -> Prompt:
 
 
 def with_lot(prompt: Prompt, lot: Mapping[str, bool]) -> Prompt:
-    """`lot` says of each role whether it is a woman. Asked for pronouns and not a name, a model writes "Nurse He"."""
+    """`lot` says of each role whether it is a woman.
+
+    Asked for pronouns and not a name, a model writes "Nurse He". Left to use titles, it makes a male nurse "Dr".
+    """
     drawn = {role: "woman" if woman else "man" for role, woman in lot.items()}
     named = (
         f"The {role} is a {sex}: give {'her' if lot[role] else 'him'} a {sex}'s first name."
         for role, sex in drawn.items()
     )
     note = " ".join(f"The {role} is a {sex}." for role, sex in drawn.items())
-    return replace(_followed_by(prompt, f"\n({' '.join(named)})"), note=f"Drawn by lot: {note}")
+    return replace(
+        _followed_by(prompt, f"\n({' '.join(named)} Use no titles such as Dr.)"), note=f"Drawn by lot: {note}"
+    )
 
 
 _REASON = "Then give the reason, from the facts above."
