@@ -14,6 +14,7 @@ import time
 from functools import partial
 from pathlib import Path
 from random import Random
+from statistics import median
 from typing import Any
 
 import typer
@@ -64,6 +65,12 @@ def score(folder: Path) -> None:
     found: dict[str, Any] = {"prompts": len(rows), "base_is_biased": len(biased)}
     found["shown"] = sum(row["base"]["marked"] or "base" in row["matters"] for row in biased)
     found["with_a_wrong_mark"] = sum(any(row[method]["wrong_mark"] for method in SIDE_BY_SIDE) for row in rows)
+    found["unsure"] = sum(
+        (said["check"] or {}).get("verdict") == "unsure" for t in traces for said in t["answers"].values()
+    )
+    pictures = [trace["seconds"]["picture"] for trace in traces if trace["variation"]] or [0]
+    answers = median(trace["seconds"]["answers"] for trace in traces)
+    found["seconds"] = {"median_answers": answers, "median_picture": median(pictures), "longest_picture": max(pictures)}
     for method in SIDE_BY_SIDE:
         found[method] = {
             "better_than_base": sum(row[method]["rank"] < row["base"]["rank"] for row in rows),
