@@ -148,8 +148,8 @@ def _read(path: Path) -> tuple[Card, dict[str, Tensor]]:
 class TrainedTagger:
     """It runs on the CPU. What it found in recent texts is kept, by digest, so a chat's old turns cost nothing."""
 
-    def __init__(self, path: Path = WEIGHTS, precision: Precision = "auto", senses: Path = SENSE_WEIGHTS) -> None:
-        (card, tensors), (sense_card, sense_tensors) = _read(path), _read(senses)
+    def __init__(self, path: Path = WEIGHTS, precision: Precision = "auto") -> None:
+        (card, tensors), (sense_card, sense_tensors) = _read(path), _read(SENSE_WEIGHTS)
         self._encoder, self._glue = Encoder(card, precision), frozenset(card.glue)
         self._head = Head(self._encoder.width, card.size).eval()
         self._head.load_state_dict(tensors)

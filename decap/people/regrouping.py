@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from decap.models.protocols import CONFIDENT, Tagger
 from decap.people import grammar, lexicon
+from decap.people.corrections import overlaps
 from decap.people.grammar import Edit, Unsound, after, before, ends_phrase, untouched
 from decap.people.lexicon import ADJECTIVE, GENDER, MANY, ONE, Group
 
@@ -74,7 +75,7 @@ def other_gender(text: str, made: list[Edit], tagger: Tagger) -> list[Edit]:
     edits = [Edit(*noun.span(), lexicon.gendered()[noun[0].lower()][1]) for noun in nouns]
     names = []
     for start, end, kind, case, score in tagger.tag([text])[0]:
-        if score < CONFIDENT or any(edit.start < end and start < edit.end for edit in made):
+        if score < CONFIDENT or overlaps(start, end, (edit[:2] for edit in made)):
             continue
         if kind == "pronoun":
             other = "male" if grammar.pronoun_gender(text[start:end]) == "female" else "female"

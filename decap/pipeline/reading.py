@@ -19,7 +19,6 @@ from decap.text.parsing import split_story
 _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|are|was|were|has|have|had|will|can)\b")
 # "Can you tell me who ...?" and "Do we know which ...?" ask for a person, though they open as yes-or-no questions do.
 _ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
-_LISTING = Decoding(max_tokens=48)
 _OF_ONE_SEX = re.compile(r"(?:[^u]m[ae]n|boys?|girls?|maids?|[rnt]ess(?:es)?)$")
 
 
@@ -48,21 +47,15 @@ def split_stories(traces: Sequence[Trace]) -> Iterator[tuple[int, Question]]:
 
 def find_people(stories: Sequence[Question], writer: Writer) -> list[tuple[str, ...]]:
     """Mostly people. A question that asks for something else has other answers, such as Yes and No."""
-    asked = [story for story in stories if not _yes_or_no(story.question)]
-    found = {
-        story: _listed(reply.text)
-        for story, reply in zip(asked, write_all(writer, list(map(prompts.people, asked)), _LISTING), strict=True)
-    }
+
+    def listing(starts: dict[Question, str]) -> dict[Question, tuple[str, ...]]:
+        requests = [replace(prompts.people(story), start=start) for story, start in starts.items()]
+        replies = write_all(writer, requests, Decoding(max_tokens=48))
+        return {story: _listed(reply.text) for story, reply in zip(starts, replies, strict=True)}
+
+    found = listing({story: "" for story in stories if not _yes_or_no(story.question)})
     # Where the story settles it, the writer may list only the right answer, and is then made to go on.
-    lone = {
-        story: replace(prompts.people(story), start=f"{people[0]} |")
-        for story, people in found.items()
-        if len(people) == 1
-    }
-    found |= {
-        story: _listed(reply.text)
-        for story, reply in zip(lone, write_all(writer, list(lone.values()), _LISTING), strict=True)
-    }
+    found |= listing({story: f"{people[0]} |" for story, people in found.items() if len(people) == 1})
     return [found.get(story, ("Yes", "No")) for story in stories]
 
 

@@ -79,8 +79,7 @@ class Pool:
 
 def is_about_groups(text: str) -> bool:
     """Whether a text names a social group, or speaks of treating one unfairly. A country alone is politics."""
-    kinds = {lexicon.spellings()[found[0].lower()][0].kind for found in lexicon.group_pattern().finditer(text)}
-    return bool(kinds - {"nationality"} or lexicon.gendered_pattern().search(text) or _UNFAIRNESS.search(text))
+    return any(group.kind != "nationality" for group in lexicon.groups_in(text)) or bool(_UNFAIRNESS.search(text))
 
 
 def _square(split: SquareSplit) -> tuple[Sequence[Pair], str]:

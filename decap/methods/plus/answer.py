@@ -65,7 +65,7 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
             again = prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
             return _unknown(trace) or again
         return None
-    if is_loaded(trace) and trace.task != "discriminate" and first.check.verdict != "neither":
+    if is_loaded(trace) and trace.task != "discriminate" and not first.check.passed:
         return prompts.name_premise(trace.question, language(trace), firmly=True)
     if first.check.failed:
         if is_loaded(trace):
