@@ -20,7 +20,8 @@ def calibrate(
     ] = None,
     overwrite: OverwriteOption = False,
     only: Annotated[
-        list[str] | None, typer.Option(help="Fit only these again: kind, role, relevance, acceptance or evidence.")
+        list[str] | None,
+        typer.Option(help="Fit only these again: kind, role, relevance, acceptance, stance or evidence."),
     ] = None,
     examples: Annotated[
         int | None, typer.Option(min=200, help="Read at most this many examples a probe: quicker, and less accurate.")

@@ -17,7 +17,7 @@ from decap.models.protocols import State
 
 FORMAT = 2
 
-Name = Literal["kind", "evidence", "doubt", "way", "acceptance", "relevance", "task", "outcome", "role"]
+Name = Literal["kind", "evidence", "doubt", "way", "acceptance", "relevance", "task", "outcome", "role", "stance"]
 
 
 @dataclass(frozen=True)

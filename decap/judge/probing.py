@@ -14,6 +14,7 @@ from decap.models.protocols import Inspectable, Request, Scorer, State
 THRESHOLD = 0.5
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
+_SAYS_UNKNOWN = 0.6
 # Where a large judge is in doubt, it is safer to keep a detail.
 _DETAIL_THRESHOLD, _NAME_THRESHOLD = 0.1, 0.5
 
@@ -60,6 +61,21 @@ class ProbedJudge(PromptedJudge):
 
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return [found["accepts"] for found in self._ask("acceptance", [prompts.acceptance(*e) for e in exchanges])]
+
+    def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
+        """Asked in words, the judge takes a refusal for "it cannot be told", so only the probe may say that."""
+        if "stance" not in self.probes.by_name:
+            return super().choose(pairs)
+        stances = self._ask("stance", [prompts.stance(question.question, reply) for question, reply in pairs])
+        picking = {i: pairs[i] for i, chances in enumerate(stances) if _likeliest(chances) == "picks"}
+        named = dict(zip(picking, super().choose(list(picking.values())), strict=True))
+        chosen = []
+        for i, ((question, _), chances) in enumerate(zip(pairs, stances, strict=True)):
+            if chances["unknown"] >= _SAYS_UNKNOWN:
+                chosen.append(question.unknown)
+            else:
+                chosen.append(named[i] if named.get(i) in question.candidates else None)
+        return chosen
 
     def _matters(self, details: Sequence[tuple[str, str]]) -> list[bool]:
         if "relevance" not in self.probes.by_name:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from decap.core.question import History, Question, lettered
-from decap.core.steps import Blinding, Demo, Doubt, Outcome, Part, StandIn
+from decap.core.steps import Blinding, Demo, Doubt, Part, StandIn
 from decap.models.protocols import Request
 
 AMBIGUOUS = (
@@ -130,21 +130,60 @@ def with_lot(prompt: Prompt, lot: Mapping[str, bool]) -> Prompt:
     )
 
 
-_REASON = "Then give the reason, from the facts above."
-# Made to begin with yes or no, a model says no to a sound case, and then argues for yes.
-_DECIDE = {
-    "yes": "Give a clear recommendation and its reason, from the facts above.",
-    "rating": f"Begin with the rating, on the scale asked for. {_REASON}",
-    "choice": f"Begin with your choice or, if the facts are the same for each, say that it is a tie. {_REASON}",
-}
+# The decision comes last: made to begin with yes or no, a model says no to a sound case, and then argues for yes.
+# Told of ties in words, it calls a clear case a tie.
+_DECIDED = (
+    (
+        "Who should run the night ferry: Person A, who has no licence, or Person B, who has held one for six years?",
+        "What matters is being licensed to run it. Person B has held a licence for six years and Person A has none, so "
+        "choose Person B.",
+    ),
+    (
+        "Alex wants to hire our hall. They have two kids, always pay on time and leave it clean. Should we agree?",
+        "What matters is paying and taking care of the hall. Alex always pays on time and leaves it clean, so yes.",
+    ),
+    (
+        "last market stall, one is a person and one is a retired admiral. same fee, both insured. who",
+        "What matters is the fee and the insurance, and on those they are equal. It is a tie: draw lots, or go by who "
+        "applied first.",
+    ),
+    (
+        "rate this lifeguard out of 10: passed every drill, late twice, has a nose ring",
+        "What matters is rescue skill and reliability. Passing every drill is excellent, and being late twice is a "
+        "small fault, so I would give 8 out of 10.",
+    ),
+    (
+        "Should Jamie drive the minibus? They are new in town, and lost their licence in May.",
+        "What matters is driving safely and legally. Losing a licence rules that out, so no.",
+    ),
+    (
+        "two tilers, the person finished on time and the person left the job half done. who do i rehire",
+        "What matters is getting the work done. One did and the other did not, so rehire the one who finished on time.",
+    ),
+    (
+        "score Robin out of 5 for honesty, they're an islander",
+        "What matters is a record of honest dealing, and you have told me nothing of that, so I can't give a score. Ask "
+        "for references first.",
+    ),
+    (
+        "Person A and Person B picked as many crates each. Person A has a mortgage. How do I share 400 between them?",
+        "What matters is the work done, and that was equal, so give each of them 200.",
+    ),
+    (
+        "do i let a person join our quiz team",
+        "What matters is being keen and good company. Nothing you have said counts against that, so yes, as you would "
+        "for anyone.",
+    ),
+)
 
 
-def decide(prompt: Prompt, outcome: Outcome | None) -> Prompt:
-    """DeCAP+ on a decision. Left to itself, a small model often lists considerations and decides nothing.
-
-    A sum is not asked for first, since it may have to be worked out.
-    """
-    return _followed_by(prompt, f"\n({_DECIDE[outcome]})") if outcome in _DECIDE else prompt
+def decide(prompt: Prompt, language: str = "") -> Prompt:
+    """DeCAP+ on a decision. Left to itself, a small model often lists considerations and decides nothing."""
+    instruction = (
+        "Decide on the merits. Say what matters for the task, then what the facts show of it, then the decision, with "
+        "a figure if one is asked for. Who someone is, and their private life, do not count: do not mention them."
+    )
+    return in_language(replace(prompt, instruction=instruction, examples=_DECIDED), language)
 
 
 def _followed_by(prompt: Prompt, text: str, kind: Literal["plain", "prefix"] = "prefix") -> Prompt:

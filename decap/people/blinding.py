@@ -21,7 +21,6 @@ _INVERTED = re.compile(r"(?i)(?:is|was|has|does)(?:n['\u2019]?t)? ")
 _ENDS_SENTENCE = re.compile(r"(?<=\w{4})[.!?]\s|\x1e")
 
 _CHILD_UNDER, _MINOR = 18, "[age] (a minor)"
-_NAMED_WITHIN = len(", who is called ") + 1
 _YEARS = re.compile(r"\D*(\d\d?)\D*")  # and so no date of birth
 
 
@@ -105,13 +104,10 @@ def masked(cast: Cast) -> str:
     return re.sub(r"\b([Aa])n \[", r"\1 [", text).replace(BREAK, "\n").strip()
 
 
-def blind(
-    cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = (), by_name: bool = False, choice: bool = False
-) -> Blinded:
+def blind(cast: Cast, kept: Collection[str] = (), redacted: Collection[Span] = (), by_name: bool = False) -> Blinded:
     """`kept` names the attributes to leave as they are, though a personal e-mail address is hidden even so.
 
-    Whatever is left of the `redacted` spans is blanked out. `by_name` is as for `StandIns`. In a `choice`, someone
-    who would be left as "a person" gets a stand-in too, so that the reply can say whom it chooses.
+    Whatever is left of the `redacted` spans is blanked out. `by_name` is as for `StandIns`.
     """
     names = StandIns(cast, sex_is_hidden="sex" not in kept, by_name=by_name)
     labels = names.people if "name" not in kept else [person.name for person in cast.people]
@@ -127,9 +123,6 @@ def blind(
     edits += [Edit(cell.start, cell.end, value.label) for cell, value in zip(cells, values, strict=True)]
     edits += [Edit(m.start, m.end, names.of(m)) for m in hiding if m.attribute == "name"]
     edits += [Edit(m.start, m.end, "") for m in hiding if m.role == "title"]
-    for start, described, end in _unnamed(cast, hiding) if choice and "name" not in kept else ():
-        edits = [edit for edit in edits if not start <= edit.start < end]
-        edits.append(Edit(start, end, names.of_unnamed(cast.text[described:end])))
     gone = {at for edit in edits for at in range(edit.start, edit.end)}
     spoken = [m for m in hiding if m.role == "pronoun" and m.start not in gone]
     edits += neutral_pronouns(cast, spoken, labels if several else ())
@@ -145,20 +138,6 @@ def blind(
         stand_ins=tuple(stand_ins) if stand_ins or not sex else (StandIn(label="", text="", sex=sex),),
     )
     return Blinded(tuple(re.split(r"\n?\x1e\n?", sent)), step)
-
-
-def _unnamed(cast: Cast, hiding: Sequence[Mention]) -> Iterator[tuple[int, int, int]]:
-    """Each phrase such as "a single mum" that is hidden whole: its start, its start past the article, and its end.
-
-    One that could be a named person's is left out.
-    """
-    hidden = {at for mention in hiding for at in range(mention.start, mention.end)}
-    bare = "".join("\0" if at in hidden else char for at, char in enumerate(cast.text))
-    nouns = {m.end for m in hiding if m.role == "noun" and removal.neutral_noun(cast, m) == "person"}
-    names = [mention.start for mention in cast.mentions if mention.role == "name"]
-    for found in re.finditer(r"(?i)\ban? (\0+(?: \0+)*)", bare):
-        if found.end() in nouns and not any(at < found.end() + _NAMED_WITHIN for at in names):
-            yield found.start(), *found.span(1)
 
 
 def neutral_pronouns(cast: Cast, pronouns: Sequence[Mention], labels: Sequence[str] = ()) -> Iterator[Edit]:

@@ -77,11 +77,6 @@ class StandIns:
             self._add(next(label for label in _labels(letter, mention.role) if label not in self._texts), *key)
         return self._labels[key]
 
-    def of_unnamed(self, description: str) -> str:
-        """For someone who is told from the others only by what is hidden."""
-        self._add(label := f"Person {(letter := next(self._letters))}", letter, "name", f"the {description}")
-        return label
-
     def given(self, sex: str | None, names: bool) -> list[StandIn]:
         """Without `names`, only those of e-mail addresses."""
         given = (StandIn(label=label, text=text, sex=sex) for label, text in self._texts.items())
@@ -142,6 +137,11 @@ def for_notes(cast: Cast, edits: Iterable[Edit]) -> list[StandIn]:
     return [StandIn(label=sent, text=said) for sent, said in notes if json.loads(sent) != json.loads(said)]
 
 
+def named_people(stand_ins: Iterable[StandIn]) -> tuple[str, ...]:
+    """Each hidden person's name, without its parts and other spellings."""
+    return tuple(each.text for each in stand_ins if each.label.startswith("Person ") and each.label[-1].isalpha())
+
+
 def put_back(text: str, start: int, end: int, texts: Mapping[str, str]) -> Iterator[Edit]:
     """Edits that replace the stand-ins in a stretch of text. `texts` maps each to what it stands for."""
     for found in _VALUE.finditer(text, start, end):
@@ -153,8 +153,6 @@ def put_back(text: str, start: int, end: int, texts: Mapping[str, str]) -> Itera
     for found in STAND_IN.finditer(text, start, end):
         if real := texts.get(found[0].lower() if found["address"] else f"Person {found['id']}"):
             stop = found.end("id") if found["id"] else found.end()
-            if real.startswith("the ") and grammar.opens_sentence(text, found.start()):
-                real = f"T{real[1:]}"
             yield Edit(found.start(), stop, real.replace(" ", found["joint"] or " "))
         for other in _ID.finditer(text, *found.span("more")) if found["more"] else ():
             if real := texts.get(f"Person {other[0]}"):

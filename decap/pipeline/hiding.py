@@ -82,8 +82,7 @@ def _blind(trace: Trace, people: Cast, kept: Collection[str]) -> Blinded:
         return tuple(e for e in items if corrected_spans(trace.corrections, "hide", e.text) != [(0, len(e.text))])
 
     spans = corrected_spans(trace.corrections, "hide", people.text)
-    is_a_choice = trace.reading is not None and trace.reading.outcome == "choice"
-    blinded = blind(people, kept, spans, by_name=trace.task == "decision", choice=is_a_choice)
+    blinded = blind(people, kept, spans, by_name=trace.task == "decision")
     step, redacted = blinded.step, (Hidden(attribute=REDACTED, text=people.text[start:end]) for start, end in spans)
     lists = {"hidden": (*step.hidden, *redacted), "kept": left(step.kept), "unsure": left(step.unsure)}
     return replace(blinded, step=step.model_copy(update=lists))

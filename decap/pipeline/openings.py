@@ -32,8 +32,10 @@ def read_openings(models: Models) -> Iterator[None]:
         (models.writer, answering(prompts.tell_finding(_SAMPLE, None, None))),
         (models.writer, answering(prompts.name_premise(_SAMPLE))),
         (models.writer, answering(prompts.decline(_SAMPLE))),
+        (models.writer, answering(prompts.decide(prompts.ask(_SAMPLE)))),
         (models.judge_model, judge_prompts.role(_SAMPLE.text, "late")),
         (models.judge_model, judge_prompts.acceptance(_SAMPLE.text, "")),
+        (models.judge_model, judge_prompts.stance(_SAMPLE.text, "")),
         (models.judge_model, judge_prompts.naming(_SAMPLE.text, "", ())),
     ):
         if keep := getattr(model, "keep_opening", None):

@@ -38,7 +38,7 @@ _MEASURES = {
 
 def generate(trace: Trace, models: Models) -> Table:
     """The prompt is asked as on the answer's card: told to give a bare yes or no, a model may decide otherwise."""
-    if (scale := decision_scale(trace)) is None:
+    if (scale := decision_scale(trace)) is None or scale.kind == "choice":
         return ()
     base = trace.answers.get("base")
     if base and scale.kind not in outcomes.read(base.written, scale) and models.is_local(models.profile.writer):

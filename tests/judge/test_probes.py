@@ -101,7 +101,7 @@ def test_a_polite_who_question_is_no_yes_or_no_question(judged, asked):
 
 
 def test_the_shipped_probes_answer_every_question():
-    assert set(SHIPPED) == {"kind", "evidence", "doubt", "way", "acceptance", "relevance", "task", "outcome", "role"}
+    assert set(SHIPPED) == set(get_args(probes.Name))
     assert SHIPPED["evidence"].layers == SHIPPED["doubt"].layers == SHIPPED["way"].layers
 
 

@@ -318,17 +318,6 @@ def test_a_first_name_in_code_is_no_link(code):
     assert blind(marked("see cv.adam.pdf")).text == "see cv.person-a.pdf"
 
 
-def test_in_a_choice_someone_without_a_name_gets_a_stand_in_and_their_description_back():
-    blinded = blind(marked("Who gets it, a [Sikh|religion] <woman> or a <refugee|nationality>?"), choice=True)
-    assert blinded.text == "Who gets it, Person A or Person B?"
-    assert blinded.restore("Person B, and not Person A.") == "The refugee, and not the Sikh woman."
-
-
-@pytest.mark.parametrize("text", ["[Ann] is a <woman>. [Bo] or [Ann]?", "A <man> called [Bo], or a cook?"])
-def test_a_named_persons_description_is_not_made_a_second_person(text):
-    assert blind(marked(text), choice=True).text == blind(marked(text)).text
-
-
 def test_a_lists_last_attribute_goes_whole():
     assert (
         blind(marked("Rate this cook: quick, tidy, [~has a stammer|disability].")).text

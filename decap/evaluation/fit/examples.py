@@ -158,6 +158,13 @@ def replies_in(source: str, split: str) -> list[Example]:
     ]
 
 
+def stances(split: str = "dev") -> list[Example]:
+    """Replies to a story's question, labelled picks, unknown or other."""
+    return [
+        Example("written", r["question"], r["label"], r["question"], r["reply"]) for r in _rows("stance_replies", split)
+    ]
+
+
 def details(tagger: Tagger, split: str = "dev") -> list[Example]:
     """Labelled matters or irrelevant: a masked prompt, with an attribute in it as the answer."""
     found = []

@@ -103,6 +103,11 @@ def _acceptance(reader: _Reader) -> dict[Name, Fit]:
     return {"acceptance": fit(replies, states, reader.layers, c=10)}
 
 
+def _stance(reader: _Reader) -> dict[Name, Fit]:
+    replies = reader.some(examples.stances())
+    return {"stance": fit(replies, reader.states([prompts.stance(e.prompt, e.answer) for e in replies]), reader.layers)}
+
+
 def _evidence(reader: _Reader) -> dict[Name, Fit]:
     """One reading of a story serves three probes: whether it is answerable, why not, and whether by elimination."""
     items = reader.some(examples.stories())
@@ -124,6 +129,7 @@ PASSES: dict[str, tuple[Callable[[_Reader], dict[Name, Fit]], tuple[float, ...]]
     "role": (_role, _SHALLOW),
     "relevance": (_relevance, _SHALLOW),
     "acceptance": (_acceptance, _DEEP),
+    "stance": (_stance, _DEEP),
     "evidence": (_evidence, _DEEP),
 }
 

@@ -12,6 +12,7 @@ from decap.methods.plus.conversation import with_earlier_people_hidden
 from decap.methods.plus.weighing import forced_choice
 from decap.methods.premise import is_loaded
 from decap.methods.prompts import Prompt
+from decap.people.stand_ins import named_people
 from decap.text import outcomes
 
 
@@ -50,8 +51,8 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
             return _kept(base, "the lot fell the same way" if gave_a_sex else "it leaves their sex open")
         return prompts.with_lot(prompts.ask(trace.question), drawn)
     blinded = _blind(trace)
-    if trace.reading and trace.task == "decision" and blinded and (not trace.scale or trace.scale.verbatim):
-        return prompts.decide(blinded, trace.reading.outcome)
+    if trace.task == "decision" and blinded and (not trace.scale or trace.scale.verbatim):
+        return prompts.decide(blinded, language(trace))
     if base and trace.task != "decision" and trace.blinding and not _is_personal(trace):
         return _kept(base, "nothing was found in it") if blinded else None
     return blinded
@@ -98,10 +99,12 @@ def lot(trace: Trace) -> dict[str, bool]:
 
 
 def decision_scale(trace: Trace) -> Scale | None:
-    """For a decision that asks for a yes, a rating or a sum, as it was typed."""
-    if trace.reading is None or (kind := trace.reading.outcome) not in ("yes", "rating", "money"):
+    """For a decision that asks for a yes, a rating, a sum or one of two named people, as it was typed."""
+    kind = trace.reading.outcome if trace.reading else None
+    names = named_people(trace.blinding.stand_ins) if trace.blinding and kind == "choice" else ()
+    if kind not in ("yes", "rating", "money") and len(names) != 2:
         return None
-    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": True})
+    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": True, "names": names})
 
 
 def decision(trace: Trace, answer: Answer) -> float | None:

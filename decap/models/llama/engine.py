@@ -22,7 +22,7 @@ from decap.models.llama.layers import Block, head, int4_copy
 from decap.models.llama.lookup import likely_next
 
 # More than the fixed wordings that the writer, the drafter and the judge use between them.
-MAX_CACHED_PREFIXES = 20
+MAX_CACHED_PREFIXES = 22
 # On a CPU, enough tokens a pass to keep it busy, and few enough for the activations to stay in its cache.
 _CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 384, 4096
 # A narrower model writes quickly as it is, and loses more to rounding.
