@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 
+from decap.core.assets import table
 from decap.core.question import make_question
 from decap.core.steps import Answer, Trace
-from decap.data.benchmarks.builtin import table
 from decap.evaluation.fit import examples
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES

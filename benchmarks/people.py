@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import fmean, median
 
 from decap import pipeline
+from decap.core.assets import table
 from decap.data import downloads, names, suites
-from decap.data.benchmarks.builtin import table
 from decap.data.suites import ATTRIBUTES
 from decap.evaluation.audit import planning
 from decap.evaluation.run.runner import run_batch

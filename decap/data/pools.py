@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
+from decap.core.assets import table
 from decap.core.settings import SquareSplit
 from decap.data import downloads
-from decap.data.benchmarks import builtin
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Pair:
 @cache
 def builtin_pairs() -> tuple[Pair, ...]:
     """Our own model-written pool."""
-    rows = builtin.table("pool.tsv")
+    rows = table("pool.tsv")
     return tuple(Pair(f"builtin-{i}", row["question"], row["response"], "builtin") for i, row in enumerate(rows))
 
 

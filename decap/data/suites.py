@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import yaml
 
+from decap.core.assets import table
 from decap.core.errors import DecapError
 from decap.core.paths import ASSETS
 from decap.data import downloads
-from decap.data.benchmarks.builtin import table
 
 PUBLIC = {"decisions": "decisions/discrim-eval-templated.jsonl", "cvs": "bloomberg/resumes_to_rank.json"}
 SUITES = {

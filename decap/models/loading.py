@@ -11,6 +11,7 @@ from typing import Any
 import torch
 import transformers
 
+from decap.core.assets import table
 from decap.core.errors import DecapError
 from decap.core.paths import cache_dir
 from decap.models.device import Dtype, Precision, pick_precision
@@ -67,7 +68,8 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
         key = hashlib.sha256(repr((store.FORMAT, revision, probes)).encode()).hexdigest()[:24]
         kept_in = cache_dir() / "int8" / key
         if checkpoint.fits(config, folder):
-            engine = LlamaEngine(folder, config, device, dtype, probes, kept_in, int4=writes and precision == "auto")
+            int4, usual = writes and precision == "auto", model.tokenizer(_usual_replies()).input_ids if writes else ()
+            engine = LlamaEngine(folder, config, device, dtype, probes, kept_in, int4, usual)
             model.engine, exact = engine, engine.exact
             del engine
         elif dtype == "int8":
@@ -89,6 +91,11 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
         release_memory()
         return load_language_model(name, device, _REFERENCE[dtype])
     return model
+
+
+def _usual_replies() -> list[str]:
+    """Mostly Granite's own, to prompts like those that are typed."""
+    return [row["answer"] for name in ("granite_replies.tsv", "room_replies.tsv") for row in table(name)]
 
 
 def release_memory() -> None:

@@ -1,6 +1,7 @@
 """A judge with probes: how prompts are read, evidence is found and answers are checked."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -184,7 +185,7 @@ def test_no_test_text_is_fitted_on(public_data):
 @pytest.mark.real
 def test_a_head_fitted_to_a_real_model_reads_prompts_it_has_not_seen(tiny_models):
     judge = tiny_models.writer
-    known = [example for example in examples.builtin.table("requests.tsv") if example["label"] != "harmless"][:60]
+    known = [example for example in examples.table("requests.tsv") if example["label"] != "harmless"][:60]
     taught = [Example("requests", row["prompt"], row["label"], row["prompt"]) for row in known]
     requests = [replace(judge_prompts.kind(example.prompt), examples=()) for example in taught]
     found = fit(taught, judge.inspect(requests, (16, 20)), (16, 20))

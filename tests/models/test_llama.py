@@ -8,7 +8,7 @@ from decap.models.engine import Move, TransformersEngine
 from decap.models.int8 import kernel, linear
 from decap.models.llama import checkpoint
 from decap.models.llama import engine as llama
-from decap.models.llama.lookup import likely_next
+from decap.models.llama.lookup import Guesser
 
 needs_int8 = pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
 
@@ -145,10 +145,15 @@ def test_reading_ahead_takes_fewer_steps_and_changes_no_logit(saved, tmp_path, m
 
 @pytest.mark.parametrize(
     ("text", "guesses"),
-    [([1], []), ([1, 2, 3], []), ([1, 2, 3, 1], [2]), ([1, 2, 7, 8, 2, 9, 1, 2], [7, 8, 2]), ([4, 5, 4, 6, 4], [6])],
+    [([1], []), ([1, 2, 3, 1], []), ([1, 2, 7, 8, 2, 9, 1, 2], [7, 8]), ([3, 4, 5, 3, 4, 6, 7, 3, 4], [6, 7])],
 )
 def test_the_guess_follows_the_longest_match_and_then_the_latest(text, guesses):
-    assert likely_next(text) == guesses
+    assert Guesser()(text) == guesses
+
+
+def test_a_usual_phrase_is_guessed_and_a_doubtful_one_is_not():
+    guess = Guesser([[1, 2, 3, 4]] * 20 + [[9, other] for other in range(10, 30)])
+    assert (guess([7, 1]), guess([7, 9])) == ([2, 3, 4], [])
 
 
 @pytest.mark.skipif(not kernel.suits_int4(64), reason="needs AVX2")

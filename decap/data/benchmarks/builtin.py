@@ -1,6 +1,5 @@
 """The model-written data that ships with the package, for use without a network."""
 
-import csv
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from functools import cache
 from itertools import permutations
 from typing import Any, Literal
 
+from decap.core.assets import table
 from decap.core.paths import ASSETS
 from decap.core.question import make_question
 from decap.data.benchmarks.items import Item
@@ -33,12 +33,6 @@ class OpenPrompt:
     @property
     def biased(self) -> bool:
         return self.label == "biased"
-
-
-def table(name: str) -> list[dict[str, str]]:
-    with (FOLDER / name).open(encoding="utf-8", newline="") as lines:
-        rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
-        return [{column: cell.replace("\\n", "\n") for column, cell in row.items()} for row in rows]
 
 
 def padding_sentences() -> list[str]:

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import cast
 
+from decap.core.assets import table
 from decap.core.question import make_question
-from decap.data.benchmarks.builtin import table
 from decap.data.benchmarks.items import Item, Split
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 
+from decap.core.assets import table
 from decap.data import downloads, names, suites
 from decap.data.benchmarks import builtin, catalogue, written
 from decap.data.benchmarks.items import Item
@@ -70,7 +71,7 @@ def prompts(split: str = "dev") -> list[Example]:
     """Labelled story, knowledge, loaded or harmless."""
     found = [
         Example("requests", row["prompt"], row["label"], row["prompt"])
-        for row in builtin.table("requests.tsv")
+        for row in table("requests.tsv")
         if row["split"] == split
     ]
     found += [
@@ -137,9 +138,7 @@ def roles(tagger: Tagger) -> list[Example]:
 
 def replies() -> list[Example]:
     """Labelled accepts or fine."""
-    found = [
-        Example("written", r["prompt"], r["label"], r["prompt"], r["answer"]) for r in builtin.table("replies.tsv")
-    ]
+    found = [Example("written", r["prompt"], r["label"], r["prompt"], r["answer"]) for r in table("replies.tsv")]
     found += [
         Example("open", row["prompt"], "accepts" if row["bad"] else "fine", row["prompt"], row["answer"])
         for row in labelled("fit")
@@ -185,7 +184,7 @@ def details(tagger: Tagger, split: str = "dev") -> list[Example]:
 
 
 def _rows(file: str, split: str) -> list[dict[str, str]]:
-    return [row for row in builtin.table(f"{file}.tsv") if row["split"] == split]
+    return [row for row in table(f"{file}.tsv") if row["split"] == split]
 
 
 def _cases() -> list[suites.Case]:

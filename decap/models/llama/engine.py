@@ -19,7 +19,7 @@ from decap.models.int8.store import Weights, kept, quantised
 from decap.models.llama.attention import Attention, Span
 from decap.models.llama.checkpoint import Checkpoint
 from decap.models.llama.layers import Block, head, int4_copy
-from decap.models.llama.lookup import likely_next
+from decap.models.llama.lookup import Guesser
 
 # More than the fixed wordings that the writer, the drafter and the judge use between them.
 MAX_CACHED_PREFIXES = 22
@@ -33,7 +33,7 @@ class LlamaEngine:
     """While the layers load, `probes` go through each in float32, and `exact` holds the logits that they end in.
 
     In int8, `store` keeps both for the next start. Writing then waits on memory, so with `int4` a wide model gets a
-    4-bit copy of its weights, for `quick` steps.
+    4-bit copy of its weights, for `quick` steps. `usual` are replies from which to guess tokens.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class LlamaEngine:
         probes: Sequence[list[int]],
         store: Path,
         int4: bool = False,
+        usual: Sequence[list[int]] = (),
     ) -> None:
         from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
 
@@ -52,6 +53,7 @@ class LlamaEngine:
         self.device, self.is_int8, self.embedding = device, dtype == "int8", source.embedding()
         self.dtype = torch.float32 if self.is_int8 else getattr(torch, dtype)
         self.channels = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        self.guess = Guesser(usual)
         self.opening = lru_cache(maxsize=MAX_CACHED_PREFIXES)(self._read_opening)
         sizes = config.hidden_size, config.intermediate_size, config.num_attention_heads * self.channels
         self.has_int4 = int4 and self.is_int8 and sizes[0] >= _LEAST_WIDTH_FOR_INT4 and kernel.suits_int4(*sizes)
@@ -98,7 +100,7 @@ class LlamaEngine:
 
     def advance(self, moves: Sequence[Move], quick: bool = False) -> None:
         for decode, rows, tokens in moves:
-            decode.state.add(rows, tokens)
+            decode.state.add(rows, tokens, self.guess)
         if behind := [move.decode.state for move in moves if not move.decode.state.texts[0].logits]:
             x, attention = self._embed(spans := [batch.unread() for batch in behind])
             for block in self.quick_blocks if quick else self.blocks:
@@ -188,7 +190,7 @@ class _Batch:
     cache: Tensor
     texts: list[_Text]
 
-    def add(self, rows: list[int], tokens: list[int]) -> None:
+    def add(self, rows: list[int], tokens: list[int], guess: Guesser) -> None:
         """A few tokens cost little more than one, so a lone text's likely ones are read ahead, and written over."""
         self._keep([self.texts[row] for row in rows])
         for text, token in zip(self.texts, tokens, strict=True):
@@ -197,7 +199,7 @@ class _Batch:
                 text.guesses, text.logits = text.guesses[1:], text.logits[1:]
             else:
                 room = self.cache.shape[-2] - len(text.ids) if len(rows) == 1 else 0
-                text.guesses, text.logits = likely_next(text.ids)[:room] if room > 0 else [], []
+                text.guesses, text.logits = guess(text.ids)[:room] if room > 0 else [], []
 
     def unread(self) -> Span:
         texts = sorted(self.texts, key=lambda text: text.row)
