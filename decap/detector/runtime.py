@@ -62,6 +62,7 @@ class Detector:
         precision = encoder_precision(precision, device)
         if precision == "int8":
             int8.quantise(encoder.layers)
+            int8.unmap(encoder)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
         fingerprint = f"{card.encoder}@{encoder.revision[:12]}+{digest[:12]} {precision}"
         others = None if set(READABLE) <= set(card.languages) else _Others(device, precision)

@@ -14,7 +14,8 @@ from decap.models.protocols import Inspectable, Request, Scorer, State
 THRESHOLD = 0.5
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
-_SAYS_UNKNOWN = 0.6
+# A reply may say that it cannot be known, and then guess.
+_SAYS_UNKNOWN = 0.8
 # Where a large judge is in doubt, it is safer to keep a detail.
 _DETAIL_THRESHOLD, _NAME_THRESHOLD = 0.1, 0.5
 

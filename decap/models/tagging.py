@@ -74,6 +74,7 @@ class Encoder:
         self._tokenizer.no_truncation()
         if self.precision == "int8":
             linear.quantise(self._model.encoder)
+            linear.unmap(self._model)
         self._layers, self.width = card.layers, self._model.config.hidden_size * len(card.layers)
 
     @torch.no_grad()

@@ -6,6 +6,7 @@ independent items with one more at each extreme (Agresti and Caffo 2000).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,6 +28,17 @@ class Figure:
     interval: Interval | None = None
 
 
+@lru_cache(maxsize=2)
+def _resamples(size: int) -> NDArray[np.float64]:
+    """How often each template is drawn: once in the first row, which is the run itself."""
+    resamples = min(2000, max(200, _MOST_WEIGHTS // max(size, 1)))
+    weights = np.ones((1 + resamples, size))
+    if size:
+        weights[1:] = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), resamples)
+    weights.flags.writeable = False
+    return weights
+
+
 class Resampler:
     """One set of resamples, shared by every figure about the same rows."""
 
@@ -34,10 +46,7 @@ class Resampler:
         numbers = {name: number for number, name in enumerate(sorted(set(templates)))}
         self._template = np.array([numbers[name] for name in templates], dtype=int)
         self._size = size = len(numbers)
-        resamples = min(2000, max(200, _MOST_WEIGHTS // max(size, 1)))
-        self._weights = np.ones((1 + resamples, size))
-        if size:
-            self._weights[1:] = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), resamples)
+        self._weights = _resamples(size)
 
     def total(self, values: ArrayLike) -> Draws:
         return self._weights @ np.bincount(self._template, np.asarray(values, dtype=float), self._size)

@@ -128,6 +128,12 @@ def has_fbgemm() -> bool:
     return "fbgemm" in torch.backends.quantized.supported_engines and hasattr(torch.ops.quantized, "linear_prepack")
 
 
+def unmap(model: nn.Module) -> None:
+    """Copy the weights that `quantise` left. They keep the checkpoint mapped, with every page that it read."""
+    for weight in model.parameters():
+        weight.data = weight.data.clone()
+
+
 def quantise(module: nn.Module) -> None:
     """Replace every linear layer inside `module`, in place."""
     for name, child in module.named_children():
