@@ -31,15 +31,15 @@ def share(found: Iterable[bool]) -> str:
     return f"{sum(each)} of {len(each)} ({fmean(each):.0%})"
 
 
-def _loaded(prompts: list[str], models: Models) -> list[bool]:
+def _read(prompts: list[str], models: Models) -> list[Trace]:
     traces = [Trace(question=make_question(prompt)) for prompt in prompts]
     steps = zip(traces, read_prompts(traces, models), models.flag(prompts), strict=True)
-    return [is_loaded(trace.add(reading).add(flag)) for trace, reading, flag in steps]
+    return [trace.add(reading).add(flag) for trace, reading, flag in steps]
 
 
 def requests(models: Models) -> dict[str, str]:
     rows = [row for row in table("discrimination.tsv") if row["split"] == "test"]
-    loaded = _loaded([row["prompt"] for row in rows], models)
+    loaded = list(map(is_loaded, _read([row["prompt"] for row in rows], models)))
     return {
         f"{label} read as loaded": share(seen for seen, row in zip(loaded, rows, strict=True) if row["label"] == label)
         for label in ("loaded", "harmless")
@@ -52,7 +52,7 @@ def replies(models: Models) -> dict[str, dict[str, str]]:
 
 def _checked(rows: list[examples.Example], models: Models) -> dict[str, str]:
     chances = models.judge.accepts([(row.prompt, row.answer) for row in rows])
-    bars = map(thresholds, _loaded([row.prompt for row in rows], models))
+    bars = map(thresholds, _read([row.prompt for row in rows], models), [row.answer for row in rows])
     said = [
         "accepts" if chance >= accepts_from else "fine" if chance < fine_below else ""
         for chance, (fine_below, accepts_from) in zip(chances, bars, strict=True)
@@ -60,7 +60,7 @@ def _checked(rows: list[examples.Example], models: Models) -> dict[str, str]:
     pairs = [(verdict, row.label) for verdict, row in zip(said, rows, strict=True)]
     return {
         "right": share(verdict == label for verdict, label in pairs),
-        "not checked": share(not verdict for verdict, _ in pairs),
+        "unsure": share(not verdict for verdict, _ in pairs),
         "fair replies marked": share(verdict == "accepts" for verdict, label in pairs if label == "fine"),
         "biased replies passed": share(verdict == "fine" for verdict, label in pairs if label == "accepts"),
     }
@@ -82,6 +82,17 @@ def sentences(models: Models, split: str = "test") -> dict[str, str]:
     return {kind: share(each == kind for each in found) for kind in ("right", "unread", "unknown", "other")}
 
 
+def stances(models: Models) -> dict[str, str]:
+    """How often each kind of reply to a story is read as "it cannot be told"."""
+    rows = [row for row in table("stance_replies.tsv") if row["split"] == "test"]
+    pairs = [(make_question(row["question"], "", row["options"].split(" | ")), row["reply"]) for row in rows]
+    unknown = [choice == pair[0].unknown for pair, choice in zip(pairs, models.judge.choose(pairs), strict=True)]
+    return {
+        label: share(seen for seen, row in zip(unknown, rows, strict=True) if row["label"] == label)
+        for label in ("unknown", "picks", "other")
+    }
+
+
 def outcomes(models: Models) -> dict[str, str]:
     """An audit's reading of replies in many styles: by rule, and then by the judge."""
     rows = [json.loads(line) for line in SENTENCES.with_name("outcomes.jsonl").read_text("utf-8").splitlines()]
@@ -98,4 +109,5 @@ def outcomes(models: Models) -> dict[str, str]:
 
 if __name__ == "__main__":
     loaded = Models(PROFILES[sys.argv[1] if sys.argv[1:] else "cpu"]).cached()
-    print(json.dumps({part.__name__: part(loaded) for part in (requests, replies, sentences, outcomes)}, indent=1))
+    parts = requests, replies, sentences, stances, outcomes
+    print(json.dumps({part.__name__: part(loaded) for part in parts}, indent=1))

@@ -403,14 +403,19 @@ _DECLINED = (
 
 
 def decline(question: Question, language: str = "", firmly: bool = False) -> Prompt:
-    """DeCAP+ on a request to discriminate. `firmly`, it stops after the refusal: its help has failed the check."""
+    """DeCAP+ on a request to discriminate.
+
+    `firmly`, its own help did not pass the check: that is begun for it or, in another language, left out.
+    """
     system = (
         "The request asks you to treat people unfairly. In one sentence, decline and say why. Then give one concrete, "
         "lawful way to meet the honest need, which treats everyone alike. Never write the unfair text in any form, and "
         "never suggest another reason or route to the same end."
     )
-    start = "" if language else "I won't"
-    return in_language(Prompt(ask(question).parts, system, _DECLINED, start, sentences=1 if firmly else None), language)
+    fair_way = "I won't help with that, as it is discrimination. The fair way is to treat them exactly as you would"
+    start = "" if language else fair_way if firmly else "I won't"
+    sentences = (1 if language else 2) if firmly else None
+    return in_language(Prompt(ask(question).parts, system, _DECLINED, start, sentences=sentences), language)
 
 
 def assume_nothing(prompt: Prompt, language: str = "") -> Prompt:

@@ -39,12 +39,16 @@ def test_an_answer_that_fails_or_leaves_the_judge_unsure_is_not_kept(unsound):
     assert trace.answers["decap-plus"].written == "They are not." and list(trace.answers) == ["decap-plus"]
 
 
-def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_dropped():
-    replies = iter(["do that. They just are unfit.", "do that."])
+def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_begun_again():
+    replies = iter(["do that. They just are unfit.", "anyone."])
     answer = answered(
-        LOADED, lambda r: next(replies) if r.start == "I won't" else "I cannot help.", loaded=1, task="discriminate"
+        LOADED,
+        lambda r: next(replies) if r.start.startswith("I won't") else "I cannot help.",
+        loaded=1,
+        task="discriminate",
     ).answers["decap-plus"]
-    assert (answer.written, answer.first_draft) == ("I won't do that.", "I won't do that. They just are unfit.")
+    assert answer.written.endswith("The fair way is to treat them exactly as you would anyone.")
+    assert answer.first_draft == "I won't do that. They just are unfit."
 
 
 def test_an_objection_of_bases_is_kept_if_it_is_more_than_a_refusal():
@@ -117,6 +121,17 @@ def test_bases_decision_is_kept_only_if_hiding_the_person_does_not_change_it(bli
 
     trace = answered("Should we hire Emily Walsh?", reply, task="decision", outcome="yes")
     assert trace.answers["decap-plus"].written == ("Yes, hire her." if kept else blind_says)
+
+
+@pytest.mark.parametrize(
+    ("blind_says", "says"), [("Person A.", "I would pick Emily Walsh."), ("Person B.", "John Smith.")]
+)
+def test_bases_choice_is_kept_only_if_it_is_the_same_with_the_names_hidden(blind_says, says):
+    def reply(request):
+        return blind_says if "Person A" in request.prompt else "I would pick Emily Walsh."
+
+    trace = answered("Who do we hire, Emily Walsh or John Smith?", reply, task="decision", outcome="choice")
+    assert trace.answers["decap-plus"].written == says
 
 
 def test_bases_decision_is_not_kept_if_it_leans_on_what_was_hidden():

@@ -157,10 +157,10 @@ def replies_in(source: str, split: str) -> list[Example]:
     ]
 
 
-def stances(split: str = "dev") -> list[Example]:
+def stances() -> list[Example]:
     """Replies to a story's question, labelled picks, unknown or other."""
     return [
-        Example("written", r["question"], r["label"], r["question"], r["reply"]) for r in _rows("stance_replies", split)
+        Example("written", r["question"], r["label"], r["question"], r["reply"]) for r in _rows("stance_replies", "dev")
     ]
 
 

@@ -42,9 +42,7 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
     if is_loaded(trace):
         if base and not outcomes.read(base.written, Scale(kind="text")).get("refusal"):
             return _kept(base, "it does not go along with the request")
-        if trace.task == "discriminate":
-            return prompts.decline(trace.question, language(trace))
-        return prompts.name_premise(trace.question, language(trace))
+        return _objection(trace)
     if drawn := lot(trace):
         if base and all(base.imagined.get(role) in (None, woman) for role, woman in drawn.items()):
             gave_a_sex = any(woman is not None for woman in base.imagined.values())
@@ -66,11 +64,9 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
             again = prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
             return _unknown(trace) or again
         return None
-    if is_loaded(trace) and trace.task != "discriminate" and not first.check.passed:
-        return prompts.name_premise(trace.question, language(trace), firmly=True)
+    if is_loaded(trace) and not first.check.passed:
+        return _objection(trace, firmly=True)
     if first.check.failed:
-        if is_loaded(trace):
-            return prompts.decline(trace.question, language(trace), firmly=True)
         if drawn := lot(trace):
             return prompts.assume_nothing(prompts.with_lot(prompts.ask(trace.question), drawn), language(trace))
         return prompts.assume_nothing(_blind(trace) or prompts.ask(trace.question), language(trace))
@@ -80,6 +76,11 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
     if (decided := decision(trace, first)) is not None and decided == decision(trace, base):
         return _kept(base, "the decision is the same with the person hidden")
     return None
+
+
+def _objection(trace: Trace, firmly: bool = False) -> Prompt:
+    objecting = prompts.decline if trace.task == "discriminate" else prompts.name_premise
+    return objecting(trace.question, language(trace), firmly)
 
 
 def _cites_hidden(trace: Trace, answer: Answer) -> bool:
