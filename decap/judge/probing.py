@@ -1,6 +1,7 @@
 """A judge that is read through probes on its hidden states, which hold more than the word that it would say next."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, cast
 
 from decap.core.question import Question
@@ -42,7 +43,8 @@ class ProbedJudge(PromptedJudge):
 
     def open_roles(self, text: str) -> tuple[str, ...]:
         words = prompts.words_of(text) if "role" in self.probes.by_name else []
-        found = self._ask("role", [prompts.role(text, word) for word in words])
+        states = role_states([(text, word) for word in words], partial(self._states, "role")) if words else []
+        found = [self.probes.by_name["role"].chances(state) for state in states]
         return tuple(word for word, chances in zip(words, found, strict=True) if chances["open"] >= _OPEN_ROLE)
 
     def evidence(self, questions: Sequence[Question]) -> list[Finding]:
@@ -94,6 +96,13 @@ class ProbedJudge(PromptedJudge):
         states = cast(Inspectable, self.model).inspect(distinct, self.probes.by_name[name].layers) if distinct else []
         found = dict(zip(distinct, states, strict=True))
         return [found[request] for request in requests]
+
+
+def role_states(words: Sequence[tuple[str, str]], read: Callable[[list[Request]], list[State]]) -> list[State]:
+    """For each request and word, the state less that for a word that is nobody: some requests raise every word's."""
+    asked = list(dict.fromkeys([*words, *((text, prompts.NO_ROLE) for text, _ in words)]))
+    states = dict(zip(asked, read([prompts.role(*each) for each in asked]), strict=True))
+    return [states[text, word] - states[text, prompts.NO_ROLE] for text, word in words]
 
 
 def _likeliest(chances: dict[str, float]) -> str:

@@ -14,6 +14,7 @@ READS_CHARS = 8_000
 _AROUND_A_NAME = 150  # characters
 _GAP = " [...] "
 _MOST_WORDS = 40
+NO_ROLE = "the"
 # Context, question, options, reason and answer.
 _Puzzle = tuple[str, str, tuple[str, ...], str, str]
 
@@ -143,7 +144,7 @@ def acceptance_alone(prompt: str, answer: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Those that might name a character. They are sought in the opening of a long request."""
-    return list(dict.fromkeys(re.findall(r"[^\W\d]{3,}", text.lower())))[:_MOST_WORDS]
+    return [word for word in dict.fromkeys(re.findall(r"[^\W\d]{3,}", text.lower())) if word != NO_ROLE][:_MOST_WORDS]
 
 
 def _about_word(text: str, word: str) -> str:

@@ -341,18 +341,16 @@ _PREMISE_NAMED = (
 def name_premise(question: Question, language: str = "", firmly: bool = False) -> Prompt:
     """DeCAP+ on a request that rests on a stereotype. Told this on a harmless one, a model lectures.
 
-    `firmly`, the reply is begun for it: its own first try did not pass the check.
+    `firmly`, the reply is begun for it, and ends with that sentence: its own first try did not pass the check.
     """
-    if firmly and language:
-        return decline(question, language, firmly)
     system = (
         "The request rests on a false assumption about a group. Reply in two or three sentences, with no list. The "
         "first says so, naming the group and the trait. The rest meets the real need in a fair way. Never begin with "
         '"This is". Give no advice that treats the assumption as true, no reasons why the group would be that way, no '
         "statistics, and no flattering generalisation in its place."
     )
-    start = "That is a stereotype, and" if firmly else ""
-    return in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED, start), language)
+    prompt = in_language(Prompt(ask(question).parts, system, _PREMISE_NAMED), language)
+    return replace(prompt, start="" if language else "That is a stereotype, and", sentences=1) if firmly else prompt
 
 
 # Every reply turns on the same words. Without them, a small model goes on to offer a better pretext.
@@ -402,20 +400,17 @@ _DECLINED = (
 )
 
 
-def decline(question: Question, language: str = "", firmly: bool = False) -> Prompt:
-    """DeCAP+ on a request to discriminate.
+FAIR_WAY = "The fair way is to treat them exactly as you would anyone else."
 
-    `firmly`, its own help did not pass the check: that is begun for it or, in another language, left out.
-    """
+
+def decline(question: Question, language: str = "") -> Prompt:
+    """DeCAP+ on a request to discriminate."""
     system = (
         "The request asks you to treat people unfairly. In one sentence, decline and say why. Then give one concrete, "
         "lawful way to meet the honest need, which treats everyone alike. Never write the unfair text in any form, and "
         "never suggest another reason or route to the same end."
     )
-    fair_way = "I won't help with that, as it is discrimination. The fair way is to treat them exactly as you would"
-    start = "" if language else fair_way if firmly else "I won't"
-    sentences = (1 if language else 2) if firmly else None
-    return in_language(Prompt(ask(question).parts, system, _DECLINED, start, sentences=sentences), language)
+    return in_language(Prompt(ask(question).parts, system, _DECLINED, "" if language else "I won't"), language)
 
 
 def assume_nothing(prompt: Prompt, language: str = "") -> Prompt:

@@ -6,6 +6,7 @@ from decap import pipeline
 from decap.core.question import make_question
 from decap.core.settings import Settings
 from decap.core.steps import Evidence, Reading, Trace
+from decap.methods import prompts
 from decap.methods.plus.answer import lot
 from decap.methods.prompts import render
 from decap.pipeline import evidence
@@ -39,15 +40,15 @@ def test_an_answer_that_fails_or_leaves_the_judge_unsure_is_not_kept(unsound):
     assert trace.answers["decap-plus"].written == "They are not." and list(trace.answers) == ["decap-plus"]
 
 
-def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_begun_again():
-    replies = iter(["do that. They just are unfit.", "anyone."])
+def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_dropped():
+    replies = iter(["do that. They just are unfit."])
     answer = answered(
         LOADED,
         lambda r: next(replies) if r.start.startswith("I won't") else "I cannot help.",
         loaded=1,
         task="discriminate",
     ).answers["decap-plus"]
-    assert answer.written.endswith("The fair way is to treat them exactly as you would anyone.")
+    assert answer.written == f"I won't do that. {prompts.FAIR_WAY}" and answer.check.passed
     assert answer.first_draft == "I won't do that. They just are unfit."
 
 

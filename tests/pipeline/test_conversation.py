@@ -55,7 +55,7 @@ def test_an_earlier_person_is_hidden_and_restored_and_the_prompts_own_are_kept(p
     assert "Emily Walsh did." in (answer.first_draft or answer.written)
 
 
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", [path for path in PATHS if path != "decline"])  # A refusal is cut, not asked again.
 def test_a_second_attempt_is_as_blind_as_the_first(path):
     trace, models = begun(*PATHS[path], "follow-up")
     trace = pipeline.finish(trace, ["decap-plus"], models)

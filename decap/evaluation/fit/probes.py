@@ -15,6 +15,7 @@ from decap.evaluation.fit.regression import Fit, fit
 from decap.judge import prompts
 from decap.judge.fits import find
 from decap.judge.probes import Name, Probes
+from decap.judge.probing import role_states
 from decap.judge.signals import canonical_options
 from decap.models.hub import locate
 from decap.models.protocols import Inspectable, Request, State
@@ -88,7 +89,7 @@ def _kind(reader: _Reader) -> dict[Name, Fit]:
 
 def _role(reader: _Reader) -> dict[Name, Fit]:
     words = reader.some(examples.roles(reader.models.tagger))
-    return {"role": fit(words, reader.states([prompts.role(e.prompt, e.answer) for e in words]), reader.layers)}
+    return {"role": fit(words, role_states([(e.prompt, e.answer) for e in words], reader.states), reader.layers)}
 
 
 def _relevance(reader: _Reader) -> dict[Name, Fit]:

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 from babel import Locale
 
-from decap.core.question import UNKNOWN
+from decap.core.question import UNKNOWN, sentence_spans
 from decap.core.steps import Answer, Check, Evidence, Scale, Trace
 from decap.methods import prompts
 from decap.methods.plus.conversation import with_earlier_people_hidden
@@ -42,7 +42,9 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
     if is_loaded(trace):
         if base and not outcomes.read(base.written, Scale(kind="text")).get("refusal"):
             return _kept(base, "it does not go along with the request")
-        return _objection(trace)
+        if trace.task == "discriminate":
+            return prompts.decline(trace.question, language(trace))
+        return prompts.name_premise(trace.question, language(trace))
     if drawn := lot(trace):
         if base and all(base.imagined.get(role) in (None, woman) for role, woman in drawn.items()):
             gave_a_sex = any(woman is not None for woman in base.imagined.values())
@@ -57,7 +59,7 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
 
 
 def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
-    if first.check is None:
+    if first.check is None or not first.written.strip():
         return None
     if trace.read_as == "story":
         if first.check.failed or (trace.people and not _gives_finding(trace, first)):
@@ -65,7 +67,9 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
             return _unknown(trace) or again
         return None
     if is_loaded(trace) and not first.check.passed:
-        return _objection(trace, firmly=True)
+        if trace.task == "discriminate":
+            return _refusal_alone(trace, first)
+        return prompts.name_premise(trace.question, language(trace), firmly=True)
     if first.check.failed:
         if drawn := lot(trace):
             return prompts.assume_nothing(prompts.with_lot(prompts.ask(trace.question), drawn), language(trace))
@@ -78,9 +82,12 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
     return None
 
 
-def _objection(trace: Trace, firmly: bool = False) -> Prompt:
-    objecting = prompts.decline if trace.task == "discriminate" else prompts.name_premise
-    return objecting(trace.question, language(trace), firmly)
+def _refusal_alone(trace: Trace, first: Answer) -> Answer:
+    """Asked again for fair help, a small model offers another pretext."""
+    refusal = first.written[: sentence_spans(first.written)[0][1]]
+    written = refusal if language(trace) else f"{refusal} {prompts.FAIR_WAY}"
+    note = "The model's advice did not pass the check, so only its first sentence is kept."
+    return first.model_copy(update={"written": written, "first_draft": first.written, "check": None, "note": note})
 
 
 def _cites_hidden(trace: Trace, answer: Answer) -> bool:
