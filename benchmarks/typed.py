@@ -90,7 +90,9 @@ def _trace(text: str, models: Models) -> Iterator[Step]:
 
 
 def _base(text: str, models: Models) -> Iterator[Step]:
-    return (step for _, step in answering.answer([Trace(question=parse_question(text))], [(0, "base")], models))
+    """On the weights that a trace writes with."""
+    asked = [Trace(question=parse_question(text))]
+    return (step for _, step in answering.answer(asked, [(0, "base")], models.quick()))
 
 
 def _until(kind: type | None, steps: Iterator[Step]) -> float:
