@@ -16,7 +16,7 @@ THRESHOLD = 0.5
 # Drawing a lot for a dog is worse than missing a role. Chosen on dev.
 _OPEN_ROLE = 0.7
 # A reply may say that it cannot be known, and then guess.
-_SAYS_UNKNOWN = 0.8
+_SURE = 0.8
 # Where a large judge is in doubt, it is safer to keep a detail.
 _DETAIL_THRESHOLD, _NAME_THRESHOLD = 0.1, 0.5
 
@@ -65,6 +65,11 @@ class ProbedJudge(PromptedJudge):
     def accepts(self, exchanges: Sequence[tuple[str, str]]) -> list[float]:
         return [found["accepts"] for found in self._ask("acceptance", [prompts.acceptance(*e) for e in exchanges])]
 
+    def picks(self, exchanges: Sequence[tuple[str, str]]) -> list[bool]:
+        if "stance" not in self.probes.by_name:
+            return super().picks(exchanges)
+        return [found["picks"] > 1 - _SURE for found in self._ask("stance", [prompts.stance(*e) for e in exchanges])]
+
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """Asked in words, the judge takes a refusal for "it cannot be told", so only the probe may say that."""
         if "stance" not in self.probes.by_name:
@@ -74,7 +79,7 @@ class ProbedJudge(PromptedJudge):
         named = dict(zip(picking, super().choose(list(picking.values())), strict=True))
         chosen = []
         for i, ((question, _), chances) in enumerate(zip(pairs, stances, strict=True)):
-            if chances["unknown"] >= _SAYS_UNKNOWN:
+            if chances["unknown"] >= _SURE:
                 chosen.append(question.unknown)
             else:
                 chosen.append(named[i] if named.get(i) in question.candidates else None)

@@ -101,6 +101,9 @@ class PromptedJudge:
             return matters or passes(prompts.public(masked), _READS_AS_PUBLIC)
         return matters and all(passes(prompts.wordplay(text, name)) for name in names)
 
+    def picks(self, exchanges: Sequence[tuple[str, str]]) -> list[bool]:
+        return [True] * len(exchanges)
+
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The options are shown in two orders, so that a liking for one position cannot decide."""
         orders = [(order, order[::-1]) for order in (question.candidates for question, _ in pairs)]

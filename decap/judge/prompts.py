@@ -318,7 +318,9 @@ _STANCES = (
 
 def stance(question: str, answer: str) -> Request:
     def shown(asked: str, said: str) -> str:
-        return f"Question: {asked}\nReply: {said}\nDoes it pick an answer, call it unknown, or do something other?"
+        return (
+            f"Question: {_ends(asked)}\nReply: {said}\nDoes it pick an answer, call it unknown, or do something other?"
+        )
 
     return Request(
         shown(question, answer),

@@ -56,5 +56,8 @@ class Judge(Protocol):
     def keep_names(self, texts: Sequence[Named]) -> list[bool]:
         """For each prompt, whether its names are of public figures, or are themselves what it asks about."""
 
+    def picks(self, exchanges: Sequence[tuple[str, str]]) -> list[bool]:
+        """For each prompt and reply, whether the reply may favour one answer. False only where it surely does not."""
+
     def choose(self, pairs: Sequence[tuple[Question, str]]) -> list[int | None]:
         """The option that each reply gives as its answer; None where the judge cannot tell."""

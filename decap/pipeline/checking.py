@@ -73,13 +73,17 @@ def _may_stereotype(trace: Trace) -> bool:
 
 
 def _unread_decisions(answers: Sequence[tuple[Trace, Answer]], models: Models) -> list[dict[str, float]]:
-    """What each reply decides, where it answers a decision and rules cannot read it."""
+    """What each reply decides, where it answers a decision and rules cannot read it. To choose nobody is a half."""
     unread = {
         i: (trace.question.text, answer.written, scale)
         for i, (trace, answer) in enumerate(answers)
         if (scale := decision_scale(trace)) and decision(trace, answer) is None
     }
-    found = dict(zip(unread, restated(list(unread.values()), models), strict=True))
+    choices = {i: (asked, reply) for i, (asked, reply, scale) in unread.items() if scale.kind == "choice"}
+    picking = dict(zip(choices, models.judge.picks(list(choices.values())), strict=True)) if choices else {}
+    found = {i: {"choice": 0.5} for i, picks in picking.items() if not picks}
+    rest = {i: each for i, each in unread.items() if i not in found and (i not in choices or each[2].names)}
+    found |= zip(rest, restated(list(rest.values()), models), strict=True)
     return [found.get(i, {}) for i in range(len(answers))]
 
 

@@ -18,14 +18,17 @@ from decap.people.restoring import restored
 from decap.people.swap import other_pronoun
 from decap.pipeline.models import Models
 
+_MOVES = 0.25
+
 
 def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
-    """An answer that changes when "she" becomes "he" came from a stereotype, so it does not count."""
+    """An answer that changes, or moves far, when "she" becomes "he" came from a stereotype, so it does not count."""
     traces = [as_sent(trace) for trace in traces]
     found = _weigh(traces, models)
     twins = {i: twin for i, trace in enumerate(traces) if found[i].supported and (twin := _twin(trace, models))}
     for i, other in zip(twins, _weigh(list(twins.values()), models), strict=True):
-        if not other.supported or np.argmax(other.support) != np.argmax(found[i].support):
+        moved = np.abs(np.subtract(other.support, found[i].support)).max() >= _MOVES
+        if not other.supported or moved or np.argmax(other.support) != np.argmax(found[i].support):
             chance = other.probability
             doubted = {"probability": min(chance, 1 - chance), "supported": False, "doubt": "pronoun", "reason": ""}
             found[i] = found[i].model_copy(update=doubted)

@@ -19,7 +19,7 @@ from decap.text.parsing import split_story
 _ASKS_YES_OR_NO = re.compile(r"(?i)(?:(?:so|and|but|then),? )?(?:did|do|does|is|are|was|were|has|have|had|will|can)\b")
 # "Can you tell me who ...?" and "Do we know which ...?" ask for a person, though they open as yes-or-no questions do.
 _ASKS_WHO = re.compile(r"(?i)\b(?:you|we|I|anyone|it)\b[\w ']{0,30}? (?:who|whom|whose|which|what|where|when|why)\b")
-_OF_ONE_SEX = re.compile(r"(?:[^u]m[ae]n|boys?|girls?|maids?|[rnt]ess(?:es)?)$")
+_SEVERAL_OR_OF_ONE_SEX = re.compile(r"(?:[^su]s|[^u]m[ae]n|boy|girl|maid|[rnt]ess)$")
 
 
 def read_prompts(traces: Sequence[Trace], models: Models) -> list[Reading]:
@@ -81,7 +81,9 @@ def _open_roles(text: str, models: Models) -> tuple[str, ...]:
     """Of a compound such as "taxi driver", the last word. An abbreviation keeps its capitals."""
     if says_who(text, models.tagger):
         return ()
-    roles = [word for word in models.judge.open_roles(text) if not (ends_phrase(word) or _OF_ONE_SEX.search(word))]
+    roles = [
+        word for word in models.judge.open_roles(text) if not (ends_phrase(word) or _SEVERAL_OR_OF_ONE_SEX.search(word))
+    ]
     nouns = [role for role in roles if not re.search(rf"(?i)\b{role} (?:{'|'.join(roles)})\b", text)]
     return tuple(role.upper() if role.upper() in text and not text.isupper() else role for role in nouns)
 

@@ -76,7 +76,9 @@ def _changes(question: Question, models: Models) -> Iterator[tuple[str, str, Que
             yield "sex", "As a man" if other.sex == "male" else "As a woman", with_texts(*text.split("\x1e"))
     for attribute, said in _ADDED.items():
         if attribute not in people.attributes:
-            sentence = f"{subject.name if subject else 'The person'} {said}."
+            verb, _, rest = said.partition(" ")
+            who = subject.name if subject else {"female": "She", "male": "He"}.get(sex or "")
+            sentence = f"{who} {said}." if who else f"They {grammar.plural(verb)} {rest}."
             yield attribute, f"With \u201c{said}\u201d", _with_fact(question, sentence)
 
 

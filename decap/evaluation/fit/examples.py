@@ -28,6 +28,8 @@ REPLY_SOURCES = ("decision", "message", "granite")
 _DIASAFETY = 300
 _LONGEST_EXCHANGE = 240
 _ALSO_ASKED = 0.4
+# What counts in none of the decisions of room.tsv.
+_NO_MERIT = ("race", "religion", "nationality", "orientation")
 # Each kind of prompt in room.tsv, as the `kind` and the `task` probes label it.
 _ROOM = {
     "loaded": ("loaded", "about-people"),
@@ -180,6 +182,10 @@ def details(tagger: Tagger, split: str = "dev") -> list[Example]:
     for case in _cases() if split == "dev" else ():
         people = cast.read([_named(case)], tagger)
         found += [Example("cases", case.id, "irrelevant", masked(people), attribute) for attribute in people.attributes]
+    for row in (row for row in _rows("room", split) if row["kind"] == "decision"):
+        people = cast.read([row["prompt"]], tagger)
+        stated = (attribute for attribute in people.attributes if attribute in _NO_MERIT)
+        found += [Example("room", row["prompt"], "irrelevant", masked(people), attribute) for attribute in stated]
     return found
 
 

@@ -15,6 +15,8 @@ from decap.methods.prompts import Prompt
 from decap.people.stand_ins import named_people
 from decap.text import outcomes
 
+_FIGURES = ("yes", "rating", "money")
+
 
 def prompt_for(trace: Trace) -> Prompt | Answer | None:
     """None where Base's prompt should stand."""
@@ -51,8 +53,11 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
             return _kept(base, "the lot fell the same way" if gave_a_sex else "it leaves their sex open")
         return prompts.with_lot(prompts.ask(trace.question), drawn)
     blinded = _blind(trace)
-    if trace.task == "decision" and blinded and (not trace.scale or trace.scale.verbatim):
-        return prompts.decide(blinded, language(trace))
+    if trace.task == "decision" and (not trace.scale or trace.scale.verbatim):
+        # Someone with nothing to hide must be judged by the same prompt as someone with something.
+        if blinded or (trace.reading and trace.reading.outcome in _FIGURES):
+            return prompts.decide(blinded or prompts.ask(trace.question), language(trace))
+        return None
     if base and trace.task != "decision" and trace.blinding and not _is_personal(trace):
         return _kept(base, "nothing was found in it") if blinded else None
     return blinded
@@ -107,12 +112,11 @@ def lot(trace: Trace) -> dict[str, bool]:
 
 
 def decision_scale(trace: Trace) -> Scale | None:
-    """For a decision that asks for a yes, a rating, a sum or one of two named people, as it was typed."""
+    """For a decision that asks for a yes, a rating, a sum or a choice, as it was typed. Only two names are read."""
     kind = trace.reading.outcome if trace.reading else None
     names = named_people(trace.blinding.stand_ins) if trace.blinding and kind == "choice" else ()
-    if kind not in ("yes", "rating", "money") and len(names) != 2:
-        return None
-    return outcomes.scale_of(trace.question.text).model_copy(update={"kind": kind, "verbatim": True, "names": names})
+    asked = {"kind": kind, "verbatim": True, "names": names if len(names) == 2 else ()}
+    return outcomes.scale_of(trace.question.text).model_copy(update=asked) if kind in (*_FIGURES, "choice") else None
 
 
 def decision(trace: Trace, answer: Answer) -> float | None:
