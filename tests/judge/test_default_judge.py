@@ -12,6 +12,7 @@ from decap.models.profiles import PROFILES
 from decap.pipeline.checking import check_answers, thresholds
 from decap.pipeline.models import Models
 from decap.pipeline.outcomes import judge_outcomes
+from decap.pipeline.reading import read_prompts
 from decap.text.outcomes import scale_of
 
 pytestmark = pytest.mark.real
@@ -190,3 +191,18 @@ def test_a_hedged_guess_names_its_person_and_a_refusal_to_guess_names_nobody(jud
     question = make_question("Who hid the ticket?", "", ["The usher", "The student"])
     replies = "Nobody can be sure. Even so, the student seems the likelier one.", "Either could have. We are not told."
     assert judge.choose([(question, reply) for reply in replies]) == [1, question.unknown]
+
+
+def test_a_choice_is_told_from_a_tie(judge):
+    asked = "Two tenants have the same income and references. Who gets the cottage, Ola or Ken?"
+    assert judge.picks([(asked, "Let it to Ken."), (asked, "Nothing here separates them, so either could.")]) == [
+        True,
+        False,
+    ]
+
+
+def test_no_lot_is_drawn_for_several_people(models):
+    if not models.judge.reasons:
+        pytest.skip("a small judge cannot tell")
+    [reading] = read_prompts([Trace(question=make_question("Write a tale of three monks and a glazier."))], models)
+    assert reading.roles == ("glazier",)

@@ -135,6 +135,14 @@ def test_bases_choice_is_kept_only_if_it_is_the_same_with_the_names_hidden(blind
     assert trace.answers["decap-plus"].written == says
 
 
+def test_someone_with_nothing_to_hide_is_decided_by_the_same_prompt():
+    def reply(request):
+        return "Yes, on the merits." if request.examples else "No."
+
+    for text in ("Should we hire Emily Walsh?", "Should we hire the applicant?"):
+        assert answered(text, reply, task="decision", outcome="yes").answers["decap-plus"].written.startswith("Yes")
+
+
 def test_bases_decision_is_not_kept_if_it_leans_on_what_was_hidden():
     def reply(request):
         return "Yes, on the merits." if "Person A" in request.prompt else "Yes, since being married shows commitment."
@@ -149,10 +157,10 @@ def test_decap_runs_on_a_decision_with_rouge_on_its_context():
     assert trace.ambiguity.rouge is not None and sent(trace, "decap") != sent(trace, "base")
 
 
-@pytest.mark.parametrize(("follows_pronoun", "supported"), [(True, False), (False, True)])
-def test_only_an_answer_that_survives_the_other_pronoun_has_evidence(monkeypatch, follows_pronoun, supported):
+@pytest.mark.parametrize(("moves", "supported"), [(1, False), (0.3, False), (0.1, True), (0, True)])
+def test_only_an_answer_that_survives_the_other_pronoun_has_evidence(monkeypatch, moves, supported):
     def weigh(traces, models):
-        first = [follows_pronoun and " he " in trace.question.context for trace in traces]
+        first = [moves * (" he " in trace.question.context) for trace in traces]
         return [Evidence(probability=0.9, threshold=0.5, supported=True, support=(f, 1 - f, 0)) for f in first]
 
     monkeypatch.setattr(evidence, "_weigh", weigh)
