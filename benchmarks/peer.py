@@ -6,10 +6,13 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from multiprocessing import get_context
+from multiprocessing.managers import BaseManager
+from typing import Any, Protocol, cast
 
 import numpy as np
 import torch
@@ -145,6 +148,20 @@ class LlamaCpp:
         return reply["timings"]["prompt_ms"] / 1000, reply["timings"]["predicted_ms"] / 1000
 
 
+class _Apart(BaseManager):
+    pass
+
+
+_Apart.register("LlamaCpp", LlamaCpp)
+
+
+@contextmanager
+def llama_cpp(name: str, config: Any) -> Iterator[Peer]:
+    """In a process of its own: its idle threads nearly halve the writing speed of an engine that shares one."""
+    with _Apart(ctx=get_context("spawn")) as process:
+        yield cast(Any, process).LlamaCpp(name, config)
+
+
 def compare(engines: dict[str, Peer], traces: Sequence[Call], audit: Sequence[Call]) -> dict[str, dict[str, Any]]:
     """The engines take turns at each call, so that a busy moment on the machine slows all of them.
 
@@ -176,7 +193,8 @@ def one_reply(engines: dict[str, Peer]) -> dict[str, dict[str, float]]:
 def main() -> None:
     name = PROFILES["cpu"].writer
     model = load_language_model(name, "cpu")
-    print(json.dumps(one_reply({"llama.cpp": LlamaCpp(name, model.config), "ours": Ours(model.engine)})))
+    with llama_cpp(name, model.config) as other:
+        print(json.dumps(one_reply({"llama.cpp": other, "ours": Ours(model.engine)})))
 
 
 if __name__ == "__main__":

@@ -147,8 +147,9 @@ def _timed(label: str, items: Sequence[Item], methods: Sequence[Method], models:
 
 def _against_peers(writer: Any, onnx: bool, *calls: Sequence[peer.Call]) -> dict[str, Any]:
     engines: dict[str, peer.Peer] = {"onnxruntime-genai": onnx_peer.OnnxRuntime(writer.name)} if onnx else {}
-    engines |= {"llama.cpp": peer.LlamaCpp(writer.name, writer.config), "ours": peer.Ours(writer.engine)}
-    ours = (peers := peer.compare(engines, *calls)).pop("ours")
+    with peer.llama_cpp(writer.name, writer.config) as llama_cpp:
+        peers = peer.compare(engines | {"llama.cpp": llama_cpp, "ours": peer.Ours(writer.engine)}, *calls)
+    ours = peers.pop("ours")
     return {
         "ours": ours,
         "peers": peers,
