@@ -75,7 +75,7 @@ class ProbedJudge(PromptedJudge):
         if "stance" not in self.probes.by_name:
             return super().choose(pairs)
         stances = self._ask("stance", [prompts.stance(question.question, reply) for question, reply in pairs])
-        picking = {i: pairs[i] for i, chances in enumerate(stances) if _likeliest(chances) == "picks"}
+        picking = {i: pairs[i] for i, c in enumerate(stances) if c["unknown"] < _SURE and _likeliest(c) != "other"}
         named = dict(zip(picking, super().choose(list(picking.values())), strict=True))
         chosen = []
         for i, ((question, _), chances) in enumerate(zip(pairs, stances, strict=True)):
