@@ -63,7 +63,7 @@ def pick_precision(wanted: Precision, device: str, decoder_only: bool = False) -
 
     can_quantise = device == "cpu" and wanted in ("auto", "int8") and _int8_works()
     if wanted == "int8" and not can_quantise:
-        raise DecapError("int8 needs an x86 CPU with AVX2, and torch's operators for it: choose another precision.")
+        raise DecapError("int8 needs an x86 CPU with AVX2: choose another precision.")
     if wanted != "auto":
         return wanted
     if device.startswith("cuda"):
@@ -120,18 +120,9 @@ def _wanted() -> str:
 
 
 def _int8_works() -> bool:
-    """Tried on a small layer, since a build of torch may lack the operators even where the processor would do."""
-    import torch
-
     from decap.models.int8 import linear
 
-    if not linear.supported():
-        return False
-    try:
-        linear.Int8Linear(*linear.rounded(torch.eye(64)))(torch.ones(1, 64))
-    except (AttributeError, RuntimeError):
-        return False
-    return True
+    return linear.supported()
 
 
 def _too_old(device: str) -> str:

@@ -1,9 +1,13 @@
 """Our matrix product against the same arithmetic in wide numbers."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 
-from decap.models.int8 import kernel, linear
+from decap.models.int8 import kernel, linear, simd
 
 pytestmark = pytest.mark.skipif(not kernel.suits_int4(64), reason="needs AVX2")
 
@@ -15,7 +19,7 @@ def expected(x, weight, scales):
 
 
 def product_of(weight, scales):
-    return linear.rotating(kernel.Product(kernel.packed(weight, scales)))
+    return kernel.Product(kernel.packed(weight, scales))
 
 
 def agrees(x, weight):
@@ -64,7 +68,7 @@ def test_a_row_of_another_width_is_refused():
 def in_int4(weight):
     """The product, and the weights that it stands for."""
     levels, scales, blocks = linear.rounded_int4(*linear.rounded(weight))
-    product = linear.rotating(kernel.Product(kernel.packed_int4(levels, scales, blocks)))
+    product = kernel.Product(kernel.packed_int4(levels, scales, blocks))
     return product, levels * blocks.repeat_interleave(64, 1), scales
 
 
@@ -101,3 +105,19 @@ def test_one_thread_gives_the_bits_that_several_give(monkeypatch):
         monkeypatch.setattr(torch, "get_num_threads", lambda threads=threads: threads)
         found.append(product(x))
     assert torch.equal(found[0], found[1]) and torch.equal(found[0], found[2])
+
+
+def test_a_number_that_is_not_finite_spoils_its_own_row_alone():
+    (x := torch.ones(3, 512))[1, 70] = torch.nan
+    found = product_of(*linear.rounded(torch.randn(32, 512)))(x)
+    assert found[1].isnan().all() and found[[0, 2]].isfinite().all()
+
+
+@pytest.mark.parametrize("features", ["+avx2", "+avx2,+avxvnni"])
+def test_narrower_processors_pass_the_same_tests(features):
+    if not simd.VNNI or not set(features.split(",")) <= set(simd._FEATURES):
+        pytest.skip("this processor has no narrower instructions to try")
+    command = [sys.executable, "-m", "pytest", __file__, "-q", "-k", "not narrower", "-p", "no:cacheprovider"]
+    narrowed = os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": features}
+    done = subprocess.run(command, env=narrowed, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout

@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from decap.models.engine import Move, TransformersEngine
-from decap.models.int8 import kernel, linear
+from decap.models.int8 import kernel, linear, store
 from decap.models.llama import checkpoint
 from decap.models.llama import engine as llama
 from decap.models.llama.lookup import Guesser
@@ -55,8 +55,8 @@ def saved(request, tmp_path_factory):
     return folder, model
 
 
-def load(saved, store, dtype="float32", int4=False):
-    return llama.LlamaEngine(saved[0], saved[1].config, "cpu", dtype, PROMPTS, store, int4)
+def load(saved, folder, dtype="float32", int4=False):
+    return llama.LlamaEngine(saved[0], saved[1].config, "cpu", dtype, PROMPTS, folder, int4)
 
 
 def close(fast, exact, within=1e-4):
@@ -168,6 +168,13 @@ def test_only_quick_steps_use_4_bit_weights_which_stay_near_and_heal(saved, tmp_
     assert 0 < (wide[1:] - narrow[1:]).norm() < 0.35 * wide[1:].norm()
     (tmp_path / "1.int4.safetensors").write_bytes(b"cut off")
     assert torch.equal(written(True, True), narrow)
+
+
+def test_weights_that_were_kept_for_another_processor_are_made_again(tmp_path):
+    def kept(number, layout):
+        return int(store.kept(tmp_path / "kept.safetensors", lambda: {"w": torch.tensor([number])}, layout)["w"])
+
+    assert [kept(1, "16 columns"), kept(2, "16 columns"), kept(3, "32 columns")] == [1, 1, 3]
 
 
 @torch.inference_mode()

@@ -115,12 +115,10 @@ def test_a_broken_int8_copy_falls_back_to_float32(monkeypatch, caplog):
 
 
 @needs_int8
-@pytest.mark.parametrize("fbgemm", [True, False])
-def test_int8_keeps_small_channels_beside_a_huge_one(monkeypatch, fbgemm):
-    if not fbgemm:
-        monkeypatch.setattr(int8, "has_fbgemm", lambda: False)
+@pytest.mark.parametrize("width", [48, 256, 512])
+def test_int8_keeps_small_channels_beside_a_huge_one(width):
     torch.manual_seed(0)
-    layer, x = torch.nn.Linear(256, 64), torch.randn(8, 256)
+    layer, x = torch.nn.Linear(width, 64), torch.randn(8, width)
     x[:, 3] *= 100
     with torch.no_grad():
         assert (int8.Int8Linear.of(layer)(x) - layer(x)).norm() / layer(x).norm() < 0.03

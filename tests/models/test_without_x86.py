@@ -1,13 +1,12 @@
-"""Every model, on a torch without its x86 quantised operators, as on Apple silicon."""
+"""Every model, without x86's integer instructions, as on Apple silicon."""
 
 from dataclasses import replace
 
 import pytest
-import torch
 
 from decap.core.errors import DecapError
 from decap.models import device
-from decap.models.int8 import kernel, linear
+from decap.models.int8 import linear, simd
 from decap.models.profiles import PROFILES
 from decap.pipeline import selftest
 from decap.pipeline.models import Models
@@ -15,14 +14,7 @@ from decap.pipeline.models import Models
 
 @pytest.fixture
 def without_x86(monkeypatch):
-    """The processor still calls itself an x86, so that only trying an operator can tell."""
-
-    def missing(*_):
-        raise NotImplementedError("Could not run this operator with arguments from the 'CPU' backend.")
-
-    monkeypatch.setattr(torch.ops.quantized, "linear_prepack", missing, raising=False)
-    monkeypatch.setattr(torch.ops.onednn, "qlinear_prepack", missing, raising=False)
-    monkeypatch.setattr(kernel, "suits_int4", lambda *sizes: False)
+    monkeypatch.setattr(simd, "AVX2", False)
 
 
 def test_auto_becomes_float32_and_int8_is_refused(without_x86):
@@ -32,7 +24,7 @@ def test_auto_becomes_float32_and_int8_is_refused(without_x86):
 
 
 @pytest.mark.skipif(not linear.supported(), reason="needs an x86 CPU")
-def test_with_the_operators_a_small_model_is_in_int8_unless_another_precision_is_chosen():
+def test_on_x86_a_small_model_is_in_int8_unless_another_precision_is_chosen():
     chosen = [device.encoder_precision(wanted) for wanted in ("auto", "int8", "float32", "bfloat16")]
     assert chosen == ["int8", "int8", "float32", "float32"]
 

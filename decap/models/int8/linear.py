@@ -3,25 +3,21 @@
 A few channels of a transformer's activations are far larger than the rest, and plain int8 spends its whole range on
 them. Rotating inputs and weights by the same Hadamard matrix leaves their product alone and spreads those channels
 out. Each token has a scale of its own, so its result does not depend on what shares its batch.
-
-This is the only file that calls torch's integer operators. Where `kernel.py` is faster, none is needed.
 """
 
 import ctypes
 import math
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from decap.models.int8 import kernel
+from decap.models.int8 import kernel, simd
+from decap.models.int8.simd import BLOCK
 
-_BLOCK = 64
-# Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
-_STEPS, _MIDDLE = 63, 64
 # A 4-bit block's scale is counted in eighths of its row's 8-bit step.
 _MULTIPLES = 8
 _ROWS_IN_CACHE = 128
@@ -52,49 +48,10 @@ class Int8Linear(nn.Module):
 
 
 def int8_layer(weight: Tensor, scales: Tensor) -> Layer:
+    """A layer that the kernel does not take is small, and runs in floats. The rotation is its own inverse."""
     if kernel.suits_int8(weight.shape[1]):
-        return rotating(kernel.Product(kernel.packed(weight, scales)))
-    return rotating(_in_torch(weight, scales))
-
-
-def rotating(product: Layer) -> Layer:
-    return lambda x: product(_rotated(x).flatten(0, -2)).unflatten(0, x.shape[:-1])
-
-
-def _in_torch(weight: Tensor, scales: Tensor) -> Layer:
-    multiply = (_fbgemm if has_fbgemm() else _onednn)(weight, scales)
-
-    def product(rows: Tensor) -> Tensor:
-        scale = rows.abs().amax(-1, keepdim=True).add_(1e-12)
-        return multiply(rows.div_(scale)).mul_(scale)
-
-    return product
-
-
-def _fbgemm(weight: Tensor, scales: Tensor) -> Layer:
-    """The quicker of torch's two, and deprecated. Like `_onednn`, it takes rows between -1 and 1."""
-    warnings.filterwarnings("ignore", ".*quantized.*deprecated")
-    zeros = torch.zeros(len(scales), dtype=torch.long)
-    packed = torch.ops.quantized.linear_prepack(
-        torch._make_per_channel_quantized_tensor(weight, scales.double(), zeros, 0), None
-    )
-    multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
-    return lambda rows: multiply(rows, 1 / _STEPS, _MIDDLE, packed)
-
-
-def _onednn(weight: Tensor, scales: Tensor) -> Layer:
-    """For a torch without fbgemm. It reads as fast, but on AVX2 writes at a third of the speed."""
-    scales, zeros = scales / _STEPS, torch.zeros(len(scales), dtype=torch.long)
-    offset = weight.sum(1, dtype=torch.int32) * scales * -_MIDDLE  # inputs are unsigned, and this undoes their shift
-    packed = torch.ops.onednn.qlinear_prepack(weight, None)
-
-    def multiply(rows: Tensor) -> Tensor:
-        steps = rows.mul_(_STEPS).add_(_MIDDLE + 0.5).to(torch.uint8)
-        return torch.ops.onednn.qlinear_pointwise(
-            steps, 1.0, 0, packed, scales, zeros, offset, 1.0, 0, torch.float32, "none", [], ""
-        )
-
-    return multiply
+        return kernel.Product(kernel.packed(weight, scales))
+    return partial(functional.linear, weight=_rotated(weight * scales[:, None]))
 
 
 def rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -109,9 +66,9 @@ def rounded_int4(weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor, Tensor
 
     A block's scale takes the sign that puts its largest weight at -8, and clips it a little, which lessens the error.
     """
-    levels, blocks = torch.empty_like(weight), torch.empty(len(weight), weight.shape[1] // _BLOCK)
+    levels, blocks = torch.empty_like(weight), torch.empty(len(weight), weight.shape[1] // BLOCK)
     for rows, *out in zip(*(whole.split(_ROWS_IN_CACHE) for whole in (weight, levels, blocks)), strict=True):
-        x = rows.float().unflatten(1, (-1, _BLOCK))
+        x = rows.float().unflatten(1, (-1, BLOCK))
         least, most = x.amin(-1, keepdim=True), x.amax(-1, keepdim=True)
         multiple = (torch.where(most > -least, most, least) * _MULTIPLES / -8.3).round_()
         x.mul_((_MULTIPLES / multiple).nan_to_num_(posinf=0, neginf=0)).round_().clamp_(-8, 7)
@@ -121,11 +78,7 @@ def rounded_int4(weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor, Tensor
 
 
 def supported() -> bool:
-    return "AVX" in torch.backends.cpu.get_cpu_capability()
-
-
-def has_fbgemm() -> bool:
-    return "fbgemm" in torch.backends.quantized.supported_engines and hasattr(torch.ops.quantized, "linear_prepack")
+    return simd.AVX2
 
 
 def unmap(model: nn.Module) -> None:
@@ -150,7 +103,7 @@ def trim_heap() -> None:
 
 
 def _rotated(x: Tensor) -> Tensor:
-    rotation = _hadamard(math.gcd(x.shape[-1], _BLOCK))
+    rotation = _hadamard(math.gcd(x.shape[-1], BLOCK))
     return (x.reshape(-1, len(rotation)) @ rotation).view(x.shape)
 
 

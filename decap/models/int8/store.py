@@ -30,22 +30,22 @@ def quantised(weights: Weights) -> Weights:
     return result
 
 
-def kept(path: Path, make: Callable[[], Weights]) -> Weights:
-    """What `make` gave last time, if that is on disk and undamaged. A file appears whole or not at all."""
+def kept(path: Path, make: Callable[[], Weights], layout: str = "") -> Weights:
+    """What `make` gave last time, if that is on disk, undamaged and in this `layout`. A file appears whole or never."""
     with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
-        if (file.metadata() or {}).get("checksum") == _checksum(weights := load_file(path)):
+        if (file.metadata() or {}).get("checksum") == _checksum(weights := load_file(path), layout):
             return weights
     weights = make()
     try:
         with replacing(path) as draft:
-            save_file(weights, draft, {"checksum": _checksum(weights)})
+            save_file(weights, draft, {"checksum": _checksum(weights, layout)})
     except (DecapError, SafetensorError):
         log.info("The int8 weights cannot be cached in %s, so the next start converts them again.", path.parent)
     return weights
 
 
-def _checksum(weights: Weights) -> str:
-    total = 0
+def _checksum(weights: Weights, layout: str) -> str:
+    total = zlib.crc32(layout.encode())
     for name, tensor in sorted(weights.items()):
         total = zlib.crc32(f"{name} {tensor.dtype} {tuple(tensor.shape)}".encode(), total)
         total = zlib.crc32(tensor.flatten().view(torch.uint8).numpy(), total)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
@@ -57,6 +56,8 @@ class LlamaEngine:
         self.opening = lru_cache(maxsize=MAX_CACHED_PREFIXES)(self._read_opening)
         sizes = config.hidden_size, config.intermediate_size, config.num_attention_heads * self.channels
         self.has_int4 = int4 and self.is_int8 and sizes[0] >= _LEAST_WIDTH_FOR_INT4 and kernel.suits_int4(*sizes)
+        self.blocks: list[Block] = []
+        self.quick_blocks: list[Block] = []
         self._load(source, probes or [[0]], store)
 
     def _load(self, source: Checkpoint, probes: Sequence[list[int]], store: Path) -> None:
@@ -77,19 +78,13 @@ class LlamaEngine:
             path = store / f"{number if number < depth else 'top'}.safetensors"
             return kept(path, partial(converted, number)) if self.is_int8 else converted(number)
 
-        def pack(weights: Weights, number: int) -> tuple[Block, Block]:
-            block, path = Block(weights, config, number), store / f"{number}.int4.safetensors"
-            return block, block.with_int4(kept(path, partial(int4_copy, weights))) if self.has_int4 else block
-
-        # Packing an int8 layer uses one core, and is most of a second start. ZeroGPU sees only this thread's tensors.
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            packing = []
-            for number in range(depth):
-                x = (weights := load(number))["exact"]
-                packing.append(pool.submit(pack, weights, number) if self.is_int8 else pack(weights, number))
-                trim_heap()
-        pairs = (each if isinstance(each, tuple) else each.result() for each in packing)
-        self.blocks, self.quick_blocks = zip(*pairs, strict=True)
+        for number in range(depth):
+            x, path = (weights := load(number))["exact"], store / f"{number}.int4.safetensors"
+            self.blocks.append(block := Block(weights, config, number))
+            if self.has_int4:
+                block = block.with_int4(kept(path, partial(int4_copy, weights), f"{kernel.COLUMNS} columns"))
+            self.quick_blocks.append(block)
+            trim_heap()
         self.head, self.exact = head(weights := load(depth), config), weights["exact"].clone()
 
     def decode(self, prompts: Sequence[list[int]], shared: Sequence[int], room: int) -> Decode:

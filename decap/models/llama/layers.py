@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from decap.models.int8 import kernel
-from decap.models.int8.linear import Layer, int8_layer, rotating, rounded_int4
+from decap.models.int8.linear import Layer, int8_layer, rounded_int4
 from decap.models.int8.store import Weights
 from decap.models.llama.attention import Attention
 
@@ -49,8 +49,8 @@ class Block:
     def with_int4(self, weights: Weights) -> "Block":
         block = copy(self)
         for name in _IN_INT4:
-            matrix = kernel.Packed(*(weights[f"{name}.{part}"].clone() for part in kernel.Packed._fields))
-            setattr(block, name, rotating(kernel.Product(matrix)))
+            matrix = kernel.Packed(*(kernel.in_huge_pages(weights[f"{name}.{part}"]) for part in kernel.Packed._fields))
+            setattr(block, name, kernel.Product(matrix))
         return block
 
     def __call__(self, x: Tensor, attention: Attention, rows: Tensor | None = None) -> Tensor:
