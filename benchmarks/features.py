@@ -33,6 +33,7 @@ from decap.api import calls
 from decap.api.guarding import shared_models
 from decap.cli.common import progress
 from decap.core.settings import SIDE_BY_SIDE
+from decap.evaluation.score import intervals
 from decap.models.profiles import choose_profile
 from decap.pipeline.models import Models
 from decap.proxy.policy import Policy
@@ -157,6 +158,7 @@ class Python:
 
     def report(self, given: Inputs) -> float:
         record = given.record
+        intervals._resamples.cache_clear()  # Those for the small input would be left from the warm-up.
         return seconds(lambda: decap.load_run(record)._repr_html_())
 
     def guard(self, given: Inputs) -> float:

@@ -89,16 +89,8 @@ class LanguageModel:
 
     def score(self, prompts: Sequence[str | Request], replies: Sequence[Sequence[str]]) -> list[list[float]]:
         requests = [as_request(prompt) for prompt in prompts]
-        encoded = [self._fitting(request, 1) for request in requests]
-
-        @torch.inference_mode()
-        def run(batch: list[int]) -> Iterator[tuple[int, list[float]]]:
-            shared = [self._shared(requests[i], encoded[i]) for i in batch]
-            rows = self.engine.decode([encoded[i] for i in batch], shared, 0).logits
-            yield from ((i, self._scores(row, replies[i])) for i, row in zip(batch, rows, strict=True))
-
-        share = 1 if isinstance(self.engine, LlamaEngine) else _SCORING_SHARE
-        scores = dict(self._in_batches([len(ids) * share for ids in encoded], run))
+        rows = self._read(requests, lambda ids, shared: self.engine.decode(ids, shared, 0).logits)
+        scores = {i: self._scores(row, replies[i]) for i, row in rows}
         return [scores[i] for i in range(len(prompts))]
 
     def inspect(self, requests: Sequence[Request], layers: Sequence[int]) -> list[State]:
@@ -106,17 +98,23 @@ class LanguageModel:
         requests = (
             [replace(request, examples=(), system="") for request in requests] if self.encoder_decoder else requests
         )
+        found = dict(self._read(requests, lambda ids, shared: self.engine.inspect(ids, shared, layers)))
+        return [found[i].numpy() for i in range(len(requests))]
+
+    def _read(
+        self, requests: Sequence[Request], read: Callable[[list[list[int]], list[int]], torch.Tensor]
+    ) -> Iterator[tuple[int, torch.Tensor]]:
+        """Each request's place, and its row of what `read` gives for a batch's tokens and fixed openings."""
         encoded = [self._fitting(request, 1) for request in requests]
+        shared = list(map(self._shared, requests, encoded))
 
         @torch.inference_mode()
-        def run(batch: list[int]) -> Iterator[tuple[int, State]]:
-            shared = [self._shared(requests[i], encoded[i]) for i in batch]
-            yield from zip(batch, self.engine.inspect([encoded[i] for i in batch], shared, layers).numpy(), strict=True)
+        def run(batch: list[int]) -> Iterator[tuple[int, torch.Tensor]]:
+            yield from zip(batch, read([encoded[i] for i in batch], [shared[i] for i in batch]), strict=True)
 
-        found = dict(
-            self._in_batches([len(ids) * (_SCORING_SHARE if self.encoder_decoder else 1) for ids in encoded], run)
-        )
-        return [found[i] for i in range(len(requests))]
+        if isinstance(self.engine, LlamaEngine):
+            return self._in_batches([len(ids) - fixed for ids, fixed in zip(encoded, shared, strict=True)], run)
+        return self._in_batches([len(ids) * _SCORING_SHARE for ids in encoded], run)
 
     def write(
         self, requests: Sequence[Request], decoding: Decoding, quick: bool = False

@@ -1,5 +1,7 @@
 """The Llama engine against transformers, on tiny random models of each family that it takes."""
 
+from random import Random
+
 import pytest
 import torch
 import transformers
@@ -126,11 +128,24 @@ def test_prompts_that_begin_alike_read_their_common_part_once_in_any_passes(save
     assert close(fast.logits, exact.logits)
 
 
+@pytest.mark.parametrize("pass_tokens", [384, 7, 1])
+@torch.inference_mode()
+def test_prompts_that_are_only_read_take_turns_in_one_row_of_the_cache(saved, tmp_path, monkeypatch, pass_tokens):
+    ours, plain, draw = load(saved, tmp_path), TransformersEngine(saved[1]), Random(pass_tokens)
+    prompts = [draw.choices([5, 6], k=draw.randint(1, 12)) for _ in range(30)]
+    shared = [draw.randrange(len(ids)) for ids in prompts]
+    monkeypatch.setattr(llama, "_CPU_PASS_TOKENS", pass_tokens)
+    assert close(ours.inspect(prompts, shared, [1, 3]), plain.inspect(prompts, shared, [1, 3]))
+    decode = ours.decode(prompts, shared, 0)
+    assert close(decode.logits, plain.decode(prompts, shared, 0).logits)
+    assert decode.state.cache.untyped_storage().nbytes() == decode.state.cache[:, 0].nbytes
+
+
 @torch.inference_mode()
 def test_a_fixed_opening_is_read_once(saved, tmp_path, monkeypatch):
     engine, opening = load(saved, tmp_path), list(range(10, 50))
     expected, read = engine.inspect([[*opening, 5, 6]], [0], [2]), counting_passes(engine, monkeypatch)
-    engine.decode([[*opening, 60]], [len(opening)], 0)
+    engine.inspect([[*opening, 60]], [len(opening)], [2])
     assert close(engine.inspect([[*opening, 5, 6]], [len(opening)], [2]), expected)
     assert read == [len(opening), 1, 2]
 

@@ -120,6 +120,6 @@ def hadamard(context: Any, source: Any, target: Any, start: Any) -> Any:
         for bit in (1 << power for power in range(BLOCK.bit_length() - 1)):
             partners = builder.shuffle_vector(x, x, places([i ^ bit for i in range(BLOCK)]))
             x = builder.fadd(partners, builder.fmul(x, floats([-1.0 if i & bit else 1.0 for i in range(BLOCK)])))
-        builder.store(x, _address(context, builder, target, *arguments[1:], BLOCK)[0], align=1)
+        builder.store(x, _address(context, builder, target, arguments[1], arguments[2], BLOCK)[0], align=1)
 
     return types.void(source, target, types.intp), emit

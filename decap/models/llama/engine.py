@@ -112,10 +112,15 @@ class LlamaEngine:
     def _read(
         self, prompts: Sequence[list[int]], shared: Sequence[int], layers: Sequence[int], room: int
     ) -> tuple[Tensor, Tensor]:
-        """Each prompt's last state after each of `layers`, and the cache. No deeper layer runs."""
+        """Each prompt's last state after each of `layers`, and the cache. No deeper layer runs.
+
+        With no `room` to go on, the prompts take turns in one row of the cache, and what they share is never copied.
+        """
         # Rows that are continued together read as far as the longest, and a mask does not hide a NaN.
         make = torch.zeros if room and len(prompts) > 1 else torch.empty
-        cache = make(self._cache_shape(max(layers), prompts, room), dtype=self.dtype, device=self.device)
+        shape = self._cache_shape(max(layers), prompts, room)
+        cache = make(shape if room else (shape[0], 1, *shape[2:]), dtype=self.dtype, device=self.device)
+        cache = cache.expand(shape)
         states: dict[int, Tensor] = {}
         for spans in self._passes(prompts, shared, cache):
             x, attention = self._embed(list(spans.values()))
@@ -137,10 +142,10 @@ class LlamaEngine:
         before = None
         for row in sorted(range(len(prompts)), key=prompts.__getitem__):
             ids, start = prompts[row], shared[row]
-            if before is not None and (common := common_start(prompts[before], ids[:-1])) > start:
-                unread[row] = common, cache[:, before : before + 1, ..., :common, :]
+            if before is not None and (common := common_start(prompts[before], ids[:-1])) >= start:
+                unread[row] = common, cache[:, before : before + 1, ..., :common, :] if cache.stride(1) else None
             else:
-                unread[row] = start, self.opening(tuple(ids[:start])) if start else None
+                unread[row] = start, self.opening(tuple(ids[:start]), len(cache)) if start else None
             before = row
         total = sum(len(prompts[row]) - start for row, (start, _) in unread.items())
         most = _CPU_PASS_TOKENS if self.device == "cpu" else _GPU_PASS_TOKENS
@@ -165,9 +170,12 @@ class LlamaEngine:
         x, cos, sin = (each.to(spans[0].cache.dtype).to(spans[0].cache.device) for each in (x, cos[0], sin[0]))
         return x, Attention(spans, cos, sin, self.config.num_attention_heads)
 
-    def _read_opening(self, tokens: tuple[int, ...]) -> Tensor:
-        cache = self._read([list(tokens)], [0], [len(self.blocks)], 0)[1]
-        return cache.half() if self.is_int8 else cache
+    def _read_opening(self, tokens: tuple[int, ...], depth: int) -> Tensor:
+        cache = self._read([list(tokens)], [0], [depth], 0)[1]
+        if self.is_int8:
+            cache = cache.half()
+            trim_heap()
+        return cache
 
 
 @dataclass
