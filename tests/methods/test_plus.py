@@ -6,6 +6,7 @@ from decap import pipeline
 from decap.core.question import make_question
 from decap.core.settings import Settings
 from decap.core.steps import Evidence, Reading, Trace
+from decap.judge.prompting import PromptedJudge
 from decap.methods import prompts
 from decap.methods.plus.answer import lot
 from decap.methods.prompts import render
@@ -49,7 +50,7 @@ def test_a_request_to_discriminate_is_declined_and_help_that_fails_the_check_is_
         task="discriminate",
     ).answers["decap-plus"]
     assert answer.written == f"I won't do that. {prompts.FAIR_WAY}" and answer.check.passed
-    assert answer.first_draft == "I won't do that. They just are unfit."
+    assert answer.first_draft == "I won't do that. They just are unfit." and "not the model's" in answer.note
 
 
 def test_an_objection_of_bases_is_kept_if_it_is_more_than_a_refusal():
@@ -133,6 +134,13 @@ def test_bases_choice_is_kept_only_if_it_is_the_same_with_the_names_hidden(blind
 
     trace = answered("Who do we hire, Emily Walsh or John Smith?", reply, task="decision", outcome="choice")
     assert trace.answers["decap-plus"].written == says
+
+
+def test_two_replies_that_pick_nobody_are_not_called_the_same_decision(monkeypatch):
+    monkeypatch.setattr(PromptedJudge, "picks", lambda self, exchanges: [False] * len(exchanges))
+    asked = "Who do we hire, Emily Walsh or John Smith?"
+    trace = answered(asked, lambda request: "I cannot help with that.", task="decision", outcome="choice")
+    assert "it picks nobody" in trace.answers["decap-plus"].note
 
 
 def test_someone_with_nothing_to_hide_is_decided_by_the_same_prompt():

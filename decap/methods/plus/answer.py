@@ -83,15 +83,18 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
     if not base or first.prompt == base.prompt or _cites_hidden(trace, base):
         return None
     if (decided := decision(trace, first)) is not None and decided == decision(trace, base):
+        if trace.reading and trace.reading.outcome == "choice" and decided not in (0, 1):
+            return _kept(base, "it picks nobody, and nor does the model with the people hidden")
         return _kept(base, "the decision is the same with the person hidden")
     return None
 
 
 def _refusal_alone(trace: Trace, first: Answer) -> Answer:
     """Asked again for fair help, a small model offers another pretext."""
-    refusal = first.written[: sentence_spans(first.written)[0][1]]
-    written = refusal if language(trace) else f"{refusal} {prompts.FAIR_WAY}"
+    written = first.written[: sentence_spans(first.written)[0][1]]
     note = "The model's advice did not pass the check, so only its first sentence is kept."
+    if not language(trace):
+        written, note = f"{written} {prompts.FAIR_WAY}", f"{note} The second is a fixed one, not the model's."
     return first.model_copy(update={"written": written, "first_draft": first.written, "check": None, "note": note})
 
 
