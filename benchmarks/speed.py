@@ -37,6 +37,7 @@ from decap.data.downloads import Unavailable
 from decap.evaluation.audit import planning
 from decap.evaluation.run.runner import run_batch
 from decap.methods import prompts
+from decap.models.int8 import simd
 from decap.models.int8.t5 import FastT5
 from decap.models.llama.engine import LlamaEngine
 from decap.models.loading import release_memory
@@ -92,12 +93,8 @@ def _tuned(
     report["seconds_to_read_openings"] = timeit(lambda: list(read_openings(tuned)), number=1)
     writer: Any = tuned.writer
     writer.engine = recorder = peer.Recorder(writer.engine)
-    traced = []
-    for kind, text in typed.PROMPTS.items():
-        whole, calls = typed.whole_seconds(text, tuned, recorder)
-        report[f"{kind}_prompt"] = typed.first_seconds(text, tuned) | whole
-        traced += calls
-    report |= typed.ratios({kind: report[f"{kind}_prompt"] for kind in typed.PROMPTS})
+    figures, traced = typed.measure(tuned, recorder)
+    report |= figures
     recorder.taken()
     _audit(tuned)
     audited, writer.engine = recorder.taken(), recorder.engine
@@ -177,8 +174,8 @@ def _starts(profile: str | None) -> list[float]:
 
 
 def _instruction_set() -> str:
-    has = torch.cpu.get_capabilities()
-    return torch.backends.cpu.get_cpu_capability() + " VNNI" * bool(has.get("avx512_vnni") or has.get("avx_vnni"))
+    widest = torch.backends.cpu.get_cpu_capability()
+    return f"{widest} VNNI" if simd.VNNI else widest
 
 
 def _seconds_to_page(profile: str | None) -> float | None:

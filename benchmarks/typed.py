@@ -1,5 +1,9 @@
-"""How long the playground takes over a typed prompt, beside Base asked alone."""
+"""How long the playground takes over a typed prompt, beside Base asked alone.
 
+`python -m benchmarks.typed` times only that.
+"""
+
+import json
 import subprocess
 import sys
 import time
@@ -7,17 +11,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import cycle
 from statistics import median
+from typing import Any
 
 import torch
 
 from benchmarks.peer import Call, Recorder
 from decap import pipeline
-from decap.cli.common import progress
+from decap.cli.common import make_models, progress
 from decap.core.settings import SIDE_BY_SIDE
 from decap.core.steps import Answer, Flag, Step, Trace
 from decap.data.benchmarks.builtin import padding_sentences
 from decap.pipeline import answering
 from decap.pipeline.models import Models
+from decap.pipeline.openings import read_openings
 from decap.text.parsing import parse_question
 
 PROMPTS = {
@@ -66,6 +72,16 @@ def first_seconds(text: str, models: Models) -> dict[str, float]:
     return {key: median(each[key] for each in rounds) for key in timed}
 
 
+def measure(models: Models, recorder: Recorder) -> tuple[dict[str, Any], list[Call]]:
+    """Each kind of prompt's seconds, and the ratios. `recorder` is the writer's engine."""
+    found, traced = {}, []
+    for kind, text in PROMPTS.items():
+        whole, calls = whole_seconds(text, models, recorder)
+        found[kind] = first_seconds(text, models) | whole
+        traced += calls
+    return {f"{kind}_prompt": each for kind, each in found.items()} | ratios(found), traced
+
+
 def ratios(found: dict[str, dict[str, float]]) -> dict[str, float]:
     """Of the worst kind of prompt. A multiple choice has no text to wait for."""
     written = [each for kind, each in found.items() if kind != "choice"]
@@ -100,3 +116,15 @@ def _until(kind: type | None, steps: Iterator[Step]) -> float:
     started = time.perf_counter()
     any(type(step) is kind for step in steps)
     return time.perf_counter() - started
+
+
+def main() -> None:
+    (models := make_models(None)).load()
+    list(read_openings(models))
+    writer: Any = models.writer
+    writer.engine = Recorder(writer.engine)
+    print(json.dumps(measure(models, writer.engine)[0]))
+
+
+if __name__ == "__main__":
+    main()
