@@ -25,7 +25,7 @@ T = TypeVar("T")
 _RELATIVE_POSITION_LIMIT = 2_048
 # Scoring is compute-bound, so on a CPU it is quickest in batches small enough for the processor's cache.
 # Our Llama engine cuts a batch into such passes by itself.
-_SCORING_SHARE = 6
+_SCORING_SHARE = 5
 
 
 class LanguageModel:

@@ -62,7 +62,7 @@ def load_language_model(name: str, device: str, precision: Precision = "auto", w
             tokenizer=transformers.AutoTokenizer.from_pretrained(folder),
             config=config,
             stop_tokens=generation.eos_token_id,
-            batch_tokens=6_000 if device == "cpu" else 32_000,
+            batch_tokens=5_000 if device == "cpu" else 32_000,
         )
         probes = [model.encode(Request(text)) for text in _PROBES] if dtype in _REFERENCE else []
         key = hashlib.sha256(repr((store.FORMAT, revision, probes)).encode()).hexdigest()[:24]

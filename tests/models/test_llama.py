@@ -160,7 +160,7 @@ def test_reading_ahead_takes_fewer_steps_and_changes_no_logit(saved, tmp_path, m
 
 @pytest.mark.parametrize(
     ("text", "guesses"),
-    [([1], []), ([1, 2, 3, 1], []), ([1, 2, 7, 8, 2, 9, 1, 2], [7, 8]), ([3, 4, 5, 3, 4, 6, 7, 3, 4], [6, 7])],
+    [([1], []), ([1, 2, 3, 1], [2, 3]), ([1, 2, 7, 8, 2, 9, 1, 2], [7, 8]), ([3, 4, 5, 3, 4, 6, 7, 3, 4], [6, 7])],
 )
 def test_the_guess_follows_the_longest_match_and_then_the_latest(text, guesses):
     assert Guesser()(text) == guesses

@@ -31,7 +31,8 @@ _ROWS, COLUMNS, _STEPS = 6, 2 * LANES, BLOCK // 4
 _LEAST_WIDTH_WITHOUT_VNNI = 512
 # Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
 _LEVELS = 63
-_AHEAD, _LINE = 1024, 16
+# Prefetching counts in quads: how far ahead, a cache line, and the parts of a quad in its fixed-point stride.
+_AHEAD, _LINE, _FRACTIONS = 1024, 16, 64
 _inlined = njit(forceinline=True)
 _compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})
 # Not every thread pool of Numba's takes two callers.
@@ -180,12 +181,20 @@ def _multiply(part: int, parts: int, x: Any, steps: Any, row_scales: Any, y: Any
 def _tile(sums: Any, steps: Any, tile: int, height: int, weight: Any, panel: int, blocks: Any, int4: bool) -> None:
     """A variable a row keeps the sums in registers."""
     count = steps.shape[2] - 1 if VNNI and not int4 else _STEPS
+    size, whole = LANES if int4 else COLUMNS, count * steps.shape[1]
+    # While a panel meets each tile of inputs, a share of the next is fetched from memory.
+    stride = size * _FRACTIONS // len(steps)
+    ahead = panel * whole * size + _AHEAD if len(steps) == 1 else (panel + 1) * whole * size
+    fetched = ahead * _FRACTIONS + tile * whole * stride
     for chunk in range(steps.shape[1]):
         a, number = steps[tile, chunk], panel * steps.shape[1] + chunk
         s0, s1, s2 = _twice(a[0, 0]), _twice(a[0, 1]), _twice(a[0, 2])
         s3, s4, s5 = _twice(a[0, 3]), _twice(a[0, 4]), _twice(a[0, 5])
         for step in range(count):
-            w, at = _weights(weight, number * count + step, int4), uint64(1 + step)
+            for line in range(0, size, _LINE):
+                prefetch(weight, fetched // _FRACTIONS + line)
+            fetched += stride
+            w, at = _weights(weight, (number * count + step) * size, int4), uint64(1 + step)
             s0 = _step(s0, w, a[at, 0])
             if height > 1:
                 s1, s2 = _step(s1, w, a[at, 1]), _step(s2, w, a[at, 2])
@@ -206,13 +215,10 @@ def _twice(quad: int) -> Any:
 
 
 @_inlined
-def _weights(weight: Any, step: int, int4: bool) -> Any:
-    size = LANES if int4 else COLUMNS
-    for line in range(0, size, _LINE):
-        prefetch(weight, step * size + line + _AHEAD)
+def _weights(weight: Any, at: int, int4: bool) -> Any:
     if not int4:
-        return load(weight, step * size), load(weight, step * size + LANES)
-    both, nibbles = load(weight, step * size), repeat(0x0F0F0F0F)
+        return load(weight, at), load(weight, at + LANES)
+    both, nibbles = load(weight, at), repeat(0x0F0F0F0F)
     return mask(both, nibbles), mask(shift(both, repeat(4)), nibbles)
 
 

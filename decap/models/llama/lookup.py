@@ -11,8 +11,8 @@ from decap.models.engine import common_start
 _LONGEST_MATCH = 3
 # By the length of a match: the chance that the text goes on as it did before, and the unseen cases added to a count.
 _REPEATS, _UNSEEN = (0, 0.2, 0.45, 0.65), (0, 3, 2, 1.5)
-# On a CPU, three tokens cost a fifth more than one, and six cost three fifths more.
-_WORTH_READING = (0.3, 0.05, 0.3, 0.3, 0.3)
+# The least chance of each guess. On AVX2, three tokens cost a fifth more than one, and six three fifths more.
+_WORTH_READING = (0.15, 0.05, 0.3, 0.3, 0.3)
 
 _Guess = tuple[float, int]
 
