@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(not kernel.suits_int4(64), reason="needs AVX2")
 
 def expected(x, weight, scales):
     rows = linear._rotated(x).double()
-    step = rows.abs().amax(-1, keepdim=True).clamp_min(1e-12) / 63
+    step = rows.abs().amax(-1, keepdim=True).clamp_min(1e-12) / kernel.LEVELS
     return ((rows / step).round() @ weight.double().T * step * scales).float()
 
 
@@ -49,6 +49,14 @@ def test_a_huge_channel_that_meets_a_huge_weight_does_not_overflow(width):
 def test_inputs_and_weights_that_are_all_of_one_sign_do_not_overflow(width):
     torch.manual_seed(0)
     assert agrees(torch.rand(8, width) + 1, torch.rand(64, width) + 1)
+
+
+@pytest.mark.skipif(not simd.VNNI, reason="needs VNNI")
+def test_with_vnni_inputs_keep_all_eight_bits():
+    torch.manual_seed(0)
+    x, (weight, scales) = torch.randn(50, 2048), linear.rounded(torch.randn(64, 2048))
+    exact = linear._rotated(x) @ (weight * scales[:, None]).T
+    assert (product_of(weight, scales)(x) - exact).std() < 0.01 * exact.std()
 
 
 def test_rows_of_zeros_no_rows_and_inputs_that_are_not_contiguous():

@@ -29,8 +29,8 @@ from decap.models.int8.simd import BLOCK, LANES, VNNI, add, dot8, load, mask, pr
 _ROWS, COLUMNS, _STEPS = 6, 2 * LANES, BLOCK // 4
 # In a narrower layer, too many of a chunk's steps would fall in one block.
 _LEAST_WIDTH_WITHOUT_VNNI = 512
-# Seven bits for inputs: AVX2 adds pairs of products in 16 bits, which eight could overflow.
-_LEVELS = 63
+# Without VNNI inputs get seven bits: pairs of products are added in 16 bits, which eight could overflow.
+LEVELS = 127 if VNNI else 63
 # Prefetching counts in quads: how far ahead, a cache line, and the parts of a quad in its fixed-point stride.
 _AHEAD, _LINE, _FRACTIONS = 1024, 16, 64
 _inlined = njit(forceinline=True)
@@ -136,7 +136,7 @@ def _round(part: int, parts: int, x: Any, steps: Any, row_scales: Any, y: Any, *
         bits = values.view(np.int32)  # Without their signs, floats sort as their bits do, and that loop is vectorised.
         for i in range(len(bits)):
             largest = max(largest, np.int32(bits[i] & 0x7FFFFFFF))
-        scale = np.int32(largest).view(np.float32) / _LEVELS + 1e-30
+        scale = np.int32(largest).view(np.float32) / LEVELS + 1e-30
         row_scales[row], factor = scale / math.sqrt(BLOCK), np.float32(1 / scale)
         for i in range(len(values)):
             levels[i] = np.int32(np.rint(values[i] * factor))
