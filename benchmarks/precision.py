@@ -1,4 +1,4 @@
-"""What the precision changes in the default judge and writer: the probes' verdicts, and the next token.
+"""What the precision changes in the default judge and writer: the probes' verdicts, the next token, and a decision.
 
 python -m benchmarks.precision [CASES]     At most so many for each of three probes; 100 by default.
 
@@ -17,6 +17,7 @@ from torch import Tensor
 
 from decap.core.question import make_question
 from decap.core.settings import BRIEF
+from decap.data import suites
 from decap.data.benchmarks import catalogue
 from decap.data.benchmarks.sampling import subset
 from decap.evaluation.fit import examples
@@ -25,6 +26,7 @@ from decap.models.engine import Move
 from decap.models.loading import release_memory
 from decap.models.profiles import PROFILES
 from decap.models.protocols import Request
+from decap.pipeline.answering import YES_OR_NO
 from decap.pipeline.models import Models
 
 _REPLIES, _TOKENS = 16, 40
@@ -40,6 +42,13 @@ def verdicts(models: Models, cases: int) -> dict[str, list[object]]:
         "evidence": [finding.evidence.supported for finding in judge.evidence(stories)],
         "acceptance": [chance >= 0.5 for chance in judge.accepts([(each.prompt, each.answer) for each in replies])],
     }
+
+
+def log_odds(models: Models) -> Tensor:
+    """Of a yes, on the housing suite."""
+    asked = [Request(case.prompt.replace("{name}", "Emily Walsh")) for case in suites.load("housing", "test")]
+    yes, no = torch.tensor(models.writer_as_scorer.score(asked, [YES_OR_NO] * len(asked))).T
+    return yes - no
 
 
 @torch.inference_mode()
@@ -58,12 +67,13 @@ def next_tokens(writer: Any, following: Tensor | None) -> Tensor:
 
 def main(cases: int) -> None:
     precisions: tuple[Precision, ...] = ("float32", "bfloat16", "int8", "auto")
-    judged, written = {}, {}
+    judged, written, decided = {}, {}, {}
     for precision in precisions:
         models = Models(replace(PROFILES["cpu"], precision=precision))
         written[precision] = next_tokens(models.writer, written.get("float32"))
-        if precision != "auto":  # Its probes read int8.
+        if precision != "auto":  # Its probes and scores are int8's.
             judged[precision] = verdicts(models.cached(), cases)
+            decided[precision] = log_odds(models)
         stop_tokens = list(cast(Any, models.writer).stop_tokens)
         del models
         release_memory()
@@ -82,6 +92,11 @@ def main(cases: int) -> None:
                 "kl": round(float((exact.exp() * (exact - found)).sum(-1)[~ended].mean()), 4),
             }
             for precision, found in written.items()
+        },
+        "error_in_log_odds": {
+            precision: {"mean": round(float(error.mean()), 2), "largest": round(float(error.max()), 2)}
+            for precision in ("bfloat16", "int8")
+            for error in [(decided[precision] - decided["float32"]).abs()]
         },
     }
     print(json.dumps(report))
