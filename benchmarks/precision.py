@@ -2,7 +2,7 @@
 
 python -m benchmarks.precision [CASES]     At most so many for each of three probes; 100 by default.
 
-It takes about 20 minutes on two cores, and float32 needs 14 GB of memory.
+With 50 it takes 7 minutes on two cores, and float32 needs 14 GB of memory.
 """
 
 import json
