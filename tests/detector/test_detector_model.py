@@ -159,8 +159,9 @@ def test_no_texts_give_no_flags_and_too_much_text_is_refused(detector):
         detector.flag(["a" * (limits.MAX_DETECT_CHARS + 1)])
 
 
-def test_the_record_is_of_the_shipped_weights(detector):
-    results = records.results()
+def test_the_record_is_of_the_shipped_weights():
+    """In float32, since int8 rounds a close call differently on each kind of processor."""
+    results, detector = records.results(), Detector.load(precision="float32")
     assert results.fingerprint.split()[0] == detector.fingerprint.split()[0]
     flags = detector.flag([row.text for row in corpus.written_test()[:20]])
     assert [flag.score for flag in flags] == pytest.approx(results.systems[records.SHIPPED].scores[:20], abs=0.15)
