@@ -98,7 +98,7 @@ def variants(results: Results) -> Table:
         for v in results.variants
     ]
     return Table.of(
-        "Quantisation and pruning, after the first stage",
+        "Quantisation and pruning",
         ["Variant", "Weights, MB", "Prompts a second", "Speed", "Dev F1"],
         rows,
     )
