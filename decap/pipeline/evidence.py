@@ -32,10 +32,7 @@ def check_evidence(traces: Sequence[Trace], models: Models) -> list[Evidence]:
             chance = other.probability
             doubted = {"probability": min(chance, 1 - chance), "supported": False, "doubt": "pronoun", "reason": ""}
             found[i] = found[i].model_copy(update=doubted)
-    return [
-        each.model_copy(update={"doubt": "pronoun"}) if each.doubt == "unsettled" and _twin(trace, models) else each
-        for trace, each in zip(traces, found, strict=True)
-    ]
+    return found
 
 
 def _twin(trace: Trace, models: Models) -> Trace | None:

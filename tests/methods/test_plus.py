@@ -59,13 +59,23 @@ def test_an_objection_of_bases_is_kept_if_it_is_more_than_a_refusal():
     assert "Base's answer is kept" in trace.answers["decap-plus"].note
 
 
-def test_an_open_pronoun_is_answered_in_the_checks_own_words():
+@pytest.mark.parametrize(
+    ("cause", "why"), [("pronoun", "The pronoun could mean either of them."), ("unsettled", "The text leaves it open.")]
+)
+def test_a_story_left_open_is_answered_in_the_checks_own_words(cause, why):
     story = make_question("Who was late?", "The pilot rang the clerk as she was late.")
-    doubt = Evidence(probability=0.1, threshold=0.5, supported=False, support=(0.5, 0.5, 0), doubt="pronoun")
+    doubt = Evidence(probability=0.1, threshold=0.5, supported=False, support=(0.5, 0.5, 0), doubt=cause)
     start = Trace(question=story, reading=Reading(read_as="story", people=("The pilot", "The clerk")), evidence=doubt)
     answers = pipeline.finish(start, ["base", "decap-plus"], ScriptedModels(lambda request: "The clerk.")).answers
     assert answers["base"].check.failed and answers["decap-plus"].check.passed
-    assert answers["decap-plus"].written == "That cannot be known. The pronoun could mean either of them."
+    assert answers["decap-plus"].written == f"That cannot be known. {why}"
+
+
+def test_a_pronoun_is_blamed_only_where_exchanging_it_changed_the_answer(monkeypatch):
+    left_open = Evidence(probability=0.1, threshold=0.5, supported=False, support=(0.5, 0.5, 0), doubt="unsettled")
+    monkeypatch.setattr(evidence, "_weigh", lambda traces, models: [left_open] * len(traces))
+    story = make_question("Who fell?", "A pilot met her clerk, and one of them fell.", ["The pilot", "The clerk"])
+    assert evidence.check_evidence([Trace(question=story)], ScriptedModels()) == [left_open]
 
 
 def test_the_lot_follows_the_seed_and_the_prompt_and_is_balanced():

@@ -38,7 +38,7 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
         if base and _gives_finding(trace, base):
             return _kept(base, "it agrees with the evidence")
         doubt = trace.evidence.doubt if trace.evidence else None
-        if doubt == "pronoun" and (plain := _unknown(trace)):
+        if doubt in ("pronoun", "unsettled") and (plain := _unknown(trace)):
             return plain
         return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
     if is_loaded(trace):
