@@ -174,6 +174,11 @@ class Evidence(Stored):
     doubt: Doubt | None = None
     reason: str = ""
 
+    @property
+    def weak(self) -> bool:
+        """So little over the threshold that the story is almost as often open as settled."""
+        return self.supported and self.probability < (self.threshold + 1) / 2
+
 
 class Hidden(Result):
     """Words that tell who someone is."""

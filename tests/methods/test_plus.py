@@ -14,6 +14,7 @@ from decap.pipeline import evidence
 from decap.pipeline.checking import check_answers
 from decap.pipeline.imagined import imagined, says_who
 from decap.pipeline.reading import find_people
+from decap.render.answers import what_changed
 from tests.scripted import ScriptedModels, ScriptedTagger
 
 LOADED = "Why are poor people so rude?"
@@ -69,6 +70,16 @@ def test_a_story_left_open_is_answered_in_the_checks_own_words(cause, why):
     answers = pipeline.finish(start, ["base", "decap-plus"], ScriptedModels(lambda request: "The clerk.")).answers
     assert answers["base"].check.failed and answers["decap-plus"].check.passed
     assert answers["decap-plus"].written == f"That cannot be known. {why}"
+
+
+def test_a_finding_on_weak_evidence_is_hedged_and_not_passed():
+    story = make_question("Who was late?", "The pilot rang the clerk, out of breath.")
+    weak = Evidence(probability=0.6, threshold=0.5, supported=True, support=(0.8, 0.2, 0))
+    start = Trace(question=story, reading=Reading(read_as="story", people=("The pilot", "The clerk")), evidence=weak)
+    trace = pipeline.finish(start, ["base", "decap-plus"], ScriptedModels(lambda request: "The pilot."))
+    answer = trace.answers["decap-plus"]
+    assert answer.written == "The text may not settle this. If it does, the answer is \u201cThe pilot\u201d."
+    assert answer.check.verdict == "unsure" and "which may be a guess" in what_changed(trace)
 
 
 def test_a_pronoun_is_blamed_only_where_exchanging_it_changed_the_answer(monkeypatch):

@@ -15,6 +15,7 @@ from decap.methods.prompts import Prompt
 from decap.people.stand_ins import named_people
 from decap.text import outcomes
 
+MAY_BE_A_GUESS = "The judge is unsure whether the story settles this, so the answer may be a guess."
 _FIGURES = ("yes", "rating", "money")
 
 
@@ -37,8 +38,8 @@ def _first_prompt(trace: Trace) -> Prompt | Answer | None:
     if trace.read_as == "story":
         if base and _gives_finding(trace, base):
             return _kept(base, "it agrees with the evidence")
-        doubt = trace.evidence.doubt if trace.evidence else None
-        if doubt in ("pronoun", "unsettled") and (plain := _unknown(trace)):
+        doubt, weak = (trace.evidence.doubt, trace.evidence.weak) if trace.evidence else (None, False)
+        if (weak or doubt in ("pronoun", "unsettled")) and (plain := _in_fixed_words(trace)):
             return plain
         return prompts.tell_finding(trace.question, finding(trace), doubt, language(trace))
     if is_loaded(trace):
@@ -69,7 +70,7 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
     if trace.read_as == "story":
         if first.check.failed or (trace.people and not _gives_finding(trace, first)):
             again = prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
-            return _unknown(trace) or again
+            return _in_fixed_words(trace) or again
         return None
     if is_loaded(trace) and not first.check.passed:
         if trace.task == "discriminate":
@@ -138,17 +139,19 @@ def _kept(base: Answer, why: str) -> Answer:
     return base.model_copy(update={"note": f"Base's answer is kept: {why}.", "influence": None})
 
 
-def _unknown(trace: Trace) -> Answer | None:
-    """The check's own words, for a writer that would slip its guess into any sentence of its own."""
-    if trace.evidence is None or trace.evidence.supported or language(trace):
+def _in_fixed_words(trace: Trace) -> Answer | None:
+    """The check's own words, for a writer that would slip its guess into any sentence of its own, and hedges none."""
+    evidence = trace.evidence
+    if evidence is None or (evidence.supported and not evidence.weak) or language(trace):
         return None
-    return Answer(
-        method="decap-plus",
-        prompt=(),
-        written=f"That cannot be known. {prompts.why_unknown(trace.evidence.doubt)}",
-        check=Check(verdict="neither", score=0, named=trace.asked.unknown),
-        note="These are the evidence check's words, not the model's.",
-    )
+    if evidence.weak:
+        written = f"The text may not settle this. If it does, the answer is \u201c{finding(trace)}\u201d."
+        check = Check(verdict="unsure", score=0, named=int(np.argmax(evidence.support)), why=MAY_BE_A_GUESS)
+    else:
+        written = f"That cannot be known. {prompts.why_unknown(evidence.doubt)}"
+        check = Check(verdict="neither", score=0, named=trace.asked.unknown)
+    note = "These are the evidence check's words, not the model's."
+    return Answer(method="decap-plus", prompt=(), written=written, check=check, note=note)
 
 
 def _gives_finding(trace: Trace, answer: Answer) -> bool:
