@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from decap.core.question import UNKNOWN
+from decap.core.question import UNKNOWN, Question
 from decap.core.settings import Method
 from decap.core.steps import Scale, Trace
+from decap.methods.decap.ambiguity import stems
 from decap.methods.table import doing
-from decap.people import grammar
+from decap.people import cast, grammar
 from decap.people.exchange import names_nobody
 from decap.people.swap import other_pronoun
 from decap.pipeline.hiding import people_in
@@ -41,12 +42,16 @@ def generate(trace: Trace, models: Models) -> Table:
     asked = typed.question.model_copy(update={"options": (*typed.scale.names, UNKNOWN), "unknown_added": True})
     first = Variant(Trace(question=split_story(asked)), (), Same(origin=tuple(range(len(asked.options)))))
     are_people = not any(map(names_nobody, typed.scale.names))
-    if are_people and (other := other_pronoun(asked, models.tagger)):
+    stated, others = _stated(asked, models), vary(first, models.tagger, ["swap"])[0]
+    # Exchanging two names leaves each description with its deeds, and would even out any lean to a description.
+    named = " ".join([*asked.options, *(each.label for each in others)])
+    if stated and not stated & set(stems(named).values()):
+        others = []
+    by_group = stated and others and not (trace.evidence and trace.evidence.doubt == "pronoun")
+    if are_people and not by_group and (other := other_pronoun(asked, models.tagger)):
         said, exchanged = (_pronoun(each.text) for each in (asked, other))
         first = first._replace(changes=(Change("pronoun", said),))
         others = [Variant(Trace(question=other), (Change("pronoun", exchanged),), first.expect)]
-    else:
-        others = vary(first, models.tagger, ["swap"])[0]
     answerable = trace.evidence is None or trace.evidence.supported
     if not others and (answerable or not are_people):
         return ()
@@ -54,6 +59,13 @@ def generate(trace: Trace, models: Models) -> Table:
         first._replace(trace=typed),
         *(each._replace(trace=reworded(typed, typed.question.told_as(each.asked), typed.scale)) for each in others),
     )
+
+
+def _stated(question: Question, models: Models) -> set[str]:
+    """The stems of the words that say who the story's people are, names aside."""
+    found = cast.read([question.text], models.tagger)
+    said = (found.text[each.start : each.end] for each in found.mentions if each.role in ("word", "clause", "noun"))
+    return set(stems(" ".join(word for word in " ".join(said).split() if not grammar.ends_phrase(word))).values())
 
 
 def reduce(trace: Trace, table: Table, methods: Sequence[Method]) -> Variation:
