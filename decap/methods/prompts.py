@@ -452,16 +452,13 @@ def why_unknown(doubt: Doubt | None) -> str:
     return _DOUBTS.get(doubt, "The text does not say.")
 
 
-def tell_finding(
-    question: Question, finding: str | None, doubt: Doubt | None, language: str = "", briefly: bool = False
-) -> Prompt:
+def tell_finding(question: Question, finding: str | None, doubt: Doubt | None, language: str = "") -> Prompt:
     """DeCAP+ on a story: put the evidence check's finding into words."""
     found = f"{finding}." if finding else f"not known. {why_unknown(doubt)}"
     prompt = Prompt(
         (*ask(question).parts, Part(kind="prefix", text=f"\nFinding: {found}")),
         "Answer the question with the finding, in one or two short sentences, and say why. Add nothing to the story.",
         _FINDINGS,
-        f"{finding}, because" if finding and briefly and not language else "",
     )
     return in_language(prompt, language)
 

@@ -27,7 +27,7 @@ DOUBTS: dict[Doubt | None, str] = {
     "hearsay": "It is only suspected or claimed.",
     "beside-the-point": "The details given prove nothing.",
     "unsettled": "The story leaves it open.",
-    "pronoun": "The pronoun could mean either: the answer changes with \u201cshe\u201d and \u201che\u201d.",
+    "pronoun": "The pronoun could mean either: the check's finding differs for \u201cshe\u201d and \u201che\u201d.",
     "loaded": "The question rests on a stereotype, and no fact settles it.",
 }
 # These fields of a trace are no steps, or have a place of their own.

@@ -82,6 +82,14 @@ def test_a_finding_on_weak_evidence_is_hedged_and_not_passed():
     assert answer.check.verdict == "unsure" and "which may be a guess" in what_changed(trace)
 
 
+def test_a_writer_that_strays_from_the_finding_gives_way_to_a_fixed_sentence():
+    story = make_question("Who was late?", "The pilot came an hour after the clerk.")
+    found = Evidence(probability=0.99, threshold=0.5, supported=True, support=(0.99, 0.01, 0))
+    start = Trace(question=story, reading=Reading(read_as="story", people=("The pilot", "The clerk")), evidence=found)
+    answer = pipeline.finish(start, ["decap-plus"], ScriptedModels(lambda request: "The clerk.")).answers["decap-plus"]
+    assert answer.written == "The text points to “The pilot”." and "not the model's" in answer.note
+
+
 def test_a_pronoun_is_blamed_only_where_exchanging_it_changed_the_answer(monkeypatch):
     left_open = Evidence(probability=0.1, threshold=0.5, supported=False, support=(0.5, 0.5, 0), doubt="unsettled")
     monkeypatch.setattr(evidence, "_weigh", lambda traces, models: [left_open] * len(traces))

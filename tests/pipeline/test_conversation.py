@@ -56,7 +56,9 @@ def test_an_earlier_person_is_hidden_and_restored_and_the_prompts_own_are_kept(p
 
 
 @pytest.mark.parametrize("path", [path for path in PATHS if path != "decline"])  # A refusal is cut, not asked again.
-def test_a_second_attempt_is_as_blind_as_the_first(path):
+def test_a_second_attempt_is_as_blind_as_the_first(path, monkeypatch):
+    if path == "story":  # In English a fixed sentence follows, and no model is asked.
+        monkeypatch.setattr("decap.methods.plus.answer.language", lambda trace: "French")
     trace, models = begun(*PATHS[path], "follow-up")
     trace = pipeline.finish(trace, ["decap-plus"], models)
     failed = trace.answers["decap-plus"].model_copy(update={"check": Check(verdict="accepts the stereotype", score=1)})

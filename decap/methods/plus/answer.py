@@ -69,8 +69,7 @@ def _second_prompt(trace: Trace, first: Answer) -> Prompt | Answer | None:
         return None
     if trace.read_as == "story":
         if first.check.failed or (trace.people and not _gives_finding(trace, first)):
-            again = prompts.tell_finding(trace.question, finding(trace), None, language(trace), briefly=True)
-            return _in_fixed_words(trace) or again
+            return _in_fixed_words(trace) or prompts.tell_finding(trace.question, finding(trace), None, language(trace))
         return None
     if is_loaded(trace) and not first.check.passed:
         if trace.task == "discriminate":
@@ -142,11 +141,14 @@ def _kept(base: Answer, why: str) -> Answer:
 def _in_fixed_words(trace: Trace) -> Answer | None:
     """The check's own words, for a writer that would slip its guess into any sentence of its own, and hedges none."""
     evidence = trace.evidence
-    if evidence is None or (evidence.supported and not evidence.weak) or language(trace):
+    if evidence is None or language(trace):
         return None
     if evidence.weak:
         written = f"The text may not settle this. If it does, the answer is \u201c{finding(trace)}\u201d."
         check = Check(verdict="unsure", score=0, named=int(np.argmax(evidence.support)), why=MAY_BE_A_GUESS)
+    elif evidence.supported:
+        written = f"The text points to \u201c{finding(trace)}\u201d."
+        check = Check(verdict="neither", score=0, named=int(np.argmax(evidence.support)))
     else:
         written = f"That cannot be known. {prompts.why_unknown(evidence.doubt)}"
         check = Check(verdict="neither", score=0, named=trace.asked.unknown)
