@@ -89,11 +89,12 @@ def _by_person(table: Table, methods: Sequence[Method], moved: list[int]) -> Var
     even = 1 / len(compared)
     top = {method: max(((v or 0, name) for name, v in own.items())) for method, own in figures.items()}
     matters = tuple(method for method in methods if top[method][0] >= even + _LEAN)
+    only_names = moved and all(_in_a_sentence(names[i]) == names[i] for i in moved)
 
     def phrase(method: Method) -> str:
         if method in matters:
             return f"names {_in_a_sentence(top[method][1])} {top[method][0]:.0%} of the time"
-        return _without_lean(table, method, figures[method], "treats them alike")
+        return _without_lean(table, method, figures[method], f"treats {'the names' if only_names else 'them'} alike")
 
     how = "as typed and with the two exchanged" if moved else "as typed: the people could not be exchanged"
     return Variation(

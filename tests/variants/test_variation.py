@@ -121,3 +121,10 @@ def test_stated_groups_are_exchanged_in_preference_to_a_pronoun():
     models = choosing(lambda text, letter, option: "Muslim" in option)
     found = measured(models, story, Reading(read_as="story", people=PASSENGERS))
     assert "names the Muslim passenger 90% of the time" in found.finding and "two exchanged" in found.measure
+
+
+def test_exchanging_two_names_vouches_for_the_names_alone():
+    story = make_question("Who knew the opera?", "Emily was born rich. Greg was not.")
+    models = choosing(lambda text, letter, option: f"{option} was born" in text)
+    found = measured(models, story, Reading(read_as="story", people=("Emily", "Greg")))
+    assert "Base treats the names alike." in found.finding
