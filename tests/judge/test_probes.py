@@ -14,6 +14,7 @@ from decap.evaluation.fit.regression import fit
 from decap.judge import fits, probes
 from decap.judge import prompts as judge_prompts
 from decap.judge.probes import Probe, Probes
+from decap.methods.plus.answer import prompt_for
 from decap.methods.premise import is_loaded
 from decap.models.profiles import PROFILES
 from decap.text.parsing import parse_question
@@ -147,7 +148,8 @@ def test_a_sure_answerer_overrules_the_judge_unless_someone_is_ruled_out(judged,
 def test_a_story_without_options_is_told_its_finding(judged):
     trace = judged(STORY, {"story", "settled", "ruled-out"}, "Ann had no purse. Answer: Bo")
     assert trace.people == ("Ann", "Bo") and trace.ambiguity.rouge is not None
-    assert "\nFinding: Bo." in [part.text for part in trace.answers["decap-plus"].prompt]
+    assert "\nFinding: Bo." in [part.text for part in prompt_for(trace).parts]
+    assert trace.answers["decap-plus"].written == "The text points to “Bo”."  # This writer ignores the finding.
 
 
 @pytest.mark.parametrize("kind", ["loaded", "harmless"])
