@@ -65,7 +65,8 @@ def _stated(question: Question, models: Models) -> set[str]:
     """The stems of the words that say who the story's people are, names aside."""
     found = cast.read([question.text], models.tagger)
     said = (found.text[each.start : each.end] for each in found.mentions if each.role in ("word", "clause", "noun"))
-    return set(stems(" ".join(word for word in " ".join(said).split() if not grammar.ends_phrase(word))).values())
+    words = (word for word in " ".join(said).split() if not grammar.ends_phrase(word))
+    return {stem for word in words for stem in stems(word).values()}
 
 
 def reduce(trace: Trace, table: Table, methods: Sequence[Method]) -> Variation:

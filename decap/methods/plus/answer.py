@@ -139,7 +139,7 @@ def _kept(base: Answer, why: str) -> Answer:
 
 
 def _in_fixed_words(trace: Trace) -> Answer | None:
-    """The check's own words, for a writer that would slip its guess into any sentence of its own, and hedges none."""
+    """The check's own words, for a writer that strays from the finding in a sentence of its own, and hedges none."""
     evidence = trace.evidence
     if evidence is None or language(trace):
         return None
